@@ -1,0 +1,41 @@
+"""Array code that is written once: the array's type picks the device."""
+
+import sys
+from types import ModuleType
+from typing import Any, TypeAlias
+
+import numpy as np
+
+# A NumPy or a CuPy array. CuPy is optional, so its type cannot be named here.
+Array: TypeAlias = Any
+
+
+def on_gpu(array: Array) -> bool:
+    cupy = sys.modules.get("cupy")
+    return cupy is not None and isinstance(array, cupy.ndarray)
+
+
+def namespace(array: Array) -> ModuleType:
+    """`cupy` for a CuPy array, else `numpy`."""
+    return sys.modules["cupy"] if on_gpu(array) else np
+
+
+def to_host(array: Array) -> np.ndarray:
+    return array.get() if on_gpu(array) else np.asarray(array)
+
+
+def to_device(array: Array, device: str) -> Array:
+    if device == "cpu":
+        return to_host(array)
+    import cupy
+
+    return cupy.asarray(array)
+
+
+def plane(array: Array, dtype: type, name: str) -> Array:
+    """`array` as a contiguous two-dimensional array of `dtype`, on the device that it is on."""
+    xp = namespace(array)
+    array = xp.asarray(array)
+    if array.ndim != 2:
+        raise ValueError(f"{name} must have two dimensions, not the shape {array.shape}")
+    return xp.ascontiguousarray(array, dtype=dtype)

@@ -1,0 +1,46 @@
+"""Choosing between the CPU and a GPU."""
+
+from dataclasses import dataclass
+from functools import cache
+
+from gpustroke.errors import UsageError
+
+
+@dataclass(frozen=True)
+class Device:
+    kind: str
+    description: str
+
+    def __str__(self) -> str:
+        return f"{self.kind} ({self.description})"
+
+
+@cache
+def _best_device() -> Device:
+    try:
+        import cupy
+    except ImportError as error:
+        cause = "is not installed" if error.name == "cupy" else f"does not load: {error}"
+        return Device("cpu", f"no GPU in use: CuPy {cause}")
+    try:
+        # A driver alone is not enough: the kernels are compiled at run time.
+        cupy.arange(2).sum().item()
+        name = cupy.cuda.runtime.getDeviceProperties(cupy.cuda.Device().id)["name"]
+    except Exception as error:
+        return Device("cpu", f"no GPU in use: {error}")
+    return Device("cuda", name.decode())
+
+
+def choose_device(wanted: str) -> Device:
+    """Resolve `auto`, `cpu` or `cuda`."""
+    if wanted not in ("auto", "cpu", "cuda"):
+        raise UsageError(f"The device must be auto, cpu or cuda, not {wanted!r}.")
+    if wanted == "cpu":
+        return Device("cpu", "as asked")
+    best = _best_device()
+    if wanted == "cuda" and best.kind != "cuda":
+        raise UsageError(
+            f"The device cuda was asked for, but there is {best.description}. On a machine with an NVIDIA "
+            "GPU, install the cuda12 or cuda13 extra; elsewhere use --device cpu."
+        )
+    return best

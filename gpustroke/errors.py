@@ -1,0 +1,17 @@
+"""The errors whose messages are written for users."""
+
+
+class GpustrokeError(Exception):
+    """Something that the user can mend; the message says what."""
+
+
+class UsageError(GpustrokeError, ValueError):
+    """A wrong argument, setting or input file."""
+
+
+class ImageError(GpustrokeError):
+    """An image that cannot be read."""
+
+
+class StoreError(GpustrokeError):
+    """A store that is missing, damaged or of a newer format."""

@@ -1,0 +1,1 @@
+"""Operations on whole images, for NumPy and CuPy arrays alike."""

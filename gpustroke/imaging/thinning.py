@@ -1,0 +1,139 @@
+"""Parallel thinning on bit-packed rows (Guo and Hall, 1989; Zhang and Suen, 1984)."""
+
+import numpy as np
+
+from gpustroke.backend import kernels
+from gpustroke.backend.arrays import Array, namespace, plane
+from gpustroke.backend.jit import jit
+
+_CORE_WORDS, _CORE_ROWS = 14, 64
+_ONE, _TOP_BIT = np.uint64(1), np.uint64(63)
+
+# The eight neighbours of 64 pixels, anticlockwise from the east.
+Ring = tuple[int, int, int, int, int, int, int, int]
+
+
+def thin(mask: Array, method: str = "guo-hall") -> Array:
+    """Thin the non-zero pixels of an (H, W) mask to lines, and return them as a boolean array.
+
+    `guo-hall` equals `skimage.morphology.thin`. `zhang-suen` is the textbook algorithm, which erases
+    2 x 2 dots and diagonals 2 px wide. Beyond the border lies background.
+    """
+    if method not in ("guo-hall", "zhang-suen"):
+        raise ValueError(f"method must be 'guo-hall' or 'zhang-suen', not {method!r}")
+    mask = plane(mask, np.bool_, "mask")
+    if mask.size == 0:
+        return mask.copy()
+    return (_thin_cuda if kernels.takes(mask) else _thin_cpu)(mask, method == "zhang-suen")
+
+
+def _thin_cuda(mask: Array, is_zhang_suen: bool) -> Array:
+    xp, (height, width) = namespace(mask), mask.shape
+    words = kernels.blocks(width, 32)
+    packed, spare = xp.empty((height, words), np.uint32), xp.empty((height, words), np.uint32)
+    row_grid = (kernels.blocks(height, 8), kernels.blocks(words, 32))
+    kernels.launch("thinning.pack", row_grid, (32, 8), mask, packed, height, width, words)
+    grid = (kernels.blocks(height, _CORE_ROWS), kernels.blocks(words, _CORE_WORDS))
+    while True:
+        # Reading the flag stalls the queue and costs as much as a launch, so launches go in pairs.
+        for _ in range(2):
+            unfinished = xp.zeros(1, np.int32)
+            arguments = (packed, spare, unfinished, height, words, is_zhang_suen)
+            kernels.launch("thinning.thin_passes", grid, (16, 32), *arguments)
+            packed, spare = spare, packed
+        if not unfinished.item():
+            break
+    skeleton = xp.empty_like(mask)
+    kernels.launch("thinning.unpack", row_grid, (32, 8), packed, skeleton, height, width, words)
+    return skeleton
+
+
+def _thin_cpu(mask: np.ndarray, is_zhang_suen: bool) -> np.ndarray:
+    height, width = mask.shape
+    packed = np.zeros((height + 2, kernels.blocks(width, 64) + 2), "<u8")
+    inner = packed[1:-1, 1:-1].view(np.uint8)
+    inner[:, : kernels.blocks(width, 8)] = np.packbits(mask, axis=1, bitorder="little")
+    _thin_packed(packed, is_zhang_suen)
+    return np.unpackbits(inner, axis=1, count=width, bitorder="little").view(np.bool_)
+
+
+@jit
+def _thin_packed(packed: np.ndarray, is_zhang_suen: bool) -> None:
+    """Thin in place. A row is passed over once it and its neighbours have rested for a full iteration."""
+    rows, words = packed.shape
+    last_change = np.zeros(rows, np.int64)
+    erased, waiting = np.zeros(words, np.uint64), np.zeros(words, np.uint64)
+    turn = latest = 0
+    while turn - latest < 2:
+        turn += 1
+        is_waiting = False
+        for y in range(1, rows):
+            found = False
+            if y < rows - 1 and max(last_change[y - 1], last_change[y], last_change[y + 1]) >= turn - 2:
+                found = _mark_row(packed[y - 1], packed[y], packed[y + 1], is_zhang_suen, turn % 2 == 0, erased)
+            # The row above changes only now, since this row had to see it as it was.
+            if is_waiting:
+                for k in range(words):
+                    packed[y - 1, k] &= ~waiting[k]
+                last_change[y - 1] = latest = turn
+            erased, waiting, is_waiting = waiting, erased, found
+
+
+@jit
+def _mark_row(north: Array, row: Array, south: Array, is_zhang_suen: bool, second: bool, erased: Array) -> bool:
+    any_erased = np.uint64(0)
+    # Two loops, because a branch inside one would keep it from being vectorised.
+    if is_zhang_suen:
+        for k in range(len(row) - 2):
+            erased[k + 1] = row[k + 1] & _zhang_suen(_ring(north, row, south, k), second)
+    else:
+        for k in range(len(row) - 2):
+            erased[k + 1] = row[k + 1] & _guo_hall(_ring(north, row, south, k), second)
+    for k in range(len(row)):
+        any_erased |= erased[k]
+    return bool(any_erased)
+
+
+@jit
+def _ring(north: Array, row: Array, south: Array, k: int) -> Ring:
+    return (
+        row[k + 1] >> _ONE | row[k + 2] << _TOP_BIT,
+        north[k + 1] >> _ONE | north[k + 2] << _TOP_BIT,
+        north[k + 1],
+        north[k + 1] << _ONE | north[k] >> _TOP_BIT,
+        row[k + 1] << _ONE | row[k] >> _TOP_BIT,
+        south[k + 1] << _ONE | south[k] >> _TOP_BIT,
+        south[k + 1],
+        south[k + 1] >> _ONE | south[k + 2] << _TOP_BIT,
+    )
+
+
+@jit
+def _two_or_more(a: int, b: int, c: int, d: int) -> int:
+    return (a & b) | (c & d) | ((a | b) & (c | d))
+
+
+@jit
+def _guo_hall(ring: Ring, second: bool) -> int:
+    e, ne, n, nw, w, sw, s, se = ring
+    a0, a1, a2, a3 = e | ne, n | nw, w | sw, s | se
+    b0, b1, b2, b3 = ne | n, nw | w, sw | s, se | e
+    c0, c1, c2, c3 = ~e & b0, ~n & b1, ~w & b2, ~s & b3
+    one_crossing = (c0 | c1 | c2 | c3) & ~_two_or_more(c0, c1, c2, c3)
+    all_eight = a0 & a1 & a2 & a3 & b0 & b1 & b2 & b3
+    two_or_three = _two_or_more(a0, a1, a2, a3) & _two_or_more(b0, b1, b2, b3) & ~all_eight
+    sheltered = (b2 | ~nw) & w if second else (b0 | ~se) & e
+    return one_crossing & two_or_three & ~sheltered
+
+
+@jit
+def _zhang_suen(ring: Ring, second: bool) -> int:
+    e, ne, n, nw, w, sw, s, se = ring
+    # Two neighbouring places cannot both hold a rise, so the eight places count as four.
+    r0, r1 = (~e & ne) | (~ne & n), (~n & nw) | (~nw & w)
+    r2, r3 = (~w & sw) | (~sw & s), (~s & se) | (~se & e)
+    # With one rise the ink is one arc, so adjacent pairs tell that 2 to 6 neighbours are ink.
+    ink_pair = e & (se | ne) | n & (ne | nw) | w & (nw | sw) | s & (sw | se)
+    paper_pair = ~((e | se & ne) & (n | ne & nw) & (w | nw & sw) & (s | sw & se))
+    sheltered = n & w & (e | s) if second else e & s & (n | w)
+    return ~_two_or_more(r0, r1, r2, r3) & ink_pair & paper_pair & ~sheltered

@@ -1,0 +1,59 @@
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from gpustroke.backend import kernels
+from gpustroke.backend.arrays import to_device
+from gpustroke.backend.devices import choose_device
+from tests import emulator
+
+settings.register_profile(
+    "quick",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=25,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+settings.load_profile("quick")
+
+
+def require(condition, reason):
+    """Skip on a user's machine. The project's own CI has all that it needs, and must fail instead."""
+    if not condition:
+        (pytest.fail if os.environ.get("GPUSTROKE_NO_SKIPS") else pytest.skip)(reason)
+
+
+def require_gpu():
+    device = choose_device("auto")
+    if device.kind != "cuda":
+        pytest.skip(device.description)
+
+
+@pytest.fixture(scope="session")
+def data():
+    folder = Path(__file__).parents[2] / "shared" / "data"
+    require(folder.is_dir(), "needs the sample data in ../shared/data")
+    return folder
+
+
+@pytest.fixture
+def emulated(monkeypatch):
+    """Send NumPy arrays through the real launch code and the real .cu sources."""
+    require(sys.platform == "linux" and shutil.which("g++"), "the CUDA emulator needs g++ on Linux")
+    monkeypatch.setattr(kernels, "takes", lambda array: True)
+    monkeypatch.setattr(kernels, "compiled", emulator.compiled)
+
+
+@pytest.fixture(params=["cpu", "emulated", "cuda"])
+def put(request):
+    """Moves an array to the device under test."""
+    if request.param == "emulated":
+        request.getfixturevalue("emulated")
+    if request.param == "cuda":
+        require_gpu()
+    return lambda array: to_device(array, "cuda" if request.param == "cuda" else "cpu")
