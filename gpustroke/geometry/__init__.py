@@ -1,0 +1,1 @@
+"""Curves and graphs, for a whole page in one call."""

@@ -1,0 +1,143 @@
+"""Connected components as horizontal runs.
+
+A page has some fifty pixels for each run, so this is much less work than a label image. The runs
+live on the host; the pixels stay on their device.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from gpustroke.backend import kernels
+from gpustroke.backend.arrays import Array, namespace, plane, to_host
+from gpustroke.backend.jit import jit
+
+
+@dataclass(frozen=True)
+class Components:
+    """Runs as (row, start, stop) in raster order. Components are numbered from 0 in that order too."""
+
+    runs: np.ndarray
+    labels: np.ndarray
+    count: int
+    shape: tuple[int, int]
+
+    @classmethod
+    def of(cls, mask: Array, diagonals: bool = True) -> "Components":
+        xp, (height, width) = namespace(mask), mask.shape
+        changes = xp.empty((height, width + 1), np.bool_)
+        changes[:, 0], changes[:, -1] = mask[:, 0], mask[:, -1]
+        xp.not_equal(mask[:, 1:], mask[:, :-1], out=changes[:, 1:-1])
+        runs, labels, count = _label_runs(to_host(xp.flatnonzero(changes)), width + 1, int(diagonals))
+        return cls(runs, labels, count, (height, width))
+
+    def total(self, per_run: np.ndarray) -> np.ndarray:
+        return np.bincount(self.labels, per_run, self.count)
+
+    def highest(self, per_run: np.ndarray) -> np.ndarray:
+        result = np.full(self.count, np.iinfo(np.int32).min, np.int32)
+        np.maximum.at(result, self.labels, per_run)
+        return result
+
+    @cached_property
+    def areas(self) -> np.ndarray:
+        return self.total(self.runs[:, 2] - self.runs[:, 1])
+
+    @cached_property
+    def boxes(self) -> np.ndarray:
+        """x0, y0, x1, y1 of the outermost pixels."""
+        rows, starts, stops = self.runs.T
+        corners = [-self.highest(-starts), -self.highest(-rows), self.highest(stops) - 1, self.highest(rows)]
+        return np.stack(corners, axis=1)
+
+    @cached_property
+    def touch_border(self) -> np.ndarray:
+        height, width = self.shape
+        return (self.boxes == [0, 0, width - 1, height - 1]).any(axis=1)
+
+    def summarize(self, image: Array) -> tuple[np.ndarray, np.ndarray]:
+        """The sum and the maximum of an 8-bit image over each component."""
+        image, xp, count = plane(image, np.uint8, "image"), namespace(image), len(self.runs)
+        sums, peaks = xp.empty(count, np.int32), xp.empty(count, np.int32)
+        if kernels.takes(image):
+            arguments = (image, xp.asarray(self.runs), sums, peaks, count, self.shape[1])
+            kernels.launch("runs.summarize_runs", (kernels.blocks(count),), (kernels.THREADS,), *arguments)
+        else:
+            _summarize_runs_cpu(image, self.runs, sums, peaks)
+        return self.total(to_host(sums)), self.highest(to_host(peaks))
+
+    def paint(self, mask: Array, chosen: np.ndarray, value: bool) -> None:
+        """Set the pixels of the chosen components in `mask`."""
+        runs = self.runs.compress(chosen[self.labels], axis=0)
+        if kernels.takes(mask):
+            arguments = (mask, namespace(mask).asarray(runs), len(runs), self.shape[1], value)
+            kernels.launch("runs.paint_runs", (kernels.blocks(len(runs)),), (kernels.THREADS,), *arguments)
+        else:
+            _paint_runs_cpu(mask, runs, value)
+
+    def label_at(self, pixels: np.ndarray) -> np.ndarray:
+        """The component of each (x, y) pixel, all of which must lie in one."""
+        width = np.int64(self.shape[1])
+        starts = self.runs[:, 0] * width + self.runs[:, 1]
+        return self.labels[np.searchsorted(starts, pixels[:, 1] * width + pixels[:, 0], "right") - 1]
+
+
+@jit
+def find_root(parents: np.ndarray, item: int) -> int:
+    while parents[item] != item:
+        parents[item] = parents[parents[item]]
+        item = parents[item]
+    return item
+
+
+@jit
+def unite(parents: np.ndarray, one: int, other: int) -> None:
+    one, other = find_root(parents, one), find_root(parents, other)
+    parents[max(one, other)] = min(one, other)
+
+
+@jit
+def number_sets(parents: np.ndarray) -> int:
+    """Replace each parent by the number of its set, and return how many there are."""
+    count = 0
+    for item in range(len(parents)):
+        is_root = parents[item] == item
+        parents[item] = count if is_root else parents[parents[item]]
+        count += is_root
+    return count
+
+
+@jit
+def _label_runs(changes: np.ndarray, stride: int, reach: int) -> tuple[np.ndarray, np.ndarray, int]:
+    runs = np.empty((len(changes) // 2, 3), np.int32)
+    parents = np.arange(len(runs), dtype=np.int32)
+    above = row = 0
+    for run in range(len(runs)):
+        start, stop = changes[2 * run], changes[2 * run + 1]
+        while start >= (row + 1) * stride:
+            row += 1
+        runs[run, 0], runs[run, 1], runs[run, 2] = row, start - row * stride, stop - row * stride
+        while changes[2 * above + 1] + stride + reach <= start:
+            above += 1
+        other = above
+        while changes[2 * other] + stride - reach < stop:
+            unite(parents, run, other)
+            other += 1
+    return runs, parents, number_sets(parents)
+
+
+@jit
+def _summarize_runs_cpu(image: np.ndarray, runs: np.ndarray, sums: np.ndarray, peaks: np.ndarray) -> None:
+    for run in range(len(runs)):
+        total = peak = 0
+        for x in range(runs[run, 1], runs[run, 2]):
+            total += image[runs[run, 0], x]
+            peak = max(peak, image[runs[run, 0], x])
+        sums[run], peaks[run] = total, peak
+
+
+@jit
+def _paint_runs_cpu(mask: np.ndarray, runs: np.ndarray, value: bool) -> None:
+    for run in range(len(runs)):
+        mask[runs[run, 0], runs[run, 1] : runs[run, 2]] = value

@@ -1,0 +1,64 @@
+"""Estimates the paper under the ink, so that stains and uneven light can be divided out."""
+
+import numpy as np
+
+from gpustroke.backend import filters
+from gpustroke.backend.arrays import Array, namespace
+from gpustroke.imaging.components import Components
+from gpustroke.imaging.edges import edge_strength
+from gpustroke.imaging.survey import Survey
+
+# Radii in stroke widths.
+_STROKE_RADIUS, _BLUR_RADIUS, _SOLID_RADIUS = 1.3, 0.5, 12
+_SOLID_CONTRAST = 0.4
+_SOLID_SHARPNESS = 0.9
+_SOLID_EVENNESS = 0.14
+_DARKEST_PAPER = 0.2
+
+
+def reduction_for(stroke_width: float) -> int:
+    """The paper is estimated on an image reduced by this, where strokes are still two pixels wide."""
+    return 2 ** int(np.clip(np.log2(stroke_width / 1.7), 0, 7))
+
+
+def close(image: Array, radius: int) -> Array:
+    return filters.erode(filters.dilate(image, radius), radius)
+
+
+def remove_strokes(reduced: Array, stroke_width: float) -> Array:
+    return close(reduced, max(1, round(_STROKE_RADIUS * stroke_width)))
+
+
+def paper_under_ink(reduced: Array, strokeless: Array, survey: Survey, factor: int) -> Array:
+    """Continue the paper under solid ink as well, and smooth it."""
+    xp, width = namespace(reduced), survey.stroke_width / factor
+    further = 2 ** int(np.log2(max(1, width)))
+    wide = close(filters.shrink(strokeless, further), round(_SOLID_RADIUS * width / further))
+    wide = xp.maximum(filters.enlarge(wide, further, reduced.shape), strokeless)
+    solid = filters.dilate(_solid_ink(reduced, strokeless, wide, survey).view(np.uint8), max(1, round(width)))
+    paper = filters.box_mean(xp.maximum(strokeless, wide * solid), round(_BLUR_RADIUS * width))
+    # Dividing by a black scanner bed would blow its noise up into ink.
+    return xp.maximum(paper, np.uint8(max(1, _DARKEST_PAPER * quantile(paper, 0.75))))
+
+
+def _solid_ink(reduced: Array, strokeless: Array, wide: Array, survey: Survey) -> Array:
+    """Areas too wide to be strokes that are dark, sharply bounded, and not written on: stains are not."""
+    depth = wide - strokeless
+    solid = depth > max(_SOLID_CONTRAST * survey.contrast, 8 * survey.noise, 8)
+    areas = Components.of(solid)
+    if areas.count:
+        rim = solid.view(np.uint8) - filters.erode(solid.view(np.uint8), 1)
+        steepest = filters.dilate(edge_strength(strokeless), 1)
+        mean_depth = areas.summarize(depth)[0] / areas.areas
+        steepness = areas.summarize(steepest * rim)[0] / np.maximum(areas.summarize(rim)[0], 1)
+        writing = areas.summarize(strokeless - reduced)[0] / areas.areas
+        is_solid = steepness > _SOLID_SHARPNESS * np.minimum(mean_depth, 200)
+        areas.paint(solid, ~is_solid | (writing > _SOLID_EVENNESS * mean_depth), False)
+    return solid
+
+
+def quantile(image: Array, share: float) -> int:
+    """Of an 8-bit image, from an even sample of some 100,000 pixels."""
+    step = max(1, int(np.sqrt(image.size / 100_000)))
+    counts = filters.histogram(image[::step, ::step]).cumsum()
+    return int(np.searchsorted(counts, share * counts[-1]))

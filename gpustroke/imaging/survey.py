@@ -1,0 +1,82 @@
+"""A first look at a page along a few scan lines: how wide and how dark its strokes are.
+
+Every later size follows from this, so it must assume no size itself.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gpustroke.backend.arrays import Array, namespace, to_host
+from gpustroke.backend.jit import jit
+
+_LINES = 96
+_DEPTHS = 128 * 0.75 ** np.arange(13)
+# Scan lines meet strokes at a slant, so their median chord is longer than the width.
+_WIDTH_PER_CHORD = 0.85
+
+
+@dataclass(frozen=True)
+class Survey:
+    stroke_width: float
+    contrast: float
+    noise: float
+
+
+def survey(grey: Array) -> Survey:
+    """Find the depth at which valleys hold the most contrast, and measure the valleys that deep."""
+    lines = [_scan_lines(grey), _scan_lines(grey.T)]
+    steps = np.concatenate([np.abs(part[:, 5:] - part[:, :-5]).ravel() for part in lines] + [np.zeros(1)])
+    # The lower third of the steps is paper even in dense text. 0.61 is that quantile for unit noise.
+    noise = float(np.quantile(steps[::3], 1 / 3)) / 0.61
+    best, found = 0.0, Survey(3.0, 0.0, noise)
+    for depth in _DEPTHS[_DEPTHS >= 5 * noise]:
+        chords, contrasts = np.concatenate([_valleys(part, depth) for part in lines]).T
+        if len(chords) * depth**1.5 > best:
+            best = len(chords) * depth**1.5
+            found = Survey(_WIDTH_PER_CHORD * float(np.median(chords)), float(np.median(contrasts)), noise)
+    return found
+
+
+def _scan_lines(grey: Array) -> np.ndarray:
+    """Smoothed rows, placed symmetrically so that a turned or mirrored page gives the same ones."""
+    xp, height = namespace(grey), len(grey)
+    upper = (np.arange(_LINES // 2) + 0.5) * height // _LINES
+    rows = np.unique(np.concatenate([upper, height - 1 - upper])).astype(np.int64)
+    bands = to_host(grey[xp.asarray((rows + [[-1], [0], [1]]).clip(0, height - 1))]).astype(np.float32)
+    lines = np.pad(bands[0] + 2 * bands[1] + bands[2], ((0, 0), (1, 1)), mode="edge")
+    return np.ascontiguousarray((lines[:, :-2] + 2 * lines[:, 1:-1] + lines[:, 2:]) / 16)
+
+
+@jit
+def _valleys(lines: np.ndarray, depth: float) -> np.ndarray:
+    """The chord at half depth and the depth of every valley that falls and rises again by `depth`."""
+    found = np.empty((lines.size // 2 + 1, 2), np.float32)
+    count = 0
+    for line in lines:
+        left, bottom, top, is_falling = -1, 0, 0, False
+        for x in range(len(line) + 1):
+            if is_falling and x < len(line):
+                if line[x] < line[bottom]:
+                    bottom = x
+                elif line[x] >= line[bottom] + depth:
+                    is_falling, top = False, x
+            elif x < len(line) and line[x] > line[top]:
+                top = x
+            elif not is_falling and (x == len(line) or line[x] <= line[top] - depth):
+                if left >= 0:
+                    rim = min(line[left], line[top])
+                    half = (rim + line[bottom]) / 2
+                    found[count, 0] = _climb(line, bottom, -1, half) + _climb(line, bottom, 1, half)
+                    found[count, 1] = rim - line[bottom]
+                    count += 1
+                left, bottom, is_falling = top, x, True
+    return found[:count]
+
+
+@jit
+def _climb(line: np.ndarray, bottom: int, step: int, level: float) -> float:
+    x = bottom
+    while line[x + step] < level:
+        x += step
+    return abs(x - bottom) + (level - line[x]) / (line[x + step] - line[x])

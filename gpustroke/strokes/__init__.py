@@ -1,0 +1,1 @@
+"""From ink to formations, static strokes, knots and endings."""
