@@ -1,3 +1,17 @@
+from .collection.run import analyze_collection as analyze_collection
+from .collection.single import analyze as analyze
+from .collection.status import status as status
+from .collection.synth import synthesize as synthesize
+from .config import load_settings as load_settings
+from .errors import GpustrokeError as GpustrokeError
 from .imaging.distance import distance_transform as distance_transform
 from .imaging.flow import gvf as gvf
 from .imaging.thinning import thin as thin
+from .io.exports import export as export
+from .io.store import Store as Store
+from .io.store import open_store as open_store
+from .io.table_files import write_table as write_table
+from .learning.svm import DagSvm as DagSvm
+from .page import Page as Page
+from .selfcheck.demo import demo as demo
+from .selfcheck.doctor import doctor as doctor

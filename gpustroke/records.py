@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
-# Columns of equal length. NaN stands for a value that could not be measured.
-Columns: TypeAlias = dict[str, np.ndarray]
-
-STROKE_TABLES = ("formations", "strokes", "knots", "endings")
+# Columns of equal length. Most are flat arrays, where NaN stands for what could not be measured. A
+# nested column is a two-dimensional array or `Curves`: it is stored, but no exported table shows it.
+Columns: TypeAlias = dict[str, Any]
+Tables: TypeAlias = dict[str, Columns]
 
 
 @dataclass(frozen=True)
@@ -53,18 +53,30 @@ class Curves:
         return Curves(self.points.compress(kept, axis=0), np.concatenate([[0], np.cumsum(kept)])[self.offsets])
 
 
-@dataclass(frozen=True)
-class StrokeRecords:
-    """The strokes of one page.
+def flat_columns(columns: Columns) -> Columns:
+    return {name: column for name, column in columns.items() if getattr(column, "ndim", 0) == 1}
 
-    `contours` are closed, and `contour_formations` gives each one's formation. `centrelines` has a curve
-    for each row of the table `strokes`, with the width as a third value; `outlines` has one for each
-    row of `endings`.
+
+@dataclass(frozen=True)
+class Zone:
+    """A SegmOnto type without its subtype and number, such as `MainZone`, and an (n, 2) polygon of x, y."""
+
+    kind: str
+    polygon: np.ndarray
+
+
+@dataclass(frozen=True)
+class Scan:
+    """A decoded, upright image. `preview` is RGB, reduced by `preview_factor`; `colour` is RGB at full size.
+
+    `grey` is None for a stored page whose image was left out. `colour` is kept only for the analyses
+    that ask for it.
     """
 
-    ink: np.ndarray
-    tables: dict[str, Columns]
-    contours: Curves
-    contour_formations: np.ndarray
-    centrelines: Curves
-    outlines: Curves
+    grey: Any
+    preview: np.ndarray
+    preview_factor: int
+    dpi: float | None = None
+    dpi_source: str | None = None
+    colour: np.ndarray | None = None
+    is_simulated: bool = False

@@ -57,3 +57,10 @@ def put(request):
     if request.param == "cuda":
         require_gpu()
     return lambda array: to_device(array, "cuda" if request.param == "cuda" else "cpu")
+
+
+@pytest.fixture(params=["cpu", "cuda"])
+def device(request):
+    if request.param == "cuda":
+        require_gpu()
+    return request.param

@@ -19,7 +19,16 @@ def gvf(edge_map, mu, iterations):
 
 def _clockwise_from_north(mask):
     p = np.pad(mask, 1).astype(int)
-    return [p[:-2, 1:-1], p[:-2, 2:], p[1:-1, 2:], p[2:, 2:], p[2:, 1:-1], p[2:, :-2], p[1:-1, :-2], p[:-2, :-2]]
+    return [
+        p[:-2, 1:-1],
+        p[:-2, 2:],
+        p[1:-1, 2:],
+        p[2:, 2:],
+        p[2:, 1:-1],
+        p[2:, :-2],
+        p[1:-1, :-2],
+        p[:-2, :-2],
+    ]
 
 
 def _zhang_suen(ring, second):

@@ -58,7 +58,7 @@ def blocks(count: int, per_block: int = THREADS) -> int:
 def launch(kernel: str, grid: tuple[int, ...], block: tuple[int, ...], *arguments: Any) -> None:
     """Launch `file.name`. CuPy would read an array of the wrong dtype or layout without a word."""
     file, name = kernel.split(".")
-    checked = []
+    checked: list[Any] = []
     for argument, (dtype, is_pointer) in zip(arguments, signatures(file)[name], strict=True):
         if is_pointer and not (takes(argument) and argument.dtype == dtype and argument.flags.c_contiguous):
             raise TypeError(f"argument {len(checked)} of {kernel} must be contiguous {dtype} on the GPU")

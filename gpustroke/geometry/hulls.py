@@ -28,7 +28,7 @@ def _monotone_chains(points: np.ndarray) -> np.ndarray:
         for is_upper in (False, True):
             size = 0
             for k in range(count):
-                i = np.uint32(count - 1 - k if is_upper else k)
+                i = count - 1 - k if is_upper else k
                 while size > 1:
                     a, b = chain[size - 2], chain[size - 1]
                     if (xs[b] - xs[a]) * (ys[i] - ys[a]) > (ys[b] - ys[a]) * (xs[i] - xs[a]):

@@ -56,7 +56,12 @@ def slide_to_nearest(points: np.ndarray, lines: np.ndarray, index: int, x: float
 
 @jit
 def _grow(
-    owners: np.ndarray, runs: np.ndarray, points: np.ndarray, lines: np.ndarray, groups: np.ndarray, queue: np.ndarray
+    owners: np.ndarray,
+    runs: np.ndarray,
+    points: np.ndarray,
+    lines: np.ndarray,
+    groups: np.ndarray,
+    queue: np.ndarray,
 ) -> None:
     """Breadth first, one formation at a time, which keeps the work in the cache."""
     for run in range(len(runs)):
@@ -70,7 +75,7 @@ def _grow(
                 owners[y, x], queue[tail, 0], queue[tail, 1] = index + 1, x, y
                 tail += 1
         while head < tail:
-            x, y = np.int64(queue[head, 0]), np.int64(queue[head, 1])
+            x, y = queue[head, 0], queue[head, 1]
             head += 1
             index, here_x, here_y = np.int64(owners[y, x] - 1), np.float32(x - 1), np.float32(y - 1)
             best = squared_distance(points, index, here_x, here_y)
@@ -97,3 +102,13 @@ def _add_moments(owners: np.ndarray, runs: np.ndarray, moments: np.ndarray) -> N
                 moments[index, 0] += 1
                 moments[index, 1] += x
                 moments[index, 2] += y
+
+
+def stroke_regions(ink: np.ndarray, lines: Curves, formations: np.ndarray) -> np.ndarray:
+    """An image of the line nearest to each ink pixel, and -1 on paper."""
+    # A line's ends lie on the border or on a knot, where they could claim a neighbour's ink.
+    is_inner = np.ones(len(lines.points), bool)
+    is_inner[lines.end_indices[lines.counts > 2]] = False
+    lines = lines.keep_points(is_inner)
+    owners = nearest_point_regions(lines, formations, Components.of(ink)).owners[1:-1, 1:-1]
+    return np.concatenate([[-1], lines.curve_of_point, [-1]]).astype(np.int32)[owners]

@@ -75,7 +75,7 @@ def _trace_paths(links: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]
             elif is_ring or nodes[i] < 0:
                 continue
             for slot in range(4):
-                previous, here = i, np.int64(links[i, slot])
+                previous, here = i, links[i, slot]
                 is_alone = slot == 0 and here < 0
                 if not is_alone and (here < 0 or is_passed[here] or (nodes[here] >= 0 and here < i)):
                     continue

@@ -5,7 +5,7 @@ import numpy as np
 from gpustroke.backend import kernels
 from gpustroke.backend.arrays import Array, namespace, to_host
 from gpustroke.backend.jit import jit
-from gpustroke.config import SnakeSettings
+from gpustroke.config.strokes import SnakeSettings
 from gpustroke.imaging.flow import gvf
 from gpustroke.records import Curves
 
@@ -86,9 +86,12 @@ def _snake_cpu(
 
 
 @jit
-def _field_at(u: Array, v: Array, x: float, y: float) -> tuple[float, float]:
+def _field_at(u: Array, v: Array, x: Array, y: Array) -> tuple[float, float]:
     last_row, last_column = np.uint32(u.shape[0] - 1), np.uint32(u.shape[1] - 1)
-    x, y = min(max(x, np.float32(0)), np.float32(last_column)), min(max(y, np.float32(0)), np.float32(last_row))
+    x, y = (
+        min(max(x, np.float32(0)), np.float32(last_column)),
+        min(max(y, np.float32(0)), np.float32(last_row)),
+    )
     left, top = np.uint32(x), np.uint32(y)
     right, bottom = min(np.uint32(left + 1), last_column), min(np.uint32(top + 1), last_row)
     tx, ty = x - np.float32(left), y - np.float32(top)

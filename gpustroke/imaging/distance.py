@@ -52,7 +52,11 @@ def _transform_cpu(mask: np.ndarray, distances: np.ndarray, indices: np.ndarray,
         for x in range(width):
             down[y, x] = steps[x]
     steps[:] = _NONE
-    offsets, columns, stack = np.empty(width, np.int32), np.empty(width, np.int32), np.empty((width, 3), np.int64)
+    offsets, columns, stack = (
+        np.empty(width, np.int32),
+        np.empty(width, np.int32),
+        np.empty((width, 3), np.int64),
+    )
     for y in range(height):
         row, below, out = mask[y], down[y], distances[y]
         _count_steps(row, steps)

@@ -84,7 +84,10 @@ def _advance_cpu(
             if lead >= steps:
                 y = lead - steps
                 for axis in range(2):
-                    finished, target = levels[steps, y % 3, axis, first - left + 1 :], new[axis, y, first:last]
+                    finished, target = (
+                        levels[steps, y % 3, axis, first - left + 1 :],
+                        new[axis, y, first:last],
+                    )
                     for x in range(last - first):
                         target[x] = finished[x]
 
@@ -100,7 +103,14 @@ def _load_row(source: Array, left: int, right: int, row: Array) -> None:
 
 @jit
 def _start_row(
-    above: Array, row: Array, below: Array, count: int, half_scale: float, mu: float, start: Array, term: Array
+    above: Array,
+    row: Array,
+    below: Array,
+    count: int,
+    half_scale: float,
+    mu: float,
+    start: Array,
+    term: Array,
 ) -> None:
     """The gradient, and the terms of `next = keep * here + pull + mu * neighbours`."""
     u, v, pull_u, pull_v, keep = start[0], start[1], term[0], term[1], term[2]
@@ -118,7 +128,11 @@ def _start_row(
 def _step_row(levels: Array, terms: Array, step: int, y: int, height: int, count: int, mu: float) -> None:
     slot, up, down = y % len(terms), max(y - 1, 0) % 3, min(y + 1, height - 1) % 3
     for axis in range(2):
-        north, here, south = levels[step - 1, up, axis], levels[step - 1, y % 3, axis], levels[step - 1, down, axis]
+        north, here, south = (
+            levels[step - 1, up, axis],
+            levels[step - 1, y % 3, axis],
+            levels[step - 1, down, axis],
+        )
         out, pull, keep = levels[step, y % 3, axis], terms[slot, axis], terms[slot, 2]
         for x in range(count):
             neighbours = (here[x] + here[x + 2]) + (north[x + 1] + south[x + 1])

@@ -6,7 +6,7 @@ import numpy as np
 
 from gpustroke.backend import filters
 from gpustroke.backend.arrays import Array
-from gpustroke.config import InkSettings
+from gpustroke.config.strokes import InkSettings
 from gpustroke.imaging import paper as papers
 from gpustroke.imaging.components import Components
 from gpustroke.imaging.edges import edge_strength

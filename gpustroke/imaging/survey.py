@@ -30,7 +30,7 @@ def survey(grey: Array) -> Survey:
     # The lower third of the steps is paper even in dense text. 0.61 is that quantile for unit noise.
     noise = float(np.quantile(steps[::3], 1 / 3)) / 0.61
     best, found = 0.0, Survey(3.0, 0.0, noise)
-    for depth in _DEPTHS[_DEPTHS >= 5 * noise]:
+    for depth in _DEPTHS[5 * noise <= _DEPTHS]:
         chords, contrasts = np.concatenate([_valleys(part, depth) for part in lines]).T
         if len(chords) * depth**1.5 > best:
             best = len(chords) * depth**1.5

@@ -12,7 +12,7 @@ from gpustroke.imaging.components import Components
 from gpustroke.imaging.distance import distance_transform
 from gpustroke.imaging.ink import Ink
 from gpustroke.imaging.thinning import thin
-from gpustroke.records import Columns, StrokeRecords
+from gpustroke.records import Columns, Tables
 from gpustroke.strokes.centrelines import fit_centrelines
 from gpustroke.strokes.crossings import merge_crossings
 from gpustroke.strokes.endings import Endings, cut_endings
@@ -22,7 +22,7 @@ from gpustroke.strokes.pruning import prune_spurs, trim_corners
 from gpustroke.strokes.static import StaticStrokes, static_strokes
 
 
-def analyze_strokes(ink: Ink, settings: Settings) -> StrokeRecords:
+def analyze_strokes(ink: Ink, settings: Settings) -> Tables:
     """Whatever touches every pixel runs on the ink's device; curves and graphs are handled on the host."""
     mask, formations = to_host(ink.mask), Components.of(ink.mask)
     traced = trace_contours(mask, formations)
@@ -38,7 +38,7 @@ def analyze_strokes(ink: Ink, settings: Settings) -> StrokeRecords:
     endings = cut_endings(graph, contours, profiles, strokes.has_ending, settings.endings)
 
     knots = _knot_table(graph)
-    tables = {
+    return {
         "formations": {
             "formation": np.arange(formations.count),
             **dict(zip(("x0", "y0", "x1", "y1"), formations.boxes.T, strict=True)),
@@ -50,8 +50,8 @@ def analyze_strokes(ink: Ink, settings: Settings) -> StrokeRecords:
         "strokes": _stroke_table(graph, strokes, graph.paths.total(regions.moments[:, 0])),
         "knots": knots,
         "endings": _ending_table(graph, endings, mask.shape),
+        "contours": {"formation": traced.components, "contour": contours},
     }
-    return StrokeRecords(mask, tables, contours, traced.components, strokes.lines, endings.outlines)
 
 
 def _stroke_table(graph: Graph, strokes: StaticStrokes, areas: np.ndarray) -> Columns:
@@ -62,6 +62,7 @@ def _stroke_table(graph: Graph, strokes: StaticStrokes, areas: np.ndarray) -> Co
         "length_px": strokes.lengths,
         "width_px": strokes.widths,
         "area_px": areas.astype(int),
+        "centreline": strokes.lines,
     }
 
 
@@ -91,4 +92,5 @@ def _ending_table(graph: Graph, endings: Endings, shape: tuple[int, ...]) -> Col
         "length_px": endings.lengths,
         "at_edge": endings.outlines.total(is_at_edge) > 0,
         **shape_features(landmarks(endings.outlines, endings.widths)),
+        "outline": endings.outlines,
     }

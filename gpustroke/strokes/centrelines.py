@@ -27,7 +27,7 @@ def fit_centrelines(graph: Graph, ink: Components, smoothing: float) -> tuple[Gr
     anchors[lines.end_indices[graph.degrees > 1]] = _FIXED
     lines = lines.with_points(curves.smoothing_spline(lines, anchors, stiffness))
 
-    pixels, normals = regions.moments[:, 0], curves.tangents(lines)[:, ::-1] * np.float32([-1, 1])
+    pixels, normals = regions.moments[:, 0], curves.tangents(lines)[:, ::-1] * np.array([-1, 1], np.float32)
     centroids = regions.moments[:, 1:] / np.maximum(pixels, 1)[:, None]
     is_clear = clear_of_knots(graph) & (pixels > 0)
     # The pixels of a cap lie beyond the end, where they say nothing about the axis.

@@ -41,7 +41,7 @@ def _crossing_bridges(graph: Graph) -> np.ndarray:
     # At each junction, the two arms are the pair with the smallest angle, and the third edge is the stem.
     openings = angle_between(directions[np.roll(trios, 1, axis=1)], directions[np.roll(trios, 2, axis=1)])
     turned = np.take_along_axis(trios, (openings.argmin(axis=1)[:, None] + np.arange(3)) % 3, axis=1)
-    arms_of_stem = np.full((2 * len(graph), 2), -1)
+    arms_of_stem: np.ndarray = np.full((2 * len(graph), 2), -1)
     arms_of_stem[turned[:, 0]] = turned[:, 1:]
     arms_of_stem = arms_of_stem.reshape(-1, 2, 2)
     stems = np.flatnonzero((arms_of_stem >= 0).all(axis=(1, 2)) & (graph.ends[:, 0] != graph.ends[:, 1]))

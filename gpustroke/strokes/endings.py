@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gpustroke.backend.jit import jit
-from gpustroke.config import EndingSettings
+from gpustroke.config.strokes import EndingSettings
 from gpustroke.geometry import curves
 from gpustroke.geometry.graph import Graph
 from gpustroke.records import Curves
@@ -81,7 +81,12 @@ def _around(index: int, first: int, last: int) -> int:
 
 @jit
 def _walk_to_cuts(
-    strokes: np.ndarray, positions: np.ndarray, tips: np.ndarray, bounds: np.ndarray, cuts: np.ndarray, inward: np.ndarray
+    strokes: np.ndarray,
+    positions: np.ndarray,
+    tips: np.ndarray,
+    bounds: np.ndarray,
+    cuts: np.ndarray,
+    inward: np.ndarray,
 ) -> np.ndarray:
     """How many contour steps lead from each tip back, and on, to the cut or to another stroke."""
     spans = np.empty((len(tips), 2))

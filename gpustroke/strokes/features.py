@@ -17,6 +17,7 @@ FEATURES = (
 )
 _QUARTER, _MIDDLE, _THREE_QUARTERS = 16, 32, 48
 _FINE_SCALE, _COARSE_SCALE = 1.5, 6.0  # landmarks
+_SHARPEST_TURN = np.float32(1)
 _TINY = np.float32(1e-9)
 _BATCH = 1024  # endings whose intermediate arrays fit the cache
 
@@ -64,7 +65,7 @@ def shape_features(points: np.ndarray) -> Columns:
         x, y = np.ascontiguousarray(np.moveaxis(batch, 2, 0))
         way = np.sqrt(np.diff(x) ** 2 + np.diff(y) ** 2).sum(axis=1) + _TINY
         centred = (x - x.mean(axis=1, keepdims=True), y - y.mean(axis=1, keepdims=True))
-        values = [*_centroid_distances(*centred), *_moments(*centred, way), *_curvature(batch)]
+        values = [*_centroid_distances(*centred), *_moments(*centred, way), *_curvature(batch, way)]
         batches.append(np.stack([*values, *_structure(batch, x, y, way)], dtype=np.float32))
     return dict(zip(FEATURES, np.concatenate(batches, axis=1), strict=True))
 
@@ -79,7 +80,10 @@ def _centroid_distances(x: np.ndarray, y: np.ndarray) -> list[np.ndarray]:
     spread = distances - mean[:, None]
     squares = spread * spread
     variance = squares.mean(axis=1) + _TINY
-    skewness, kurtosis = _mean_product(squares, spread) / variance**1.5, _mean_product(squares, squares) / variance**2
+    skewness, kurtosis = (
+        _mean_product(squares, spread) / variance**1.5,
+        _mean_product(squares, squares) / variance**2,
+    )
     return [distances.min(axis=1), mean, distances.max(axis=1), np.sqrt(variance), skewness, kurtosis]
 
 
@@ -92,11 +96,21 @@ def _moments(x: np.ndarray, y: np.ndarray, way: np.ndarray) -> list[np.ndarray]:
     # As complex moments (Flusser, 2000), Hu's seven are short products.
     c20, c21, c30 = m20 - m02 + 2j * m11, m30 + m12 + 1j * (m21 + m03), m30 - 3 * m12 + 1j * (3 * m21 - m03)
     cubed = c30 * c21.conj() ** 3
-    return [m20 + m02, abs(c20) ** 2, abs(c30) ** 2, abs(c21) ** 2, cubed.real, (c20 * c21.conj() ** 2).real, cubed.imag]
+    return [
+        m20 + m02,
+        abs(c20) ** 2,
+        abs(c30) ** 2,
+        abs(c21) ** 2,
+        cubed.real,
+        (c20 * c21.conj() ** 2).real,
+        cubed.imag,
+    ]
 
 
-def _curvature(points: np.ndarray) -> list[np.ndarray]:
-    fine, coarse = curvegram(points, (_FINE_SCALE, _COARSE_SCALE))
+def _curvature(points: np.ndarray, way: np.ndarray) -> list[np.ndarray]:
+    """In radians a landmark. A cusp has no finite curvature, so it is capped."""
+    steps = (way / (LANDMARKS - 1))[:, None]
+    fine, coarse = (curvegram(points, (_FINE_SCALE, _COARSE_SCALE)) * steps).clip(-_SHARPEST_TURN, _SHARPEST_TURN)
     middle, flanks = coarse[:, _MIDDLE], (coarse[:, _QUARTER] + coarse[:, _THREE_QUARTERS]) / 2
     return [
         _mean_product(fine, fine),

@@ -44,7 +44,10 @@ def measure_profiles(graph: Graph, contours: Curves, owners: np.ndarray) -> Prof
     is_measured = (sides[..., 0] > 0).all(axis=1) & clear_of_knots(graph)
     measured = (sides[..., 1] / np.maximum(sides[..., 0], 1)).sum(axis=1)
     raw = np.where(is_measured, measured, 2 * lines.points[:, 2]).astype(np.float32)
-    weights, stiffness = np.where(is_measured, 1, _UNMEASURED_WEIGHT), spline_stiffness(graph, _PROFILE_SMOOTHING)
+    weights, stiffness = (
+        np.where(is_measured, 1, _UNMEASURED_WEIGHT),
+        spline_stiffness(graph, _PROFILE_SMOOTHING),
+    )
     widths = curves.smoothing_spline(lines.with_points(raw[:, None]), weights, stiffness)[:, 0]
 
     # A stroke that lies wholly within its knots has only the inscribed circles to go by.
@@ -88,7 +91,12 @@ def _project(
 
 @jit
 def _find_tips(
-    border: np.ndarray, strokes: np.ndarray, ways: np.ndarray, ends: np.ndarray, outward: np.ndarray, lengths: np.ndarray
+    border: np.ndarray,
+    strokes: np.ndarray,
+    ways: np.ndarray,
+    ends: np.ndarray,
+    outward: np.ndarray,
+    lengths: np.ndarray,
 ) -> np.ndarray:
     tips, scores = np.full((len(ends), 2), -1, np.int64), np.full((len(ends), 2), -np.inf)
     for i in range(len(border)):

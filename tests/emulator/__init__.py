@@ -14,8 +14,7 @@ from gpustroke.backend import kernels
 @cache
 def library(source, names):
     entries = "".join(
-        f'extern "C" void run_{name}(unsigned* s, void** a) {{ emulator::launch({name}, s, a); }}\n'
-        for name in names
+        f'extern "C" void run_{name}(unsigned* s, void** a) {{ emulator::launch({name}, s, a); }}\n' for name in names
     )
     header = Path(__file__).with_name("cuda.h")
     with tempfile.TemporaryDirectory() as folder:

@@ -3,55 +3,18 @@
 import difflib
 import tomllib
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, fields
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from gpustroke.config.hands import HandSettings
+from gpustroke.config.initials import InitialSettings
+from gpustroke.config.marks import MarkSettings
+from gpustroke.config.strokes import EndingSettings, InkSettings, SkeletonSettings, SnakeSettings
+from gpustroke.config.tools import ToolSettings
 from gpustroke.errors import UsageError
 from gpustroke.resources import resource_folder
-
-
-def _between(low: float, high: float) -> Any:
-    return field(metadata={"range": (low, high)})
-
-
-def _one_of(*choices: str) -> Any:
-    return field(metadata={"choices": choices})
-
-
-@dataclass(frozen=True)
-class InkSettings:
-    method: str = _one_of("adaptive", "otsu")
-    find_page: bool = field()
-    min_contrast: float = _between(0, 1)
-    faintest: float = _between(0, 1)
-    min_area: float = _between(0, 100)
-    min_hole: float = _between(0, 100)
-
-
-@dataclass(frozen=True)
-class SnakeSettings:
-    mu: float = _between(0, 0.2)
-    gvf_iterations: int = _between(0, 500)
-    iterations: int = _between(0, 500)
-    tension: float = _between(0, 0.1)
-    rigidity: float = _between(0, 0.06)
-    reach: float = _between(0, 20)
-
-
-@dataclass(frozen=True)
-class SkeletonSettings:
-    thinning: str = _one_of("guo-hall", "zhang-suen")
-    spur: float = _between(0, 10)
-    smoothing: float = _between(0, 10)
-
-
-@dataclass(frozen=True)
-class EndingSettings:
-    tolerance: float = _between(0, 0.5)
-    min_length: float = _between(0, 10)
-    max_length: float = _between(0.5, 100)
 
 
 @dataclass(frozen=True)
@@ -65,6 +28,10 @@ class Settings:
     snake: SnakeSettings
     skeleton: SkeletonSettings
     endings: EndingSettings
+    tools: ToolSettings
+    hands: HandSettings
+    marks: MarkSettings
+    initials: InitialSettings
     store: StoreSettings
 
     def flat(self) -> dict[str, Any]:
@@ -102,7 +69,8 @@ def _read(config: str | PathLike[str]) -> dict[str, Any]:
     presets = {path.stem: path for path in resource_folder("configs").glob("*.toml")}
     path = presets.get(str(config), Path(config))
     try:
-        return _flatten(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        parts = [path, *sorted(path.parent.glob(f"{path.stem}.*.toml"))]
+        return _flatten(tomllib.loads("\n".join(part.read_text(encoding="utf-8-sig") for part in parts)))
     except OSError:
         raise UsageError(f"{config} is neither a file nor a preset ({', '.join(sorted(presets))}).") from None
     except ValueError as error:
@@ -110,7 +78,7 @@ def _read(config: str | PathLike[str]) -> dict[str, Any]:
 
 
 def _flatten(tables: Mapping[str, Any]) -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for name, table in tables.items():
         flat |= {f"{name}.{k}": v for k, v in table.items()} if isinstance(table, dict) else {name: table}
     return flat

@@ -1,0 +1,3 @@
+from gpustroke.cli import main
+
+main()

@@ -1,0 +1,32 @@
+from typing import Any
+
+import click
+
+from gpustroke.cli import options
+
+
+@click.command("analyze")
+@click.argument("inputs", nargs=-1, required=True, metavar="INPUT...")
+@click.option("-o", "--output", "store", required=True, metavar="STORE", help="The store to make or to add to.")
+@click.option("--with", "analyses", default="strokes", show_default=True, help="The analyses, with commas between.")
+@click.option("--config", default="default", metavar="NAME|FILE", help="default, thesis, crops, or a TOML file.")
+@click.option("--set", "changes", multiple=True, metavar="KEY=VALUE", help="Change one setting.")
+@click.option("--dpi", type=float, help="The resolution, in place of what the files say.")
+@options.device
+@click.option("--workers", type=int, help="The number of CPU cores to use.  [default: all]")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, not on a local one.")
+@click.option("--repair", is_flag=True, help="Check the stored files, and redo damaged pages.")
+def command(inputs: tuple[str, ...], store: str, changes: tuple[str, ...], **choices: Any) -> None:
+    """Analyze images and folders into a store.
+
+    Run again, it does only what is missing. It exits with 1 if some pages failed; the rest are saved.
+
+    Example: gpustroke analyze scans -o scans.store
+    """
+    from gpustroke.collection.run import analyze_collection
+    from gpustroke.config import parse_override
+
+    summary = analyze_collection(inputs, store, overrides=dict(map(parse_override, changes)), progress=True, **choices)
+    click.echo(summary)
+    if summary.failed:
+        raise SystemExit(1)

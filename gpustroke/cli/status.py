@@ -1,0 +1,19 @@
+import click
+
+from gpustroke.cli import options
+
+
+@click.command("status")
+@options.store
+@click.option("--failed", is_flag=True, help="List each failed page with its cause.")
+def command(store: str, failed: bool) -> None:
+    """Count the pages and results in a store.
+
+    Example: gpustroke status scans.store --failed
+    """
+    from gpustroke.collection.status import status
+
+    found = status(store)
+    click.echo(found)
+    for page, cause in found.failures.items() if failed else ():
+        click.echo(f"{page}: {cause}")

@@ -1,0 +1,1 @@
+"""Work on many pages: Dask, resuming, and questions over a store."""

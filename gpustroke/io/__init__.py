@@ -1,0 +1,1 @@
+"""Images, sources, labels, the store and exports."""

@@ -1,0 +1,81 @@
+"""A folder on disk or behind an fsspec URL, in which a file appears whole or not at all."""
+
+import json
+import uuid
+from collections.abc import Iterator
+from contextlib import suppress
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any
+
+import fsspec
+from fsspec.implementations.local import LocalFileSystem
+
+from gpustroke.errors import StoreError, UsageError
+
+PARTIAL_SUFFIX = ".partial"
+
+
+def file_system(location: str | PathLike[str]) -> tuple[Any, str]:
+    """The file system of a path or URL, and the path within it. A path is never taken for a URL chain."""
+    if "://" not in fspath(location):
+        return LocalFileSystem(), Path(location).expanduser().absolute().as_posix()
+    try:
+        return fsspec.url_to_fs(fspath(location), use_listings_cache=False)
+    except (ImportError, ValueError) as error:
+        raise UsageError(f"Cannot open {location}: {error}") from None
+
+
+class Folder:
+    def __init__(self, location: str | PathLike[str]) -> None:
+        self.fs, self.root = file_system(location)
+        self.is_local = isinstance(self.fs, LocalFileSystem)
+        self.url: str = self.root if self.is_local else fspath(location).rstrip("/")
+
+    def path(self, name: str) -> str:
+        return f"{self.root}/{name}"
+
+    def names(self, folder: str = "") -> Iterator[str]:
+        try:
+            if self.is_local:
+                yield from (entry.name for entry in Path(self.path(folder)).iterdir())
+            else:
+                paths = (path.rstrip("/") for path in self.fs.ls(self.path(folder), detail=False))
+                yield from (path.rpartition("/")[2] for path in paths if path != self.path(folder).rstrip("/"))
+        except FileNotFoundError:
+            return
+
+    def read(self, name: str) -> bytes:
+        return Path(self.path(name)).read_bytes() if self.is_local else self.fs.cat_file(self.path(name))
+
+    def read_json(self, name: str) -> Any:
+        """None if the file is missing."""
+        try:
+            return json.loads(self.read(name))
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        except ValueError as error:
+            raise StoreError(f"{self.url}/{name} is damaged: {error}") from None
+
+    def write(self, name: str, content: Any) -> None:
+        if not self.is_local:
+            self.fs.makedirs(self.path(name).rpartition("/")[0], exist_ok=True)
+            self.fs.pipe_file(self.path(name), bytes(content))
+            return
+        path = Path(self.path(name))
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial = path.with_name(f"{uuid.uuid4().hex}{PARTIAL_SUFFIX}")
+        try:
+            partial.write_bytes(content)
+            partial.replace(path)
+        except BaseException:
+            partial.unlink(missing_ok=True)
+            raise
+
+    def write_json(self, name: str, value: Any) -> None:
+        self.write(name, json.dumps(value, indent=1).encode())
+
+    def remove(self, name: str) -> None:
+        """A file, or a folder with all in it. What is not there is no error."""
+        with suppress(FileNotFoundError):
+            self.fs.rm(self.path(name), recursive=True)

@@ -1,0 +1,121 @@
+"""Labels files: which page, or which box on a page, has which label."""
+
+import math
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from os import PathLike
+
+import numpy as np
+
+from gpustroke.errors import UsageError
+from gpustroke.io.spreadsheets import read_rows
+
+_CORNERS = ("x0", "y0", "x1", "y1")
+
+
+@dataclass(frozen=True)
+class LabelRow:
+    """An empty label takes back what earlier rows gave. `cells` has every column of the row."""
+
+    line: int
+    page: str
+    label: str
+    group: str
+    box: tuple[float, ...] | None
+    cells: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Labels:
+    """For each page the rows that match it, in the file's order, and the rows that match no page."""
+
+    by_page: dict[str, list[LabelRow]]
+    unmatched: list[LabelRow]
+
+    def of_page(self, page: str) -> LabelRow | None:
+        """The last row without a box."""
+        row = next((row for row in reversed(self.by_page.get(page, [])) if row.box is None), None)
+        return row if row and row.label else None
+
+    def at(self, page: str, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The label and the group of each point. The label is "" where there is none; the group is else the page."""
+        labels, groups = np.full(len(x), "", object), np.full(len(x), page, object)
+        for row in self.by_page.get(page, []):
+            x0, y0, x1, y1 = row.box or (-np.inf, -np.inf, np.inf, np.inf)
+            inside = (x >= x0) & (x <= x1) & (y >= y0) & (y <= y1)
+            labels[inside] = row.label
+            if row.group:
+                groups[inside] = row.group
+        return labels, groups
+
+    def warnings(self) -> list[str]:
+        return [f"Line {row.line} of the labels matches no page: {row.page}" for row in self.unmatched]
+
+
+def read_label_rows(path: str | PathLike[str], required: Iterable[str] = ("page", "label")) -> list[LabelRow]:
+    """Labels, and groups, that differ only in letter case are one, spelled as it first stands."""
+    spellings: dict[tuple[str, str], str] = {}
+    rows = []
+    for line, cells in read_rows(path, list(required)):
+        label, group = (
+            spellings.setdefault((column, _folded(cells.get(column, ""))), cells.get(column, ""))
+            for column in ("label", "group")
+        )
+        rows.append(LabelRow(line, cells["page"], label, group, _box(f"{path}, line {line}", cells), cells))
+    return rows
+
+
+def read_labels(path: str | PathLike[str], pages: Iterable[str]) -> Labels:
+    labels = match_rows(read_label_rows(path), pages)
+    if not labels.by_page:
+        first = f", such as {labels.unmatched[0].page!r}" if labels.unmatched else ""
+        raise UsageError(
+            f"No row of {path} names a page of the store{first}. `gpustroke export STORE pages` lists them."
+        )
+    return labels
+
+
+def match_rows(rows: Iterable[LabelRow], pages: Iterable[str]) -> Labels:
+    """A row names a page exactly; or else without regard to case and slashes; or else as a glob."""
+    spellings: dict[str, list[str]] = defaultdict(list)
+    for page in pages:
+        spellings[_folded(page)].append(page)
+    by_page, unmatched = defaultdict(list), []
+    for row in rows:
+        wanted = _folded(row.page).removeprefix("./")
+        found = spellings.get(wanted, [])
+        if row.page in found:
+            found = [row.page]
+        elif len(found) > 1:
+            raise UsageError(f"Line {row.line}: {row.page!r} could be {' or '.join(found)}. Spell it exactly.")
+        elif not found and set(wanted) & set("*?["):
+            found = [page for name, pages in spellings.items() if fnmatchcase(name, wanted) for page in pages]
+        for page in found:
+            by_page[page].append(row)
+        if not found:
+            unmatched.append(row)
+    return Labels(dict(by_page), unmatched)
+
+
+def _folded(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", name).replace("\\", "/").casefold().split())
+
+
+def _box(place: str, cells: Mapping[str, str]) -> tuple[float, ...] | None:
+    texts = [cells.get(corner, "") for corner in _CORNERS]
+    if not any(texts):
+        return None
+    for corner, text in zip(_CORNERS, texts, strict=True):
+        whole, comma, rest = text.partition(",")
+        if comma and len(rest) == 3 and 0 < len(whole) < 3 and whole != "0":
+            raise UsageError(f"{place}: {corner} is {text!r}, which could be a thousands separator or a decimal comma.")
+    try:
+        x0, y0, x1, y1 = (float(text.replace(",", ".")) for text in texts)
+    except ValueError:
+        x0 = y0 = x1 = y1 = math.nan
+    if not math.isfinite(x0 + y0 + x1 + y1):
+        raise UsageError(f"{place}: a box needs four numbers x0, y0, x1, y1, not {texts}.")
+    return min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)

@@ -1,0 +1,27 @@
+"""Page names: their order, and the folders and files that stand for them."""
+
+import hashlib
+import re
+from pathlib import Path, PurePosixPath
+
+
+def natural_key(name: str) -> tuple[list[str | int], str]:
+    """Orders 2r before 10r."""
+    parts = re.split(r"([0-9]{1,18})", name.casefold())
+    return [int(part) if place % 2 else part for place, part in enumerate(parts)], name
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:24]
+
+
+def page_folder(name: str) -> str:
+    return f"pages/{digest(name)}"
+
+
+def export_path(folder: Path, page: str, suffix: str) -> Path:
+    """`folder/<page><suffix>`, with its parents made. No name leads out of the folder."""
+    parts = [part.replace("\\", "_") for part in PurePosixPath(page + suffix).parts if part.strip("/")]
+    path = folder.joinpath(*("__" if part == ".." else part for part in parts))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return path

@@ -1,0 +1,53 @@
+"""What a store knows about one page. It is written last, and so is the page's completion mark."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+RECORD_FILE = "page.json"
+PAGE_COLUMNS = {
+    "page": "string",
+    "source": "string",
+    "status": "string",
+    "error": "string",
+    "width": "int64",
+    "height": "int64",
+    "dpi": "float64",
+    "dpi_source": "string",
+    "stroke_width_px": "float64",
+    "ink_share": "float64",
+    "simulated": "bool",
+}
+
+
+@dataclass
+class PageRecord:
+    """`stamp` changes with the source file, and `inputs` with whatever else the user gave for this page.
+
+    `files` has the size of each file, by which a lost or cut one is noticed. `analyses` has, for each
+    finished analysis, the rows of its tables, the device and the software versions.
+    """
+
+    page: str
+    source: str
+    frame: int
+    frames: list[int]
+    stamp: str
+    inputs: str
+    status: str = "failed"
+    error: str | None = None
+    width: int | None = None
+    height: int | None = None
+    dpi: float | None = None
+    dpi_source: str | None = None
+    stroke_width_px: float | None = None
+    ink_share: float | None = None
+    simulated: bool = False
+    preview_factor: int = 1
+    files: dict[str, int] = field(default_factory=dict)
+    analyses: dict[str, dict[str, Any]] = field(default_factory=dict)
+    seconds: dict[str, float] = field(default_factory=dict)
+    details: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def rows(self) -> dict[str, int]:
+        return {table: count for analysis in self.analyses.values() for table, count in analysis["rows"].items()}

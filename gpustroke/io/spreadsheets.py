@@ -1,0 +1,59 @@
+"""Reads a table that a user typed: CSV with any usual separator, or XLSX."""
+
+import csv
+import io
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+from zipfile import BadZipFile
+
+from gpustroke.errors import UsageError
+
+Row = tuple[int, dict[str, str]]
+
+
+def read_rows(path: str | PathLike[str], required: Sequence[str]) -> list[Row]:
+    """The rows below the header that has the `required` columns, with their line numbers.
+
+    Headers are in lower case, cells are stripped, and empty rows are left out.
+    """
+    for lines in _readings(Path(path)):
+        for place, line in enumerate(lines):
+            header = [cell.strip().casefold() for cell in line]
+            if set(required) <= set(header):
+                return _rows(path, header, lines, place)
+    raise UsageError(f"{path} has no header row with the columns {' and '.join(required)}.")
+
+
+def _readings(path: Path) -> list[list[list[str]]]:
+    """The cells for each sheet of a workbook, or for each separator that a text might use."""
+    try:
+        if path.suffix.lower() == ".xlsx":
+            import openpyxl
+
+            sheets = openpyxl.load_workbook(path, data_only=True).worksheets
+            return [[["" if cell is None else str(cell) for cell in row] for row in sheet.values] for sheet in sheets]
+        text = path.read_text(encoding="utf-8-sig")
+        return [list(csv.reader(io.StringIO(text), delimiter=mark, skipinitialspace=True)) for mark in ",;\t|"]
+    except UnicodeDecodeError:
+        raise UsageError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8' or as .xlsx.") from None
+    except (OSError, BadZipFile, KeyError, csv.Error) as error:
+        raise UsageError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}") from None
+
+
+def _rows(path: str | PathLike[str], header: list[str], lines: list[list[str]], header_place: int) -> list[Row]:
+    if doubled := {name for name in header if name and header.count(name) > 1}:
+        raise UsageError(f"{path} has two columns named {doubled.pop()!r}. Keep one.")
+    rows = []
+    for number, line in enumerate(lines[header_place + 1 :], header_place + 2):
+        cells = [_unguarded(cell.strip()) for cell in line]
+        if any(cells[len(header) :]):
+            raise UsageError(f"{path}, line {number}: more cells than columns. Quote a value that holds a separator.")
+        if any(cells) and [cell.casefold() for cell in cells] != header:
+            rows.append((number, dict(zip(header, cells + [""] * len(header), strict=False))))
+    return rows
+
+
+def _unguarded(cell: str) -> str:
+    """Undo the apostrophe with which a CSV export keeps text from being run as a formula."""
+    return cell[1:] if cell.startswith(("'=", "'+", "'-", "'@")) else cell

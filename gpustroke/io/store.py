@@ -1,0 +1,156 @@
+"""Reads a store. docs/store.md describes the format."""
+
+from collections.abc import Callable, Iterator, Sequence
+from os import PathLike
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+
+from gpustroke.errors import StoreError, UsageError
+from gpustroke.io import parquet
+from gpustroke.io.folder import Folder
+from gpustroke.io.names import natural_key, page_folder
+from gpustroke.io.page_record import PAGE_COLUMNS, RECORD_FILE, PageRecord
+from gpustroke.records import Columns, Scan
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from gpustroke.page import Page
+
+FORMAT_VERSION = 1
+ROOT_FILE = "zarr.json"
+_MEND = "Run the same `gpustroke analyze` again with --repair."
+_PAGES_A_BATCH = 10_000
+
+
+class Store:
+    """The results of `analyze`. Pages come in natural order, and each call reads the present state."""
+
+    def __init__(self, location: str | PathLike[str]) -> None:
+        self.folder = Folder(location)
+        if self.attributes["format_version"] > FORMAT_VERSION:
+            raise StoreError(f"{location} was written by a newer gpustroke. Upgrade to open it.")
+
+    def __repr__(self) -> str:
+        return f"<Store {self.folder.url}>"
+
+    @property
+    def attributes(self) -> dict[str, Any]:
+        root = self.folder.read_json(ROOT_FILE)
+        if not isinstance(root, dict) or "gpustroke" not in root.get("attributes", {}):
+            raise StoreError(f"{self.folder.url} is not a gpustroke store. `gpustroke analyze` makes one.")
+        return root["attributes"]["gpustroke"]
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The settings that the results depend on, by dotted key."""
+        return self.attributes["settings"]
+
+    def records(self) -> Iterator[PageRecord]:
+        """In no order. A page that is still being written has none yet."""
+        for name in self.folder.names("pages"):
+            if stored := self.folder.read_json(f"pages/{name}/{RECORD_FILE}"):
+                yield PageRecord(**stored)
+
+    def find_record(self, page: str) -> PageRecord | None:
+        stored = self.folder.read_json(f"{page_folder(page)}/{RECORD_FILE}")
+        return PageRecord(**stored) if stored else None
+
+    def record(self, page: str) -> PageRecord:
+        if record := self.find_record(page):
+            return record
+        raise UsageError(f"The store has no page {page!r}. `gpustroke export STORE pages` lists them.")
+
+    def pages(self, with_table: str | None = None) -> list[str]:
+        """The names of all pages, or of those that have this table."""
+        names, tables = [], {"pages"}
+        for record in self.records():
+            tables.update(record.rows)
+            if with_table is None or with_table in record.rows:
+                names.append(record.page)
+        if with_table and not names:
+            raise UsageError(
+                f"No page of the store has the table {with_table!r}; it has {', '.join(sorted(tables))}. "
+                "`gpustroke analyze --with` adds analyses, and `gpustroke status --failed` lists failures."
+            )
+        return sorted(names, key=natural_key)
+
+    def table(self, name: str, columns: Sequence[str] | None = None) -> "pd.DataFrame":
+        """One table over all pages, with all its flat columns or with `page` and the named ones."""
+        return pa.concat_tables(self.batches(name, columns), promote_options="permissive").to_pandas()
+
+    def batches(self, name: str, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
+        """The same in pieces, for tables that outgrow the memory."""
+        wanted = None if columns is None else [column for column in columns if column != "page"]
+        if name == "pages":
+            schema, pages = pa.schema(PAGE_COLUMNS.items()), self.pages()
+            for first in range(0, max(len(pages), 1), _PAGES_A_BATCH):
+                rows = [vars(self.record(page)) for page in pages[first : first + _PAGES_A_BATCH]]
+                yield pa.Table.from_pylist(rows, schema).select(schema.names if wanted is None else ["page", *wanted])
+            return
+        for page in self.pages(name):
+            table = self._decode(page, name, parquet.decode_table, wanted)
+            yield table.add_column(0, "page", pa.repeat(page, len(table)))
+
+    def columns(self, page: str, table: str, names: Sequence[str] | None = None) -> Columns:
+        """One page's table as arrays, nested columns included."""
+        return self._decode(page, table, parquet.decode_columns, names)
+
+    def _decode(self, page: str, table: str, decode: Callable[..., Any], names: Sequence[str] | None) -> Any:
+        try:
+            return decode(self.folder.read(f"{page_folder(page)}/{table}.parquet"), names)
+        except (OSError, pa.ArrowInvalid) as error:
+            if table not in self.record(page).rows:
+                raise UsageError(f"The page {page!r} has no table {table!r}.") from None
+            raise StoreError(f"The table {table} of {page} is damaged ({error}). {_MEND}") from error
+
+    def image(self, page: str, kind: str = "grey") -> Any:
+        """A Dask array: `grey` (H, W), `ink` (H, W, boolean) or the reduced `preview` (h, w, RGB)."""
+        import dask.array
+
+        image = dask.array.from_zarr(self.pixels(page, kind))
+        return image.astype(bool) if kind == "ink" else image.transpose(1, 2, 0) if kind == "preview" else image
+
+    def pixels(self, page: str, kind: str) -> Any:
+        """The Zarr array itself, for reading a window quickly. The preview has its channels first."""
+        import zarr
+
+        from gpustroke.io.pixels import ARRAYS
+
+        if kind not in ARRAYS:
+            raise UsageError(f"The images of a page are {', '.join(ARRAYS)}, not {kind!r}.")
+        record = self.record(page)
+        if f"{ARRAYS[kind]}/zarr.json" not in record.files:
+            raise UsageError(f"The store holds no {kind} image of {page}; its master file is {record.source}.")
+        # Zarr would read a missing chunk as blank paper.
+        if lost := self.damaged_files(record, f"{ARRAYS[kind]}/"):
+            raise StoreError(f"The {kind} image of {page} is damaged: {lost[0]} is missing or cut. {_MEND}")
+        return zarr.open_array(f"{self.folder.url}/{page_folder(page)}/{ARRAYS[kind]}", mode="r", zarr_format=3)
+
+    def damaged_files(self, record: PageRecord, prefix: str = "") -> list[str]:
+        folder = self.folder.path(page_folder(record.page))
+        sizes = {path: info["size"] for path, info in self.folder.fs.find(f"{folder}/{prefix}", detail=True).items()}
+        return [n for n, size in record.files.items() if n.startswith(prefix) and sizes.get(f"{folder}/{n}") != size]
+
+    def page(self, name: str) -> "Page":
+        """Everything about one page, in memory."""
+        from gpustroke.page import Page
+
+        record = self.record(name)
+        if not record.analyses:
+            raise UsageError(f"The page {name!r} failed: {record.error}")
+        grey = self.pixels(name, "grey")[...] if "0/zarr.json" in record.files else None
+        preview = np.ascontiguousarray(np.moveaxis(self.pixels(name, "preview")[...], 0, 2))
+        scan = Scan(grey, preview, record.preview_factor, record.dpi, record.dpi_source)
+        tables = {table: self.columns(name, table) for table in record.rows}
+        return Page(name, scan, self.pixels(name, "ink")[...].view(bool), tables)
+
+
+StoreLike: TypeAlias = Store | str | PathLike[str]
+
+
+def open_store(store: StoreLike) -> Store:
+    """Open a folder or an fsspec URL that `analyze` wrote."""
+    return store if isinstance(store, Store) else Store(store)

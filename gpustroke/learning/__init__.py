@@ -1,0 +1,1 @@
+"""Classifiers and their evaluation. They know nothing of strokes."""

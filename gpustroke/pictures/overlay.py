@@ -1,0 +1,46 @@
+"""A page with its strokes drawn over it."""
+
+import cv2
+import numpy as np
+
+from gpustroke.records import Curves, Tables
+
+Colour = tuple[int, int, int]
+# From Okabe and Ito's palette, which colour-blind readers can tell apart.
+CONTOUR, CENTRELINE, ENDING, KNOT = (0, 114, 178), (0, 0, 0), (213, 60, 0), (0, 158, 115)
+_REGION_TINTS = np.array([(255, 226, 150), (190, 226, 250), (200, 236, 200), (246, 206, 228), (220, 212, 250)])
+_FRACTION_BITS = 4
+
+
+def faded(grey: np.ndarray) -> np.ndarray:
+    """A pale RGB copy, on which lines stand out."""
+    return cv2.cvtColor(grey // 2 + 127, cv2.COLOR_GRAY2RGB)
+
+
+def draw_curves(picture: np.ndarray, curves: Curves, colour: Colour, thickness: int, closed: bool = False) -> None:
+    if len(curves):
+        points = np.rint(curves.points[:, :2] * 2**_FRACTION_BITS).astype(np.int32)
+        lines = np.split(points, curves.offsets[1:-1])
+        cv2.polylines(picture, lines, closed, colour, thickness, cv2.LINE_AA, _FRACTION_BITS)
+
+
+def draw_dots(picture: np.ndarray, x: np.ndarray, y: np.ndarray, colour: Colour, diameter: int) -> None:
+    points = np.repeat(np.column_stack([x, y]), 2, axis=0)
+    draw_curves(picture, Curves.from_counts(points, np.full(len(x), 2)), colour, diameter)
+
+
+def stroke_overlay(grey: np.ndarray, regions: np.ndarray, tables: Tables) -> np.ndarray:
+    """RGB at full size: a tint for each static stroke, then contours, centrelines, endings and knots."""
+    picture, inked = faded(grey), np.flatnonzero(regions >= 0)
+    pixels = picture.reshape(-1, 3)
+    tints = _REGION_TINTS[regions.ravel()[inked] % len(_REGION_TINTS)]
+    pixels[inked] = (pixels[inked] + 3 * tints) // 4
+    strokes, endings, knots = tables["strokes"], tables["endings"], tables["knots"]
+    width = float(np.median(strokes["width_px"])) if len(strokes["width_px"]) else 1
+    line, dot = max(1, round(width / 20)), max(2, round(width / 3))
+    draw_curves(picture, tables["contours"]["contour"], CONTOUR, line, closed=True)
+    draw_curves(picture, strokes["centreline"], CENTRELINE, line)
+    draw_curves(picture, endings["outline"], ENDING, line)
+    draw_dots(picture, knots["x"], knots["y"], KNOT, dot)
+    draw_dots(picture, endings["x"], endings["y"], ENDING, dot)
+    return picture

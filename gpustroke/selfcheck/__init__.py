@@ -1,0 +1,1 @@
+"""Shows that an installation works: `doctor` and `demo`."""

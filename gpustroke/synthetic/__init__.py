@@ -1,0 +1,1 @@
+"""Simulated sheets whose truth is known from their geometry."""

@@ -1,0 +1,52 @@
+"""Turns exact outlines into a simulated scan."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import cv2
+import numpy as np
+
+_SUBPIXELS = 8
+DPI = 600
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A simulated scan, its true ink, and its truth as rows by table, without the column `page`."""
+
+    name: str
+    image: np.ndarray
+    mask: np.ndarray
+    truth: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
+
+
+def coverage(outlines: Sequence[np.ndarray], shape: tuple[int, int]) -> np.ndarray:
+    """The share of each pixel that the polygons cover, from the crossings of eight scan lines a pixel."""
+    height, width = shape
+    inside = np.zeros((height * _SUBPIXELS, width * _SUBPIXELS), np.uint8)
+    for outline in outlines:
+        start = (outline + 0.5) * _SUBPIXELS - 0.5
+        end = np.roll(start, -1, axis=0)
+        for row in range(max(0, int(start[:, 1].min())), min(len(inside), int(start[:, 1].max()) + 1)):
+            crossed = (start[:, 1] <= row) != (end[:, 1] <= row)
+            (x0, y0), (x1, y1) = start[crossed].T, end[crossed].T
+            columns = np.ceil(np.sort(x0 + (row - y0) * (x1 - x0) / (y1 - y0))).clip(0).astype(int)
+            for left, right in columns.reshape(-1, 2):
+                inside[row, left:right] = 255
+    return cv2.resize(inside, (width, height), interpolation=cv2.INTER_AREA) / np.float32(255)
+
+
+def smooth_noise(shape: tuple[int, ...], size: float, rng: np.random.Generator) -> np.ndarray:
+    """Noise of unit spread whose features are about `size` pixels across."""
+    coarse = rng.normal(size=[int(side / size) + 3 for side in shape]).astype(np.float32)
+    return cv2.resize(coarse, shape[::-1], interpolation=cv2.INTER_CUBIC)
+
+
+def scan(
+    ink: np.ndarray, rng: np.random.Generator, contrast: float = 0.7, blur: float = 0.9, noise: float = 3.0
+) -> np.ndarray:
+    """Lay ink, from 0 to 1, on unevenly lit paper, through a lens and a noisy sensor."""
+    paper = 205 + 9 * smooth_noise(ink.shape, max(ink.shape) / 2, rng)
+    image = paper * (1 - contrast * cv2.GaussianBlur(ink.astype(np.float32), (0, 0), blur))
+    return np.rint(image + rng.normal(0, noise, ink.shape)).clip(0, 255).astype(np.uint8)

@@ -1,0 +1,1 @@
+"""Which tool made this stroke?"""
