@@ -77,7 +77,7 @@ def _grow(
         while head < tail:
             x, y = queue[head, 0], queue[head, 1]
             head += 1
-            index, here_x, here_y = np.int64(owners[y, x] - 1), np.float32(x - 1), np.float32(y - 1)
+            index, here_x, here_y = owners[y, x] - 1, np.float32(x - 1), np.float32(y - 1)
             best = squared_distance(points, index, here_x, here_y)
             for row in range(y - 1, y + 2):
                 for column in range(x - 1, x + 2):

@@ -43,7 +43,7 @@ def _scan_lines(grey: Array) -> np.ndarray:
     xp, height = namespace(grey), len(grey)
     upper = (np.arange(_LINES // 2) + 0.5) * height // _LINES
     rows = np.unique(np.concatenate([upper, height - 1 - upper])).astype(np.int64)
-    bands = to_host(grey[xp.asarray((rows + [[-1], [0], [1]]).clip(0, height - 1))]).astype(np.float32)
+    bands = to_host(grey[xp.asarray(np.add.outer([-1, 0, 1], rows).clip(0, height - 1))]).astype(np.float32)
     lines = np.pad(bands[0] + 2 * bands[1] + bands[2], ((0, 0), (1, 1)), mode="edge")
     return np.ascontiguousarray((lines[:, :-2] + 2 * lines[:, 1:-1] + lines[:, 2:]) / 16)
 
