@@ -1,6 +1,7 @@
 """Each kernel in plain NumPy, written for reading and not for speed."""
 
 import numpy as np
+from scipy import ndimage
 
 
 def gvf(edge_map, mu, iterations):
@@ -62,3 +63,18 @@ def nearest_zeros(mask):
     pixels = np.indices(mask.shape).reshape(2, -1).T
     squared = ((pixels[:, None] - zeros[None]) ** 2).sum(axis=2)
     return np.sqrt(squared.min(axis=1)).reshape(mask.shape), zeros[squared.argmin(axis=1)].T.reshape(2, *mask.shape)
+
+
+def snake(contour, edges, settings):
+    u, v = gvf(edges, settings.mu, settings.gvf_iterations)
+    columns, rows = contour.astype(int).T
+    gains, points = 2.5 * float(edges.max()) / np.maximum(edges[rows, columns], 8), contour.astype(float)
+    for _ in range(settings.iterations):
+        a, b, aa, bb = (np.roll(points, shift, axis=0) for shift in (1, -1, 2, -2))
+        force = np.stack([ndimage.map_coordinates(f, points.T[::-1], order=1, mode="nearest") for f in (u, v)], 1)
+        normals = (bb - aa)[:, ::-1] * [-1, 1]
+        pushes = gains * (force * normals).sum(axis=1) / ((normals**2).sum(axis=1) + 1e-6)
+        second, fourth = a + b - 2 * points, aa + bb - 4 * (a + b) + 6 * points
+        moved = points - contour + pushes[:, None] * normals + settings.tension * second - settings.rigidity * fourth
+        points = contour + moved / np.maximum(np.linalg.norm(moved, axis=1) / settings.reach, 1)[:, None]
+    return points

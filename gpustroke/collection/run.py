@@ -23,7 +23,7 @@ from gpustroke.errors import UsageError
 from gpustroke.io.page_record import PageRecord
 from gpustroke.io.sources import find_sources
 from gpustroke.io.store import Store
-from gpustroke.io.store_writer import agree_settings, create_store
+from gpustroke.io.store_writer import agree_settings, create_store, new_revision
 from gpustroke.pipeline import choose_analyses
 
 log = logging.getLogger("gpustroke")
@@ -87,6 +87,7 @@ def analyze_collection(
             log.info("%d pages have changed or are damaged, and are done again.", plan.changed)
         if not plan.pending:
             return summary
+        new_revision(opened)
         with connect(min(workers, plan.pending), scheduler) as client:
             _prepare(client, request, device)
             jobs = (Job(opened.folder.url, record, todo, settings, device, request.dpi) for record, todo in plan.jobs())
@@ -96,6 +97,7 @@ def analyze_collection(
                 summary.counts[record.status] += 1
                 if record.error:
                     log.warning("Failed: %s: %s", record.page, record.error)
+        new_revision(opened)
     return summary
 
 

@@ -1,5 +1,6 @@
 """Makes a store, and writes pages into it."""
 
+import uuid
 from collections.abc import Mapping
 from dataclasses import asdict
 from os import PathLike
@@ -36,6 +37,11 @@ def agree_settings(store: Store, settings: Mapping[str, Any]) -> None:
         )
     if stored | dict(settings) != stored:
         _write_root(store.folder, attributes | {"settings": stored | dict(settings)})
+
+
+def new_revision(store: Store) -> None:
+    """Tell the indexes that the pages have changed, which saves them reading every record."""
+    _write_root(store.folder, store.attributes | {"revision": uuid.uuid4().hex})
 
 
 def _write_root(folder: Folder, attributes: dict[str, Any]) -> None:

@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# Everything that needs a real GPU: parity, compute-sanitizer and timings.
+# Usage: benchmarks/gpu.sh [FOLDER OF JPEG PAGES]. Kernels are timed on the first page.
+cd "$(dirname "$0")/.." || exit
+pages=${1:-../shared/data/pages}
+failed=0
+step() { echo "== $*"; "$@" || failed=1; }
+
+python -c "from gpustroke.backend.devices import choose_device; print(choose_device('cuda'))" || exit
+step python -m gpustroke doctor
+step python -m pytest -q -k "cuda and not emulated"
+for tool in memcheck racecheck initcheck synccheck; do
+    step compute-sanitizer --tool $tool --error-exitcode 1 --print-limit 3 \
+        python -m pytest -q tests/kernels -k "cuda and (shape8 or shape9 or launches or nearest or whole_page)"
+done
+step python -m benchmarks.gpu_kernels "$(find "$pages" -name '*.jpg' | LC_ALL=C sort | head -n 1)"
+step python -m benchmarks.gpu_pages "$pages"
+exit $failed

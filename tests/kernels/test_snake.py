@@ -1,0 +1,48 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy import ndimage, special
+
+from gpustroke import analyze, load_settings
+from gpustroke.geometry.contours import trace_contours
+from gpustroke.geometry.snake import refine_contours
+from gpustroke.imaging.components import Components
+from gpustroke.imaging.edges import edge_strength
+from gpustroke.selfcheck.doctor import differences
+from gpustroke.synthetic.sheets import hatch_sheet
+from tests import oracles
+from tests.conftest import require_gpu
+from tests.kernels.shapes import blobs
+
+SETTINGS = load_settings().snake
+
+
+def contours_of(mask):
+    return trace_contours(mask, Components.of(mask)).curves
+
+
+@pytest.mark.parametrize("shape", [(1, 9), (40, 130)])
+def test_equals_plain_numpy(put, shape):
+    mask = blobs(shape, size=2.5)
+    edges = edge_strength(ndimage.gaussian_filter(mask * 200.0, 1).astype(np.uint8))
+    contours, settings = contours_of(mask), replace(SETTINGS, tension=0.02, reach=0.6, iterations=5)
+    found = refine_contours(contours, put(edges), settings)
+    for index in range(len(contours)):
+        np.testing.assert_allclose(found[index], oracles.snake(contours[index], edges, settings), atol=1e-3)
+
+
+def test_moves_a_contour_that_is_too_wide_onto_the_true_circle(put):
+    radii = np.hypot(*(np.indices((70, 70)) - np.reshape([34.3, 35.1], (2, 1, 1))))
+    darkness = (80 * special.erfc((radii - 25) / 1.5)).round().astype(np.uint8)
+    refined = refine_contours(contours_of(radii < 25.6), put(edge_strength(darkness)), SETTINGS)
+    assert np.abs(np.hypot(*(refined.points - [35.1, 34.3]).T) - 25).mean() < 0.1
+
+
+@pytest.mark.parametrize("other", ["emulated", "cuda"])
+def test_whole_page_is_the_same_through_the_kernels(request, other):
+    image = hatch_sheet("", np.random.default_rng(3), 70, "narrow").image
+    on_cpu = analyze(image, device="cpu")
+    request.getfixturevalue("emulated") if other == "emulated" else require_gpu()
+    assert len(on_cpu.endings) == 12
+    assert differences(on_cpu, analyze(image, device="cuda" if other == "cuda" else "cpu")) == []
