@@ -37,7 +37,8 @@ def analyze_strokes(ink: Ink, settings: Settings) -> Tables:
     strokes = static_strokes(graph, contours, profiles)
     endings = cut_endings(graph, contours, profiles, strokes.has_ending, settings.endings)
 
-    knots = _knot_table(graph)
+    end_knots = _number_knots(graph)
+    knots = _knot_table(graph, end_knots)
     return {
         "formations": {
             "formation": np.arange(formations.count),
@@ -47,14 +48,14 @@ def analyze_strokes(ink: Ink, settings: Settings) -> Tables:
             "knots": np.bincount(knots["formation"], minlength=formations.count),
             "holes": np.bincount(traced.components, minlength=formations.count) - 1,
         },
-        "strokes": _stroke_table(graph, strokes, graph.paths.total(regions.moments[:, 0])),
+        "strokes": _stroke_table(graph, strokes, graph.paths.total(regions.moments[:, 0]), end_knots),
         "knots": knots,
         "endings": _ending_table(graph, endings, mask.shape),
         "contours": {"formation": traced.components, "contour": contours},
     }
 
 
-def _stroke_table(graph: Graph, strokes: StaticStrokes, areas: np.ndarray) -> Columns:
+def _stroke_table(graph: Graph, strokes: StaticStrokes, areas: np.ndarray, end_knots: np.ndarray) -> Columns:
     return {
         "formation": graph.formations,
         "stroke": np.arange(len(graph)),
@@ -62,13 +63,24 @@ def _stroke_table(graph: Graph, strokes: StaticStrokes, areas: np.ndarray) -> Co
         "length_px": strokes.lengths,
         "width_px": strokes.widths,
         "area_px": areas.astype(int),
+        "start_knot": end_knots[:, 0],
+        "end_knot": end_knots[:, 1],
         "centreline": strokes.lines,
     }
 
 
-def _knot_table(graph: Graph) -> Columns:
-    at_knots = np.flatnonzero(graph.degrees > 2)
-    ends = np.sort(at_knots[np.unique(graph.ends.ravel()[at_knots], return_index=True)[1]])
+def _number_knots(graph: Graph) -> np.ndarray:
+    """For each end of each edge, its knot or -1. Knots are numbered as the edges first meet them."""
+    at_knot = graph.degrees > 2
+    _, firsts, nodes = np.unique(graph.ends[at_knot], return_index=True, return_inverse=True)
+    numbers = np.full(graph.ends.shape, -1)
+    numbers[at_knot] = firsts.argsort().argsort()[nodes]
+    return numbers
+
+
+def _knot_table(graph: Graph, end_knots: np.ndarray) -> Columns:
+    numbers, ends = np.unique(end_knots, return_index=True)
+    ends = ends[numbers >= 0]
     places = graph.end_points.reshape(-1, 3)[ends]
     return {
         "formation": graph.formations[ends // 2],
