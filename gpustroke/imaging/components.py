@@ -37,7 +37,7 @@ class Components:
 
     def highest(self, per_run: np.ndarray) -> np.ndarray:
         result = np.full(self.count, np.iinfo(np.int32).min, np.int32)
-        np.maximum.at(result, self.labels, per_run)
+        np.maximum.at(result, self.labels, per_run.astype(np.int32))
         return result
 
     @cached_property
@@ -50,6 +50,11 @@ class Components:
         rows, starts, stops = self.runs.T
         corners = [-self.highest(-starts), -self.highest(-rows), self.highest(stops) - 1, self.highest(rows)]
         return np.stack(corners, axis=1)
+
+    @cached_property
+    def extents(self) -> np.ndarray:
+        """The diagonal of each box."""
+        return np.hypot(*(self.boxes[:, 2:] - self.boxes[:, :2] + 1).T)
 
     @cached_property
     def touch_border(self) -> np.ndarray:

@@ -10,17 +10,18 @@ from gpustroke.config.strokes import InkSettings
 from gpustroke.imaging import paper as papers
 from gpustroke.imaging.components import Components
 from gpustroke.imaging.edges import edge_strength
-from gpustroke.imaging.page_area import PageArea, find_page_area
+from gpustroke.imaging.page_area import lies_on_page
 from gpustroke.imaging.survey import survey
+from gpustroke.imaging.writing import is_writing
 
 _LEVELS = np.arange(256.0)
 _PEAK_RADIUS = 0.3  # stroke widths
 # The threshold is a share of the darkest pixel nearby, plus a share of the page's contrast.
-_PEAK_SHARE, _PAGE_SHARE, _LEAST_SHARE = 0.36, 0.07, 0.22
-_NOISE_FLOOR, _NOISE_PEAK = 3, 7
-_LEAST_SHARPNESS = 0.7
-_PLAINLY_INK = 0.75
-_OFF_PAGE = 0.25
+_PEAK_SHARE, _PAGE_SHARE, _LEAST_SHARE = 0.36, 0.06, 0.25
+_NOISE_FLOOR = 3
+_PORE = 0.3  # square widths
+_GRAINY = 0.5  # pores in a square width of ink
+_GRAIN_BLUR, _GRAIN_ROUNDS = 0.25, 3
 
 
 @dataclass(frozen=True)
@@ -34,16 +35,30 @@ class Ink:
 
 def find_ink(grey: Array, settings: InkSettings) -> Ink:
     """Find the ink in an (H, W) 8-bit image."""
-    measured, smoothed = survey(grey), filters.smooth(grey)
-    width = measured.stroke_width
     if settings.method == "otsu":
-        return Ink(grey <= otsu_threshold(filters.histogram(grey)), edge_strength(smoothed), width)
+        return given_ink(grey, grey <= otsu_threshold(filters.histogram(grey)))
+    ink, pores = _adaptive_ink(grey, settings)
+    # Chalk and charcoal catch only the paper's peaks. Blurred by the size of that grain, they are strokes.
+    for _ in range(_GRAIN_ROUNDS):
+        if pores < _GRAINY:
+            break
+        radius = max(1, round(_GRAIN_BLUR * min(ink.stroke_width, 12)))
+        grey = filters.box_mean(filters.box_mean(grey, radius), radius)
+        ink, pores = _adaptive_ink(grey, settings)
+    return ink
 
-    factor = papers.reduction_for(width)
+
+def given_ink(grey: Array, mask: Array) -> Ink:
+    """For a mask that comes from elsewhere, and is left as it is."""
+    return Ink(mask, edge_strength(filters.smooth(grey)), survey(grey).stroke_width)
+
+
+def _adaptive_ink(grey: Array, settings: InkSettings) -> tuple[Ink, float]:
+    """The ink, and how many pores a square width of it has."""
+    measured, smoothed = survey(grey), filters.smooth(grey)
+    width, factor = measured.stroke_width, papers.reduction_for(measured.stroke_width)
     reduced = filters.shrink(smoothed, factor)
-    strokeless = papers.remove_strokes(reduced, width / factor)
-    area = find_page_area(strokeless, factor, width) if settings.find_page else None
-    paper = papers.paper_under_ink(reduced, strokeless, measured, factor)
+    paper = papers.paper_under_ink(reduced, measured, factor)
     lightness = filters.ratio(smoothed, filters.enlarge(paper, factor, grey.shape))
     paper_level = papers.quantile(lightness, 0.65)
     noise = max(1.0, (papers.quantile(lightness, 0.9) - paper_level) / 0.8)
@@ -54,33 +69,17 @@ def find_ink(grey: Array, settings: InkSettings) -> Ink:
     floor = max(_NOISE_FLOOR * noise, _LEAST_SHARE * contrast)
     thresholds = np.maximum(_PEAK_SHARE * _LEVELS + _PAGE_SHARE * contrast, floor)
     mask = darkness > filters.look_up(filters.dilate(darkness, max(1, round(_PEAK_RADIUS * width))), thresholds)
-    ink = Ink(mask, edge_strength(darkness), width)
+    edges, marks = edge_strength(darkness), Components.of(mask)
 
-    marks = Components.of(mask)
-    marks.paint(mask, ~_is_writing(marks, ink, darkness, noise, area, settings), False)
+    on_page = lies_on_page(marks, reduced, factor, width) if settings.find_page else np.ones(marks.count, bool)
+    kept = is_writing(marks, on_page, darkness, edges, width, noise, settings)
+    marks.paint(mask, ~kept, False)
+
     gaps = Components.of(~mask, diagonals=False)
-    gaps.paint(mask, (gaps.areas < settings.min_hole * width**2) & ~gaps.touch_border, True)
-    return ink
-
-
-def _is_writing(
-    marks: Components, ink: Ink, darkness: Array, noise: float, area: PageArea | None, settings: InkSettings
-) -> np.ndarray:
-    """Show-through and stains are paler than the page's usual ink, and their edges are softer."""
-    darkest, steepest = marks.summarize(darkness)[1], marks.summarize(ink.edges)[1]
-    kept = darkest > max(_NOISE_PEAK * noise, 255 * settings.min_contrast)
-    kept &= marks.areas > settings.min_area * ink.stroke_width**2
-    if area is not None:
-        kept &= marks.total(area.share_outside(marks.runs)) <= _OFF_PAGE * marks.areas
-    if not kept.any():
-        return kept
-
-    def against_usual(values: np.ndarray) -> np.ndarray:
-        weights = np.minimum(marks.areas[kept], 50 * ink.stroke_width**2)
-        return values / max(np.quantile(values[kept], 0.6, weights=weights, method="inverted_cdf"), 1e-3)
-
-    steepness, sharpness = against_usual(steepest), against_usual(steepest / np.maximum(darkest, 1))
-    return kept & (steepness > settings.faintest) & ((sharpness > _LEAST_SHARPNESS) | (steepness > _PLAINLY_INK))
+    hole_sizes = np.where(gaps.touch_border, np.inf, gaps.areas / width**2)
+    gaps.paint(mask, hole_sizes < settings.min_hole, True)
+    pores = np.count_nonzero(hole_sizes < _PORE) * width**2 / max(marks.areas[kept].sum(), 1)
+    return Ink(mask, edges, width), pores
 
 
 def otsu_threshold(counts: np.ndarray) -> int:

@@ -1,104 +1,113 @@
 """Finds the leaf, or the two leaves, within a scan.
 
-The edge of a leaf and the gutter are seams: changes of tone that are wider than any stroke and run
-along most of the image. Beyond the innermost seam of each side lie the bed, the facing page, rulers,
-colour charts and banners.
+The edge of a leaf and the gutter are seams: changes of tone that are wider than any letter and run
+along most of the image. Beyond the innermost seam of each side lie the bed, the facing page, rulers
+and colour charts.
 """
 
-from dataclasses import dataclass
+from collections.abc import Iterator
 
 import numpy as np
 
 from gpustroke.backend import filters
 from gpustroke.backend.arrays import Array, to_host
 from gpustroke.backend.jit import jit
+from gpustroke.imaging.components import Components
+from gpustroke.imaging.paper import close
 
 _THUMBNAIL = 600
-_SIDE_BAND, _GUTTER_BAND = 0.2, (0.4, 0.6)
-_FULL_STEP = 0.08  # of the tone: what counts fully as an edge
-_COVERAGE = 0.6
-_TURN_COST = 0.35
+_LETTER_RADIUS = 2.2  # stroke widths: closes a line of dense text over
 # In a smaller image a single stroke or letter could pass for a seam.
 _MIN_STROKE_WIDTHS = 35
+_FULL_STEP = 0.08  # of the tone: what counts fully as an edge
+_COVERAGE, _TURN_COST = 0.6, 0.35
+# Shares of the image. A seam in the deeper band counts only if it cuts off little of the ink.
+_SIDE_BAND, _DEEP_BAND, _MOST_INK_CUT = 0.2, 0.38, 0.15
+_GUTTER_BAND = (0.4, 0.6)
+_RIM, _RIM_LINE_LENGTH, _RIM_LINE_SLENDERNESS = 0.06, 0.1, 20
+_OFF_PAGE = 0.25  # of a mark
 
 
-@dataclass(frozen=True)
-class PageArea:
-    """A thumbnail that is true on the leaves, and how many pixels each of its own stands for."""
-
-    inside: np.ndarray
-    factor: int
-
-    def share_outside(self, runs: np.ndarray) -> np.ndarray:
-        """For each run, how many of its pixels lie off the leaves, judged by its middle."""
-        rows, starts, stops = runs.T
-        return ~self.inside[rows // self.factor, (starts + stops) // (2 * self.factor)] * (stops - starts)
-
-
-def find_page_area(paper: Array, paper_factor: int, stroke_width: float) -> PageArea:
-    """`paper` is the image with its strokes removed, reduced by `paper_factor`."""
-    further = 2 ** max(0, int(np.ceil(np.log2(max(paper.shape) / _THUMBNAIL))))
-    thumbnail, factor = to_host(filters.shrink(paper, further)), paper_factor * further
-    inside = np.ones(thumbnail.shape, bool)
-    if min(thumbnail.shape) * factor >= _MIN_STROKE_WIDTHS * stroke_width and min(thumbnail.shape) >= 16:
-        tone = np.log(thumbnail + np.float32(8))
-        margin = round(stroke_width / factor) + 1
-        for view, target in ((tone, inside), (tone.T, inside.T)):
-            for evidence in _edge_evidence(view):
-                _cut_side(evidence, target, margin)
-                _cut_side(evidence[:, ::-1], target[:, ::-1], margin)
-        for evidence in _edge_evidence(tone):
-            _cut_gutter(evidence, inside, margin)
-    return PageArea(inside, factor)
+def lies_on_page(marks: Components, reduced: Array, reduction: int, stroke_width: float) -> np.ndarray:
+    """For each mark. `reduced` is the grey image, made smaller by `reduction`."""
+    further = 2 ** max(0, int(np.ceil(np.log2(max(reduced.shape) / _THUMBNAIL))))
+    factor = reduction * further
+    if min(marks.shape) < max(_MIN_STROKE_WIDTHS * stroke_width, 16 * factor):
+        return np.ones(marks.count, bool)
+    paper = to_host(filters.shrink(close(reduced, round(_LETTER_RADIUS * stroke_width / reduction)), further))
+    rows, starts, stops = marks.runs.T
+    cells, lengths = rows // factor * paper.shape[1] + (starts + stops) // (2 * factor), stops - starts
+    # Counting runs, a ruler's ticks and a chart's patches weigh little against writing.
+    ink = np.bincount(cells, minlength=paper.size).reshape(paper.shape)
+    inside = _leaves(paper, ink, margin=round(stroke_width / factor) + 1)
+    return (marks.total(lengths * ~inside.ravel()[cells]) <= _OFF_PAGE * marks.areas) & ~_is_rim_line(marks)
 
 
-def _edge_evidence(tone: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For rises and for falls. Each counts against the other, so that mottled paper adds up to nothing."""
-    padded = np.pad(tone, ((0, 0), (1, 1)), mode="edge")
-    rises = ((padded[:, 2:] - padded[:, :-2]) / _FULL_STEP).clip(-1, 1)
-    return rises, -rises
+def _leaves(paper: np.ndarray, ink: np.ndarray, margin: int) -> np.ndarray:
+    inside = np.ones(paper.shape, bool)
+    for turns in range(4):
+        _cut_side(np.rot90(paper, turns), np.rot90(ink, turns), np.rot90(inside, turns), margin)
+    first, last = (round(share * paper.shape[1]) for share in _GUTTER_BAND)
+    for seam in _seams(paper[:, first:last]):
+        inside[:, first:last] &= np.abs(np.arange(last - first) - seam[:, None]) > margin
+    return inside
 
 
-def _cut_side(evidence: np.ndarray, inside: np.ndarray, margin: int) -> None:
-    band = np.array(evidence[:, : round(_SIDE_BAND * evidence.shape[1])], order="C")
-    columns = np.arange(band.shape[1])
-    while True:
-        seam, coverage = _best_seam(band)
-        if coverage < _COVERAGE:
-            return
-        band[columns <= seam[:, None] + 1] = 0
-        inside[:, : len(columns)] &= columns > seam[:, None] + margin
+def _cut_side(paper: np.ndarray, ink: np.ndarray, inside: np.ndarray, margin: int) -> None:
+    """Clear `inside` left of the innermost seam."""
+    width = paper.shape[1]
+    inside[:, : _banner_width(paper)] = False
+    for seam in _seams(paper[:, : round(_DEEP_BAND * width)]):
+        beyond = np.arange(width) <= seam[:, None] + margin
+        if np.median(seam) < _SIDE_BAND * width or ink[beyond].sum() < _MOST_INK_CUT * ink.sum():
+            inside &= ~beyond
 
 
-def _cut_gutter(evidence: np.ndarray, inside: np.ndarray, margin: int) -> None:
-    first, last = (round(share * evidence.shape[1]) for share in _GUTTER_BAND)
-    band = np.array(evidence[:, first:last], order="C")
-    while True:
-        seam, coverage = _best_seam(band)
-        if coverage < _COVERAGE:
-            return
-        away = np.abs(np.arange(last - first) - seam[:, None])
-        band[away <= 1] = 0
-        inside[:, first:last] &= away > margin
+def _banner_width(paper: np.ndarray) -> int:
+    """A banner is added after scanning, so it has one exact tone, which the scan beside it has not."""
+    has_tone = np.abs(paper - np.median(paper[:, 0])) < 1
+    width = int((has_tone.mean(axis=0) > 0.9).argmin())
+    return width if width < _SIDE_BAND * paper.shape[1] and has_tone[:, width:].mean() < 0.2 else 0
+
+
+def _is_rim_line(marks: Components) -> np.ndarray:
+    """The shadow of a leaf's edge can be as thin as a stroke, but it is straight and at the very rim."""
+    low, high, size = marks.boxes[:, :2], marks.boxes[:, 2:], np.array(marks.shape[::-1])
+    extents, at_rim = high - low + 1, (high < _RIM * size) | (low > (1 - _RIM) * size)
+    is_line = (extents > _RIM_LINE_LENGTH * size) & (extents > _RIM_LINE_SLENDERNESS * extents[:, ::-1])
+    return (at_rim & is_line[:, ::-1]).any(axis=1)
+
+
+def _seams(paper: np.ndarray) -> Iterator[np.ndarray]:
+    """Each as its column in every row. Rises count against falls, so that mottled paper adds up to nothing."""
+    tone = np.pad(np.log(paper + np.float32(8)), ((0, 0), (1, 1)), mode="edge")
+    rises = np.ascontiguousarray(((tone[:, 2:] - tone[:, :-2]) / _FULL_STEP).clip(-1, 1))
+    for evidence in (rises, -rises):
+        while True:
+            seam, coverage = _best_seam(evidence)
+            if coverage < _COVERAGE:
+                break
+            evidence[np.abs(np.arange(paper.shape[1]) - seam[:, None]) <= 1] = 0
+            yield seam
 
 
 @jit
 def _best_seam(evidence: np.ndarray) -> tuple[np.ndarray, float]:
     """The path from top to bottom with the most evidence, and its mean evidence less the cost of its turns."""
     height, width = evidence.shape
-    scores, came_from = np.zeros((height + 1, width)), np.zeros((height, width), np.int32)
+    scores, cost = np.zeros((height + 1, width + 2), np.float32), np.float32(_TURN_COST)
+    scores[:, 0] = scores[:, -1] = -height
     for y in range(height):
+        above, row = scores[y], scores[y + 1]
         for x in range(width):
-            best, origin = scores[y, x], x
-            for other in (x - 1, x + 1):
-                if 0 <= other < width and scores[y, other] - _TURN_COST > best:
-                    best, origin = scores[y, other] - _TURN_COST, other
-            scores[y + 1, x], came_from[y, x] = best + evidence[y, x], origin
-    x = 0
-    for other in range(width):
+            row[x + 1] = evidence[y, x] + max(above[x + 1], max(above[x], above[x + 2]) - cost)
+    x = 1
+    for other in range(1, width + 1):
         if scores[height, other] > scores[height, x]:
             x = other
     coverage, seam = scores[height, x] / height, np.empty(height, np.int32)
     for y in range(height - 1, -1, -1):
-        seam[y], x = x, came_from[y, x]
+        seam[y], side = x - 1, x - 1 if scores[y, x - 1] > scores[y, x + 1] else x + 1
+        if scores[y, side] - cost > scores[y, x]:
+            x = side
     return seam, coverage

@@ -9,10 +9,11 @@ from gpustroke.imaging.edges import edge_strength
 from gpustroke.imaging.survey import Survey
 
 # Radii in stroke widths.
-_STROKE_RADIUS, _BLUR_RADIUS, _SOLID_RADIUS = 1.3, 0.5, 12
-_SOLID_CONTRAST = 0.4
-_SOLID_SHARPNESS = 0.9
-_SOLID_EVENNESS = 0.14
+_STROKE_RADIUS, _BLUR_RADIUS, _SOLID_RADIUS = 1.1, 0.5, 12
+_SOLID_CONTRAST = 0.33
+_STEEP_ENOUGH = 0.8 * np.minimum(np.arange(256), 200)  # the edge strength, for each depth
+_STEEP_RIM = 0.8
+_SOLID_EVENNESS = 0.25
 _DARKEST_PAPER = 0.2
 
 
@@ -25,13 +26,10 @@ def close(image: Array, radius: int) -> Array:
     return filters.erode(filters.dilate(image, radius), radius)
 
 
-def remove_strokes(reduced: Array, stroke_width: float) -> Array:
-    return close(reduced, max(1, round(_STROKE_RADIUS * stroke_width)))
-
-
-def paper_under_ink(reduced: Array, strokeless: Array, survey: Survey, factor: int) -> Array:
-    """Continue the paper under solid ink as well, and smooth it."""
+def paper_under_ink(reduced: Array, survey: Survey, factor: int) -> Array:
+    """Close the strokes over, and the solid ink too, and smooth what is left."""
     xp, width = namespace(reduced), survey.stroke_width / factor
+    strokeless = close(reduced, max(1, round(_STROKE_RADIUS * width)))
     further = 2 ** int(np.log2(max(1, width)))
     wide = close(filters.shrink(strokeless, further), round(_SOLID_RADIUS * width / further))
     wide = xp.maximum(filters.enlarge(wide, further, reduced.shape), strokeless)
@@ -48,11 +46,11 @@ def _solid_ink(reduced: Array, strokeless: Array, wide: Array, survey: Survey) -
     areas = Components.of(solid)
     if areas.count:
         rim = solid.view(np.uint8) - filters.erode(solid.view(np.uint8), 1)
-        steepest = filters.dilate(edge_strength(strokeless), 1)
-        mean_depth = areas.summarize(depth)[0] / areas.areas
-        steepness = areas.summarize(steepest * rim)[0] / np.maximum(areas.summarize(rim)[0], 1)
-        writing = areas.summarize(strokeless - reduced)[0] / areas.areas
-        is_solid = steepness > _SOLID_SHARPNESS * np.minimum(mean_depth, 200)
+        is_steep = filters.dilate(edge_strength(strokeless), 1) > filters.look_up(
+            filters.dilate(depth, 2), _STEEP_ENOUGH
+        )
+        is_solid = areas.summarize(is_steep * rim)[0] > _STEEP_RIM * areas.summarize(rim)[0]
+        mean_depth, writing = (areas.summarize(image)[0] / areas.areas for image in (depth, strokeless - reduced))
         areas.paint(solid, ~is_solid | (writing > _SOLID_EVENNESS * mean_depth), False)
     return solid
 

@@ -14,6 +14,8 @@ _LINES = 96
 _DEPTHS = 128 * 0.75 ** np.arange(13)
 # Scan lines meet strokes at a slant, so their median chord is longer than the width.
 _WIDTH_PER_CHORD = 0.85
+# Every line crosses the leaf's edges, and a leaf on a white bed is itself a valley. Those count little.
+_RIM, _RIM_WEIGHT = 0.08, 0.02
 
 
 @dataclass(frozen=True)
@@ -30,11 +32,14 @@ def survey(grey: Array) -> Survey:
     # The lower third of the steps is paper even in dense text. 0.61 is that quantile for unit noise.
     noise = float(np.quantile(steps[::3], 1 / 3)) / 0.61
     best, found = 0.0, Survey(3.0, 0.0, noise)
-    for depth in _DEPTHS[5 * noise <= _DEPTHS]:
-        chords, contrasts = np.concatenate([_valleys(part, depth) for part in lines]).T
-        if len(chords) * depth**1.5 > best:
-            best = len(chords) * depth**1.5
-            found = Survey(_WIDTH_PER_CHORD * float(np.median(chords)), float(np.median(contrasts)), noise)
+    for depth in _DEPTHS[_DEPTHS >= 5 * noise]:
+        chords, contrasts, weights = np.concatenate([_valleys(part, depth) for part in lines]).T
+        score = weights.sum() * depth**1.5
+        if score > best:
+            chord, contrast = np.quantile([chords, contrasts], 0.5, axis=1, weights=weights, method="inverted_cdf")
+            best, found = score, Survey(_WIDTH_PER_CHORD * float(chord), float(contrast), noise)
+        elif score < 0.75 * best and weights.sum() > 10 * _LINES:
+            break
     return found
 
 
@@ -50,8 +55,8 @@ def _scan_lines(grey: Array) -> np.ndarray:
 
 @jit
 def _valleys(lines: np.ndarray, depth: float) -> np.ndarray:
-    """The chord at half depth and the depth of every valley that falls and rises again by `depth`."""
-    found = np.empty((lines.size // 2 + 1, 2), np.float32)
+    """The chord at half depth, the depth and a weight for every valley that falls and rises again by `depth`."""
+    found = np.empty((lines.size // 2 + 1, 3), np.float32)
     count = 0
     for line in lines:
         left, bottom, top, is_falling = -1, 0, 0, False
@@ -69,6 +74,8 @@ def _valleys(lines: np.ndarray, depth: float) -> np.ndarray:
                     half = (rim + line[bottom]) / 2
                     found[count, 0] = _climb(line, bottom, -1, half) + _climb(line, bottom, 1, half)
                     found[count, 1] = rim - line[bottom]
+                    is_central = _RIM < bottom / len(line) < 1 - _RIM and found[count, 0] < len(line) / 2
+                    found[count, 2] = 1 if is_central else _RIM_WEIGHT
                     count += 1
                 left, bottom, is_falling = top, x, True
     return found[:count]
