@@ -1,6 +1,7 @@
 // One explicit step of all snakes, a thread for each point. A link is (previous point, next point).
 
-__device__ inline float blend(const float* image, long long corner, int right, int down, float tx, float ty) {
+template <class Pixel>
+__device__ inline float blend(const Pixel* image, long long corner, int right, int down, float tx, float ty) {
     const float upper = image[corner] + tx * (image[corner + right] - image[corner]);
     const float lower = image[corner + down] + tx * (image[corner + down + right] - image[corner + down]);
     return upper + ty * (lower - upper);
@@ -9,7 +10,8 @@ __device__ inline float blend(const float* image, long long corner, int right, i
 extern "C" __global__ void snake_step(
     const float* __restrict__ old, float* __restrict__ next, const float* __restrict__ origins,
     const int* __restrict__ links, const float* __restrict__ gains, const float* __restrict__ u,
-    const float* __restrict__ v, int count, int height, int width, float tension, float rigidity, float reach)
+    const float* __restrict__ v, const unsigned char* __restrict__ tones, int count, int height, int width,
+    float pressure, float tension, float rigidity, float reach)
 {
     const int i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i >= count) return;
@@ -22,7 +24,9 @@ extern "C" __global__ void snake_step(
     const float fx = blend(u, corner, right, down, sx - column, sy - row);
     const float fy = blend(v, corner, right, down, sx - column, sy - row);
     const float nx = old[2 * aa + 1] - old[2 * bb + 1], ny = old[2 * bb] - old[2 * aa];
-    const float push = gains[i] * (fx * nx + fy * ny) / (nx * nx + ny * ny + 1e-6f);
+    const float tone = blend(tones, corner, right, down, sx - column, sy - row);
+    const float inverse = 1.0f / sqrtf(nx * nx + ny * ny + 1e-6f);
+    const float push = (gains[i] * (fx * nx + fy * ny) * inverse + pressure * (tone - 127.5f)) * inverse;
 
     float moved[2];
 #pragma unroll
@@ -30,7 +34,8 @@ extern "C" __global__ void snake_step(
         const float here = old[2 * i + k];
         const float near = (old[2 * a + k] - here) + (old[2 * b + k] - here);
         const float far = (old[2 * aa + k] - here) + (old[2 * bb + k] - here);
-        moved[k] = (here - origins[2 * i + k]) + (push * (k ? ny : nx) + (tension * near + rigidity * (4.0f * near - far)));
+        const float inner = tension * near + rigidity * (4.0f * near - far);
+        moved[k] = (here - origins[2 * i + k]) + (push * (k ? ny : nx) + inner);
     }
     const float squared = moved[0] * moved[0] + moved[1] * moved[1];
     const float allowed = squared > reach * reach ? reach / sqrtf(squared) : 1.0f;

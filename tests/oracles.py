@@ -65,15 +65,16 @@ def nearest_zeros(mask):
     return np.sqrt(squared.min(axis=1)).reshape(mask.shape), zeros[squared.argmin(axis=1)].T.reshape(2, *mask.shape)
 
 
-def snake(contour, edges, settings):
+def snake(contour, edges, tones, settings):
     u, v = gvf(edges, settings.mu, settings.gvf_iterations)
     columns, rows = contour.astype(int).T
-    gains, points = 2.5 * float(edges.max()) / np.maximum(edges[rows, columns], 8), contour.astype(float)
+    gains, points = float(edges.max()) / np.maximum(edges[rows, columns], 8), contour.astype(float)
     for _ in range(settings.iterations):
         a, b, aa, bb = (np.roll(points, shift, axis=0) for shift in (1, -1, 2, -2))
-        force = np.stack([ndimage.map_coordinates(f, points.T[::-1], order=1, mode="nearest") for f in (u, v)], 1)
+        sampled = [ndimage.map_coordinates(f, points.T[::-1], order=1, mode="nearest") for f in (u, v, tones / 255)]
         normals = (bb - aa)[:, ::-1] * [-1, 1]
-        pushes = gains * (force * normals).sum(axis=1) / ((normals**2).sum(axis=1) + 1e-6)
+        normals /= np.sqrt((normals**2).sum(axis=1, keepdims=True) + 1e-6)
+        pushes = gains * (np.transpose(sampled[:2]) * normals).sum(axis=1) + settings.pressure * (sampled[2] - 0.5)
         second, fourth = a + b - 2 * points, aa + bb - 4 * (a + b) + 6 * points
         moved = points - contour + pushes[:, None] * normals + settings.tension * second - settings.rigidity * fourth
         points = contour + moved / np.maximum(np.linalg.norm(moved, axis=1) / settings.reach, 1)[:, None]

@@ -104,3 +104,14 @@ def histogram(image: Array) -> np.ndarray:
     if on_gpu(image):
         return namespace(image).bincount(image.ravel(), minlength=256).get()
     return np.bincount(image.ravel(), minlength=256)
+
+
+def flip(mask: Array, row_step: int, column_step: int) -> Array:
+    """`mask[::row_step, ::column_step]`. NumPy is slow to copy bytes backwards."""
+    if on_gpu(mask) or column_step > 0:
+        return mask[::row_step, ::column_step]
+    return cv2.flip(mask.view(np.uint8), row_step).view(mask.dtype)
+
+
+def transpose(mask: Array) -> Array:
+    return mask.T if on_gpu(mask) else cv2.transpose(mask.view(np.uint8)).view(mask.dtype)

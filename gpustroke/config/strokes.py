@@ -20,6 +20,7 @@ class SnakeSettings:
     mu: float = between(0, 0.2)
     gvf_iterations: int = between(0, 500)
     iterations: int = between(0, 500)
+    pressure: float = between(0, 2)
     tension: float = between(0, 0.1)
     rigidity: float = between(0, 0.06)
     reach: float = between(0, 20)
@@ -28,6 +29,9 @@ class SnakeSettings:
 @dataclass(frozen=True)
 class SkeletonSettings:
     thinning: str = one_of("guo-hall", "zhang-suen")
+    beautify: str = one_of("none", "principal-curve", "triple-circle")
+    restructuring: str = one_of("continuity", "kegl")
+    epsilon: float = between(0, 10)
     spur: float = between(0, 10)
     smoothing: float = between(0, 10)
 

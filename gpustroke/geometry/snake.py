@@ -9,16 +9,17 @@ from gpustroke.config.strokes import SnakeSettings
 from gpustroke.imaging.flow import gvf
 from gpustroke.records import Curves
 
-# With this gain a point covers about half of its way to a sharp edge in each step.
-_GAIN = 2.5
+# With this gain a point covers about a quarter of its way to a sharp edge in each step.
+_GAIN = 1.0
 _WEAKEST_EDGE = 8
 
 
-def refine_contours(contours: Curves, edges: Array, settings: SnakeSettings) -> Curves:
+def refine_contours(contours: Curves, edges: Array, tones: Array, settings: SnakeSettings) -> Curves:
     """Run one snake for each contour, all at once, on the device of the 8-bit edge map.
 
     The field moves a point along its normal only. Dividing by the edge's strength at the start makes
-    faint and dark ink settle equally fast.
+    faint and dark ink settle equally fast. On a stroke under 4 px wide the field has one ridge for both
+    borders; a pressure towards the middle value of `tones` keeps them apart.
     """
     if not settings.iterations or not len(contours):
         return contours
@@ -29,13 +30,15 @@ def refine_contours(contours: Curves, edges: Array, settings: SnakeSettings) -> 
     strengths = xp.maximum(edges[rows, columns], _WEAKEST_EDGE).astype(np.float32)
     gains = np.float32(_GAIN * float(edges.max())) / strengths
     links, count = xp.asarray(_links(contours)), len(origins)
-    weights = tuple(np.float32(value) for value in (settings.tension, settings.rigidity, settings.reach))
+    weights = tuple(
+        np.float32(value) for value in (settings.pressure / 255, settings.tension, settings.rigidity, settings.reach)
+    )
     old, new = origins.copy(), xp.empty_like(origins)
     if not kernels.takes(edges):
-        _snake_cpu(old, new, origins, links, gains, u, v, contours.offsets, settings.iterations, *weights)
+        _snake_cpu(old, new, origins, links, gains, u, v, tones, contours.offsets, settings.iterations, *weights)
         return contours.with_points(new if settings.iterations % 2 else old)
     for _ in range(settings.iterations):
-        arguments = (old, new, origins, links, gains, u, v, count, height, width, *weights)
+        arguments = (old, new, origins, links, gains, u, v, tones, count, height, width, *weights)
         kernels.launch("snake.snake_step", (kernels.blocks(count),), (kernels.THREADS,), *arguments)
         old, new = new, old
     return contours.with_points(to_host(old))
@@ -58,8 +61,10 @@ def _snake_cpu(
     gains: Array,
     u: Array,
     v: Array,
+    tones: Array,
     offsets: Array,
     iterations: int,
+    pressure: float,
     tension: float,
     rigidity: float,
     reach: float,
@@ -73,9 +78,10 @@ def _snake_cpu(
                 a, b = np.uint32(links[i, 0]), np.uint32(links[i, 1])
                 aa, bb = np.uint32(links[a, 0]), np.uint32(links[b, 1])
                 x, y = now[i, 0], now[i, 1]
-                fx, fy = _field_at(u, v, x, y)
+                fx, fy, tone = _images_at(u, v, tones, x, y)
                 nx, ny = now[aa, 1] - now[bb, 1], now[bb, 0] - now[aa, 0]
-                push = gains[i] * (fx * nx + fy * ny) / (nx * nx + ny * ny + np.float32(1e-6))
+                inverse = one / np.sqrt(nx * nx + ny * ny + np.float32(1e-6))
+                push = (gains[i] * (fx * nx + fy * ny) * inverse + pressure * (tone - np.float32(127.5))) * inverse
                 near_x, near_y = (now[a, 0] - x) + (now[b, 0] - x), (now[a, 1] - y) + (now[b, 1] - y)
                 far_x, far_y = (now[aa, 0] - x) + (now[bb, 0] - x), (now[aa, 1] - y) + (now[bb, 1] - y)
                 dx = (x - origins[i, 0]) + (push * nx + (tension * near_x + rigidity * (four * near_x - far_x)))
@@ -86,7 +92,7 @@ def _snake_cpu(
 
 
 @jit
-def _field_at(u: Array, v: Array, x: Array, y: Array) -> tuple[float, float]:
+def _images_at(u: Array, v: Array, tones: Array, x: Array, y: Array) -> tuple[float, float, float]:
     last_row, last_column = np.uint32(u.shape[0] - 1), np.uint32(u.shape[1] - 1)
     x, y = (
         min(max(x, np.float32(0)), np.float32(last_column)),
@@ -98,9 +104,10 @@ def _field_at(u: Array, v: Array, x: Array, y: Array) -> tuple[float, float]:
     return (
         _mix(_mix(u[top, left], u[top, right], tx), _mix(u[bottom, left], u[bottom, right], tx), ty),
         _mix(_mix(v[top, left], v[top, right], tx), _mix(v[bottom, left], v[bottom, right], tx), ty),
+        _mix(_mix(tones[top, left], tones[top, right], tx), _mix(tones[bottom, left], tones[bottom, right], tx), ty),
     )
 
 
 @jit
-def _mix(first: float, second: float, share: float) -> float:
-    return first + share * (second - first)
+def _mix(first: Array, second: Array, share: float) -> Array:
+    return np.float32(first) + share * (np.float32(second) - np.float32(first))

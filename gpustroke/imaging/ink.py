@@ -26,11 +26,15 @@ _GRAIN_BLUR, _GRAIN_ROUNDS = 0.25, 3
 
 @dataclass(frozen=True)
 class Ink:
-    """The mask and the edge map, both on the page's device, and the page's usual stroke width."""
+    """Three images on the page's device, and the page's usual stroke width.
+
+    `tones` is each pixel's darkness against the darkest nearby, from 0 to 255.
+    """
 
     mask: Array
     edges: Array
     stroke_width: float
+    tones: Array
 
 
 def find_ink(grey: Array, settings: InkSettings) -> Ink:
@@ -50,7 +54,18 @@ def find_ink(grey: Array, settings: InkSettings) -> Ink:
 
 def given_ink(grey: Array, mask: Array) -> Ink:
     """For a mask that comes from elsewhere, and is left as it is."""
-    return Ink(mask, edge_strength(filters.smooth(grey)), survey(grey).stroke_width)
+    smoothed, width = filters.smooth(grey), survey(grey).stroke_width
+    darkness = filters.dilate(smoothed, 2 * _peak_radius(width)) - smoothed
+    return Ink(mask, edge_strength(smoothed), width, _tones(darkness, filters.dilate(darkness, _peak_radius(width))))
+
+
+def _peak_radius(width: float) -> int:
+    return max(2, round(_PEAK_RADIUS * width))
+
+
+def _tones(darkness: Array, peaks: Array) -> Array:
+    peaks |= 1  # never 0
+    return filters.ratio(darkness, peaks)
 
 
 def _adaptive_ink(grey: Array, settings: InkSettings) -> tuple[Ink, float]:
@@ -68,7 +83,8 @@ def _adaptive_ink(grey: Array, settings: InkSettings) -> tuple[Ink, float]:
     contrast = 255 * measured.contrast / papers.quantile(paper, 0.5)
     floor = max(_NOISE_FLOOR * noise, _LEAST_SHARE * contrast)
     thresholds = np.maximum(_PEAK_SHARE * _LEVELS + _PAGE_SHARE * contrast, floor)
-    mask = darkness > filters.look_up(filters.dilate(darkness, max(1, round(_PEAK_RADIUS * width))), thresholds)
+    peaks = filters.dilate(darkness, _peak_radius(width))
+    mask = darkness > filters.look_up(peaks, thresholds)
     edges, marks = edge_strength(darkness), Components.of(mask)
 
     on_page = lies_on_page(marks, reduced, factor, width) if settings.find_page else np.ones(marks.count, bool)
@@ -79,7 +95,7 @@ def _adaptive_ink(grey: Array, settings: InkSettings) -> tuple[Ink, float]:
     hole_sizes = np.where(gaps.touch_border, np.inf, gaps.areas / width**2)
     gaps.paint(mask, hole_sizes < settings.min_hole, True)
     pores = np.count_nonzero(hole_sizes < _PORE) * width**2 / max(marks.areas[kept].sum(), 1)
-    return Ink(mask, edges, width), pores
+    return Ink(mask, edges, width, _tones(darkness, peaks)), pores
 
 
 def otsu_threshold(counts: np.ndarray) -> int:

@@ -9,7 +9,8 @@ from gpustroke.imaging.edges import edge_strength
 from gpustroke.imaging.survey import Survey
 
 # Radii in stroke widths.
-_STROKE_RADIUS, _BLUR_RADIUS, _SOLID_RADIUS = 1.1, 0.5, 12
+_STROKE_RADIUS, _BLUR_RADIUS, _SOLID_RADIUS = 1.0, 0.5, 12
+_LENS_BLUR = 1.5  # px: what a thin stroke's shadow adds to its radius
 _SOLID_CONTRAST = 0.33
 _STEEP_ENOUGH = 0.8 * np.minimum(np.arange(256), 200)  # the edge strength, for each depth
 _STEEP_RIM = 0.8
@@ -29,7 +30,7 @@ def close(image: Array, radius: int) -> Array:
 def paper_under_ink(reduced: Array, survey: Survey, factor: int) -> Array:
     """Close the strokes over, and the solid ink too, and smooth what is left."""
     xp, width = namespace(reduced), survey.stroke_width / factor
-    strokeless = close(reduced, max(1, round(_STROKE_RADIUS * width)))
+    strokeless = close(reduced, round(_STROKE_RADIUS * width + _LENS_BLUR / factor))
     further = 2 ** int(np.log2(max(1, width)))
     wide = close(filters.shrink(strokeless, further), round(_SOLID_RADIUS * width / further))
     wide = xp.maximum(filters.enlarge(wide, further, reduced.shape), strokeless)

@@ -32,7 +32,7 @@ def survey(grey: Array) -> Survey:
     # The lower third of the steps is paper even in dense text. 0.61 is that quantile for unit noise.
     noise = float(np.quantile(steps[::3], 1 / 3)) / 0.61
     best, found = 0.0, Survey(3.0, 0.0, noise)
-    for depth in _DEPTHS[_DEPTHS >= 5 * noise]:
+    for depth in _DEPTHS[5 * noise <= _DEPTHS]:
         chords, contrasts, weights = np.concatenate([_valleys(part, depth) for part in lines]).T
         score = weights.sum() * depth**1.5
         if score > best:

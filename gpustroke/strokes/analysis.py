@@ -6,19 +6,15 @@ from gpustroke.backend.arrays import to_host
 from gpustroke.config import Settings
 from gpustroke.geometry.contours import trace_contours
 from gpustroke.geometry.graph import Graph
-from gpustroke.geometry.skeleton import skeleton_graph
 from gpustroke.geometry.snake import refine_contours
 from gpustroke.imaging.components import Components
-from gpustroke.imaging.distance import distance_transform
 from gpustroke.imaging.ink import Ink
-from gpustroke.imaging.thinning import thin
 from gpustroke.records import Columns, Tables
 from gpustroke.strokes.centrelines import fit_centrelines
-from gpustroke.strokes.crossings import merge_crossings
 from gpustroke.strokes.endings import Endings, cut_endings
 from gpustroke.strokes.features import landmarks, shape_features
 from gpustroke.strokes.profiles import measure_profiles
-from gpustroke.strokes.pruning import prune_spurs, trim_corners
+from gpustroke.strokes.skeletons import beautified, ink_pose, restructured, thinned_graph
 from gpustroke.strokes.static import StaticStrokes, static_strokes
 
 
@@ -26,11 +22,10 @@ def analyze_strokes(ink: Ink, settings: Settings) -> Tables:
     """Whatever touches every pixel runs on the ink's device; curves and graphs are handled on the host."""
     mask, formations = to_host(ink.mask), Components.of(ink.mask)
     traced = trace_contours(mask, formations)
-    contours = refine_contours(traced.curves, ink.edges, settings.snake)
+    contours = refine_contours(traced.curves, ink.edges, ink.tones, settings.snake)
 
-    skeleton = thin(ink.mask, settings.skeleton.thinning)
-    graph = skeleton_graph(skeleton, distance_transform(ink.mask), formations)
-    graph = trim_corners(merge_crossings(prune_spurs(graph, settings.skeleton.spur)))
+    graph = thinned_graph(ink.mask, formations, settings.skeleton.thinning, ink_pose(formations))
+    graph = restructured(beautified(graph, mask, formations, settings.skeleton), settings.skeleton)
     graph, regions = fit_centrelines(graph, formations, settings.skeleton.smoothing)
 
     profiles = measure_profiles(graph, contours, regions.owners.ravel()[traced.pixels] - 1)

@@ -16,6 +16,7 @@ _UNMEASURED_WEIGHT = 0.01
 # A tip is the border point furthest ahead, less this much for lying off the axis. Above 1, a
 # dovetail's tip is its notch and not one of its prongs.
 _OFF_AXIS_COST = 1.2
+_TIP_SEARCH = 3  # px behind the end's circle: the snake draws a sharp tip back
 
 
 @dataclass(frozen=True)
@@ -102,7 +103,7 @@ def _find_tips(
     for i in range(len(border)):
         stroke = strokes[i]
         for side in range(2 if stroke >= 0 else 0):
-            if (lengths[stroke] - ways[i] if side else ways[i]) > ends[stroke, side, 2] + 1:
+            if (lengths[stroke] - ways[i] if side else ways[i]) > ends[stroke, side, 2] + _TIP_SEARCH:
                 continue
             dx, dy = border[i, 0] - ends[stroke, side, 0], border[i, 1] - ends[stroke, side, 1]
             ahead_x, ahead_y = outward[stroke, side, 0], outward[stroke, side, 1]

@@ -31,9 +31,13 @@ class StaticStrokes:
 def static_strokes(graph: Graph, contours: Curves, profiles: Profiles) -> StaticStrokes:
     has_tip, paths = profiles.tips >= 0, graph.paths
     tips = np.pad(contours.points[profiles.tips[has_tip]], ((0, 0), (0, 1)))
-    points = np.column_stack([paths.points[:, :2], profiles.widths])
-    points = np.insert(points, (paths.end_indices + np.array([0, 1]))[has_tip], tips, axis=0)
-    lines = Curves.from_counts(points, paths.counts + has_tip.sum(axis=1))
+    # The snake can draw a sharp tip back past the end of the skeleton.
+    limits = np.where(has_tip, profiles.border_positions[profiles.tips], [-np.inf, np.inf])[paths.curve_of_point]
+    is_inside = (profiles.positions > limits[:, 0]) & (profiles.positions < limits[:, 1])
+    is_inside[paths.end_indices[~has_tip]] = True
+    inner = paths.with_points(np.column_stack([paths.points[:, :2], profiles.widths])).keep_points(is_inside)
+    points = np.insert(inner.points, (inner.end_indices + np.array([0, 1]))[has_tip], tips, axis=0)
+    lines = Curves.from_counts(points, inner.counts + has_tip.sum(axis=1))
 
     lengths, free_ends = curves.lengths(lines), (graph.degrees == 1).sum(axis=1)
     greatest_widths = 2 * np.maximum.reduceat(paths.points[:, 2], paths.offsets[:-1])

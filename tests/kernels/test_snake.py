@@ -25,17 +25,18 @@ def contours_of(mask):
 @pytest.mark.parametrize("shape", [(1, 9), (40, 130)])
 def test_equals_plain_numpy(put, shape):
     mask = blobs(shape, size=2.5)
-    edges = edge_strength(ndimage.gaussian_filter(mask * 200.0, 1).astype(np.uint8))
+    tones = ndimage.gaussian_filter(mask * 255.0, 1).astype(np.uint8)
+    edges = edge_strength(tones)
     contours, settings = contours_of(mask), replace(SETTINGS, tension=0.02, reach=0.6, iterations=5)
-    found = refine_contours(contours, put(edges), settings)
+    found = refine_contours(contours, put(edges), put(tones), settings)
     for index in range(len(contours)):
-        np.testing.assert_allclose(found[index], oracles.snake(contours[index], edges, settings), atol=1e-3)
+        np.testing.assert_allclose(found[index], oracles.snake(contours[index], edges, tones, settings), atol=1e-3)
 
 
 def test_moves_a_contour_that_is_too_wide_onto_the_true_circle(put):
     radii = np.hypot(*(np.indices((70, 70)) - np.reshape([34.3, 35.1], (2, 1, 1))))
-    darkness = (80 * special.erfc((radii - 25) / 1.5)).round().astype(np.uint8)
-    refined = refine_contours(contours_of(radii < 25.6), put(edge_strength(darkness)), SETTINGS)
+    darkness = (127.5 * special.erfc((radii - 25) / 1.5)).round().astype(np.uint8)
+    refined = refine_contours(contours_of(radii < 25.6), put(edge_strength(darkness)), put(darkness), SETTINGS)
     assert np.abs(np.hypot(*(refined.points - [35.1, 34.3]).T) - 25).mean() < 0.1
 
 
