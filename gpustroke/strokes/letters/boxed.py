@@ -1,0 +1,139 @@
+"""Cuts the ink and the stroke graph of a page at letter boxes, which may overlap."""
+
+import numpy as np
+
+from gpustroke.backend.jit import jit
+from gpustroke.geometry.graph import Graph
+from gpustroke.imaging.components import Components, find_root, number_sets, unite
+from gpustroke.records import Columns, Curves
+from gpustroke.strokes.letters.glyphs import SPECK, Glyphs, GlyphStrokes, row_starts, run_reaching
+
+_INTRUDER = 0.25  # of the largest piece in the box
+_STUB = 1.25  # pen widths: a cut stroke that is shorter is the neighbour's, or the join
+_JOINED = 2.0  # pen widths by which the ink goes on beside the box
+
+
+def boxed_glyphs(page: Glyphs, boxes: np.ndarray) -> tuple[Glyphs, Columns]:
+    """The glyph in each box, and its numbers of strokes, knots and holes."""
+    count, limits = len(boxes), np.array(page.ink.shape[::-1])
+    frames = np.hstack([np.ceil(boxes[:, :2]).clip(0, limits), np.floor(boxes[:, 2:]).clip(-1, limits - 1)])
+    frames = frames.astype(np.int64)
+    runs, owners, sources = _clip_runs(page.ink.runs, row_starts(page.ink), frames)
+    pieces, closes_hole = _connect(runs, owners)
+    firsts = np.unique(pieces, return_index=True)[1]
+    piece_boxes, formations = owners[firsts], page.ink.labels[sources[firsts]]
+    areas = np.bincount(pieces, runs[:, 2] - runs[:, 1]).astype(float)
+    is_own = _own_pieces(page, areas, piece_boxes, formations, count)
+
+    kept = is_own[pieces]
+    ink, sources = Components(runs[kept], owners[kept], count, page.ink.shape), sources[kept]
+    piece_boxes, formations, areas = piece_boxes[is_own], formations[is_own], areas[is_own]
+    pens = np.maximum(np.bincount(piece_boxes, areas * page.pens[formations], count) / np.maximum(ink.areas, 1), 1)
+    overhangs = (page.boxes[formations] - frames[piece_boxes])[:, ::2] * [-1, 1]
+    joins = np.zeros((count, 2), bool)
+    np.logical_or.at(joins, piece_boxes, overhangs > _JOINED * pens[piece_boxes, None])
+    is_cut = ink.runs[:, 1:] != page.ink.runs[sources, 1:]
+    spaces = np.where(is_cut & joins[ink.labels], np.int32(0), page.spaces[sources])
+
+    strokes = _clip_graph(page.strokes, np.unique(np.stack([piece_boxes, formations], axis=1), axis=0), frames, pens)
+    tight = np.where(ink.areas[:, None] > 0, ink.boxes, 0).astype(np.int64)
+    is_in_pieces = np.bincount(piece_boxes, minlength=count) > 1
+    knots, ends = np.unique(strokes.knots, return_index=True)
+    return Glyphs(ink, spaces, tight, ink.areas.astype(float), pens, strokes, is_in_pieces, joins.any(axis=1)), {
+        "strokes": np.bincount(strokes.glyphs, minlength=count),
+        "knots": np.bincount(strokes.glyphs[ends[knots >= 0] // 2], minlength=count),
+        "holes": ink.total(closes_hole[kept]).astype(int),
+    }
+
+
+def _own_pieces(page: Glyphs, areas: np.ndarray, boxes: np.ndarray, formations: np.ndarray, count: int) -> np.ndarray:
+    """All but dirt, and small pieces of formations that lie mostly outside."""
+    largest, main = np.zeros(count), np.zeros(count, int)
+    order = np.argsort(areas, kind="stable")
+    largest[boxes[order]], main[boxes[order]] = areas[order], formations[order]
+    intrudes = (2 * areas < page.areas[formations]) & (areas < _INTRUDER * largest[boxes])
+    return (areas == largest[boxes]) | (~intrudes & (areas >= SPECK * page.pens[main[boxes]] ** 2))
+
+
+def _clip_graph(strokes: GlyphStrokes, pairs: np.ndarray, frames: np.ndarray, pens: np.ndarray) -> GlyphStrokes:
+    """The strokes of each (box, formation) pair within the box. Where a stub goes, its knot may go too."""
+    lines = strokes.lines
+    ranges = np.searchsorted(strokes.glyphs, pairs[:, 1:] + [0, 1])
+    boxes, sources, starts, stops = _inner_parts(lines.points, lines.offsets, pairs[:, 0].copy(), ranges, frames).T
+    parts = Curves.from_counts(lines.points, stops - starts)
+    parts = parts.with_points(
+        lines.points[np.arange(parts.offsets[-1]) + (starts - parts.offsets[:-1]).repeat(parts.counts)]
+    )
+
+    # Each knot, and the start of each ring without one, is a node once in every box; other ends are on their own.
+    is_cut = np.stack([starts, stops - 1], axis=1) != lines.end_indices[sources]
+    tips, stride = lines.points[lines.end_indices[sources], :2], 3 * len(lines)
+    is_ring = (tips[:, :1] == tips[:, 1:]).all(axis=2) & ~strokes.is_dot[sources, None]
+    knots = strokes.knots[sources]
+    shared = boxes[:, None] * stride + np.where(knots >= 0, knots, 2 * len(lines) + sources[:, None])
+    nodes = np.where(~is_cut & ((knots >= 0) | is_ring), shared, -1 - np.arange(knots.size).reshape(-1, 2))
+    graph = Graph(
+        parts, np.unique(nodes, return_inverse=True)[1].reshape(-1, 2).astype(np.int32), np.arange(len(parts))
+    )
+    graph = graph.without(is_cut.any(axis=1) & (graph.lengths < _STUB * pens[boxes]))
+
+    order = np.argsort(boxes[graph.formations], kind="stable")
+    points = graph.paths.points[np.argsort(boxes[graph.formations][graph.paths.curve_of_point], kind="stable")]
+    return GlyphStrokes(
+        Curves.from_counts(points, graph.paths.counts[order]),
+        boxes[graph.formations[order]],
+        np.where(graph.degrees > 2, graph.ends, -1).astype(np.int64)[order],
+        strokes.is_dot[sources[graph.formations[order]]],
+    )
+
+
+@jit
+def _clip_runs(runs: np.ndarray, starts: np.ndarray, frames: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The runs within each frame, their frame, and the run of the page that each was cut from."""
+    found = []
+    for box in range(len(frames)):
+        x0, y0, x1, y1 = frames[box]
+        for y in range(y0, y1 + 1 if x0 <= x1 else y0):
+            run = run_reaching(runs, starts, y, x0)
+            while run < starts[y + 1] and runs[run, 1] <= x1:
+                found.append((y, max(runs[run, 1], x0), min(runs[run, 2], x1 + 1), box, run))
+                run += 1
+    table = np.array(found).reshape(-1, 5).astype(np.int32)
+    return table[:, :3].copy(), table[:, 3].copy(), table[:, 4].copy()
+
+
+@jit
+def _connect(runs: np.ndarray, owners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The piece of each run, and how many holes it closes by touching what it is connected to already."""
+    parents, holes = np.arange(len(runs), dtype=np.int32), np.zeros(len(runs))
+    above = 0
+    for run in range(len(runs)):
+        y, start, stop = runs[run]
+        while owners[above] < owners[run] or runs[above, 0] < y - 1 or (runs[above, 0] < y and runs[above, 2] < start):
+            above += 1
+        other = above
+        while runs[other, 0] < y and runs[other, 1] <= stop:
+            holes[run] += find_root(parents, run) == find_root(parents, other)
+            unite(parents, run, other)
+            other += 1
+    number_sets(parents)
+    return parents, holes
+
+
+@jit
+def _inner_parts(
+    points: np.ndarray, offsets: np.ndarray, boxes: np.ndarray, ranges: np.ndarray, frames: np.ndarray
+) -> np.ndarray:
+    """Box, stroke, start and stop of each stretch of two or more points in a frame."""
+    found = []
+    for pair in range(len(boxes)):
+        x0, y0, x1, y1 = frames[boxes[pair]]
+        for stroke in range(ranges[pair, 0], ranges[pair, 1]):
+            start, last = offsets[stroke], offsets[stroke + 1]
+            for i in range(start, last + 1):
+                # A tip lies on the ink's border, half a pixel beyond its last pixel.
+                if i == last or not (x0 - 1 <= points[i, 0] <= x1 + 1 and y0 - 1 <= points[i, 1] <= y1 + 1):
+                    if i - start > 1:
+                        found.append((boxes[pair], stroke, start, i))
+                    start = i + 1
+    return np.array(found).reshape(-1, 4)

@@ -1,0 +1,122 @@
+"""A glyph is what gets described: a formation, or the contents of a letter's box."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from gpustroke.backend.jit import jit
+from gpustroke.imaging.components import Components
+from gpustroke.records import Curves, Tables
+
+SPECK = 0.3  # of a square as wide as the pen: less ink is dirt
+NO_NEIGHBOUR = 2**30
+_ACCENT_AREA, _ACCENT_GAP = 1 / 3, 2.5  # of its letter's area; of its letter's pen widths
+
+
+@dataclass(frozen=True)
+class GlyphStrokes:
+    """Static strokes in the order of their `glyphs`. `knots` is (strokes, 2), with -1 at an end that has none."""
+
+    lines: Curves
+    glyphs: np.ndarray
+    knots: np.ndarray
+    is_dot: np.ndarray
+
+
+@dataclass(frozen=True)
+class Glyphs:
+    """`ink` has each glyph's runs in raster order, and `spaces` the paper before and after each run.
+
+    `boxes` are tight, and `pens` are mean stroke widths. `is_joined` is None where the ink's extent is all
+    that can tell a ligature.
+    """
+
+    ink: Components
+    spaces: np.ndarray
+    boxes: np.ndarray
+    areas: np.ndarray
+    pens: np.ndarray
+    strokes: GlyphStrokes
+    is_in_pieces: np.ndarray
+    is_joined: np.ndarray | None = None
+
+    def __len__(self) -> int:
+        return len(self.boxes)
+
+    @cached_property
+    def widths(self) -> np.ndarray:
+        return self.boxes[:, 2] - self.boxes[:, 0] + 1
+
+    @cached_property
+    def heights(self) -> np.ndarray:
+        return self.boxes[:, 3] - self.boxes[:, 1] + 1
+
+
+def formation_glyphs(tables: Tables, ink: Components) -> Glyphs:
+    formations, strokes = tables["formations"], tables["strokes"]
+    boxes = np.stack([formations[corner] for corner in ("x0", "y0", "x1", "y1")], axis=1).astype(np.int64)
+    owners, areas = strokes["formation"].astype(np.int64), formations["area_px"].astype(float)
+    lengths = strokes["length_px"] + 1e-3
+    totals = np.bincount(owners, lengths * np.nan_to_num(strokes["width_px"]), ink.count)
+    pens = np.maximum(totals / np.maximum(np.bincount(owners, lengths, ink.count), 1e-3), 1)
+    knots = np.stack([strokes["start_knot"], strokes["end_knot"]], axis=1).astype(np.int64)
+    return Glyphs(
+        ink,
+        _spaces(ink.runs),
+        boxes,
+        areas,
+        pens,
+        GlyphStrokes(strokes["centreline"], owners, knots, strokes["kind"] == "dot"),
+        _with_accents(ink.runs, ink.labels, row_starts(ink), boxes, areas, pens),
+    )
+
+
+def row_starts(ink: Components) -> np.ndarray:
+    """Where the runs of each row of a page start, and where the last row's end."""
+    return np.searchsorted(ink.runs[:, 0], np.arange(ink.shape[0] + 1, dtype=np.int32))
+
+
+@jit
+def run_reaching(runs: np.ndarray, starts: np.ndarray, y: int, x: int) -> int:
+    """The first run of row y that ends after column x, or else the first of the next row."""
+    low, high = starts[y], starts[y + 1]
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if runs[middle, 2] <= x else (low, middle)
+    return low
+
+
+@jit
+def _spaces(runs: np.ndarray) -> np.ndarray:
+    spaces = np.full((len(runs), 2), NO_NEIGHBOUR, np.int32)
+    for run in range(1, len(runs)):
+        if runs[run, 0] == runs[run - 1, 0]:
+            spaces[run, 0] = spaces[run - 1, 1] = runs[run, 1] - runs[run - 1, 2]
+    return spaces
+
+
+@jit
+def _with_accents(
+    runs: np.ndarray, labels: np.ndarray, starts: np.ndarray, boxes: np.ndarray, areas: np.ndarray, pens: np.ndarray
+) -> np.ndarray:
+    """Marks each small formation that stands just above or below a large one, and the nearest such."""
+    is_marked = np.zeros(len(boxes), np.bool_)
+    for small in range(len(boxes)):
+        x = (boxes[small, 0] + boxes[small, 2]) // 2
+        # A letter's pen is at most as wide as the accent's area and SPECK allow.
+        reach = int(_ACCENT_GAP * min(np.sqrt(areas[small] / SPECK), 2 * pens[small])) + 1
+        for step in range(2 * reach):
+            gap = step // 2
+            y = boxes[small, 1] - 1 - gap if step & 1 else boxes[small, 3] + 1 + gap
+            if not 0 <= y < len(starts) - 1:
+                continue
+            run = run_reaching(runs, starts, y, x)
+            if run == starts[y + 1] or runs[run, 1] > x:
+                continue
+            large = labels[run]
+            if SPECK * pens[large] ** 2 <= areas[small] <= _ACCENT_AREA * areas[large]:
+                if gap <= _ACCENT_GAP * pens[large]:
+                    is_marked[small] = is_marked[large] = True
+            break
+    return is_marked
