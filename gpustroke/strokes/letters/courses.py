@@ -118,7 +118,7 @@ def _acute_pairs(
     points: np.ndarray, offsets: np.ndarray, knots: np.ndarray, glyphs: np.ndarray, pens: np.ndarray
 ) -> np.ndarray:
     pairs, directions = np.zeros(len(pens), np.int64), np.empty(knots.size, np.complex128)
-    latest, earlier = np.full(knots.size, -1), np.full(knots.size, -1)
+    latest, earlier = np.full(knots.max() + 1 if knots.size else 0, -1), np.full(knots.size, -1)
     for end in range(knots.size):
         stroke, knot = end // 2, knots[end // 2, end & 1]
         if knot < 0:
@@ -126,7 +126,7 @@ def _acute_pairs(
         first, last = offsets[stroke], offsets[stroke + 1] - 1
         at, inward = (last, -1) if end & 1 else (first, 1)
         spacing = max(_size(_step(points, at, at + inward)), 0.5)
-        arm = min(int(_ARM * pens[glyphs[stroke]] / spacing) + 1, last - first)
+        arm = min(int(_ARM * pens[glyphs[stroke]] / spacing) + 1, (last - first + 1) // 2)
         # Within the knot a centreline is drawn towards the other strokes.
         directions[end] = _step(points, at + inward * (arm // 3), at + inward * arm)
         other = earlier[end] = latest[knot]

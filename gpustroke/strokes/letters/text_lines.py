@@ -19,11 +19,14 @@ _SHIFTS = np.arange(-9, 10)  # cells over that reach: 15 degrees either way, and
 _FINEST = 300  # the most strips to the side of a square page
 _TALLEST = 6  # usual heights: beyond are initials and borders
 _VALLEY = 0.6  # of a band's density: the most that the paper above and below it may hold
+_OVERLAP = 0.4  # of what two bands of one line span together
+_STEADY = 5  # strips on either side
 _SHORTEST_LINE = 6  # band heights
 _CROSSINGS = 0.55  # the fewest strokes that cross a line in each band height of its length
 _LIKE = np.log(1.5)  # by which two bands of one script may differ in height
 _PENS_HIGH = (1.5, 16.0)
-_TEXT_SHARE = 0.25  # of the ink that is neither initial nor border
+_RUNS_A_ROW = 1.2
+_TEXT_SHARE = 0.25  # of the ink
 _FARTHEST, _HIGHEST = 1.5, 5.0  # band heights: from a glyph's middle to its line's; of a glyph
 
 
@@ -69,8 +72,10 @@ def find_text_lines(page: Glyphs) -> TextLines:
     strips = strips.astype(np.int64)
     slopes = slopes[strips, ((tops + bottoms) / 2).astype(int) // _BLOCK]
 
-    lines = _chain(strips, (tops + bottoms) / 2, bottoms - tops, slopes)
+    lines = _chain(strips, tops, bottoms, slopes)
+    tops, bottoms = (_steadied(edges, lines, strips, slopes) for edges in (tops, bottoms))
     is_text = _are_text(lines, bottoms - tops, masses / max(ink.sum(), 1), crossed / cell, pen / cell)
+    is_text &= _has_letters(page)
     tops, bottoms = tops * cell - 0.5, bottoms * cell - 0.5
     return TextLines(strip_width, strips[is_text], tops[is_text], bottoms[is_text], slopes[is_text] / _CELLS)
 
@@ -85,6 +90,12 @@ def _are_text(lines: np.ndarray, sizes: np.ndarray, shares: np.ndarray, crossed:
     if shares[is_long[lines]].sum() < _TEXT_SHARE:
         return np.zeros(len(lines), bool)
     return (is_long | is_lettered & (np.abs(np.log(np.maximum(sizes, 1) / np.median(sizes[is_long]))) < _LIKE))[lines]
+
+
+def _has_letters(page: Glyphs) -> bool:
+    """A row of plain strokes, as in hatching or on a test sheet, is no text: a level cut meets each only once."""
+    is_plain = np.bincount(page.ink.labels, minlength=len(page)) < _RUNS_A_ROW * page.heights
+    return page.areas[~is_plain].sum() >= _TEXT_SHARE * page.areas.sum()
 
 
 def _usual_size(page: Glyphs) -> tuple[float, float]:
@@ -203,16 +214,33 @@ def _edge(profile: np.ndarray, valley: int, peak: int, level: float) -> float:
 
 
 @jit
-def _chain(strips: np.ndarray, middles: np.ndarray, sizes: np.ndarray, slopes: np.ndarray) -> np.ndarray:
-    """Numbers the lines: a band goes on from a like one in the strip before."""
-    lines, other = np.arange(len(strips)), 0
+def _chain(strips: np.ndarray, tops: np.ndarray, bottoms: np.ndarray, slopes: np.ndarray) -> np.ndarray:
+    """Numbers the lines: a band goes on from the one in the strip before that it mostly overlaps."""
+    lines, first = np.arange(len(strips)), 0
     for band in range(len(strips)):
-        expected, tolerance = middles[band] - slopes[band], sizes[band] / 3
-        while strips[other] < strips[band] - 1 or (
-            strips[other] < strips[band] and middles[other] < expected - tolerance
-        ):
+        top, bottom = tops[band] - slopes[band], bottoms[band] - slopes[band]
+        while strips[first] < strips[band] - 1 or (strips[first] < strips[band] and bottoms[first] < top):
+            first += 1
+        other = first
+        while strips[other] < strips[band] and tops[other] < bottom:
+            shared = min(bottom, bottoms[other]) - max(top, tops[other])
+            if shared > _OVERLAP * (max(bottom, bottoms[other]) - min(top, tops[other])):
+                lines[band] = lines[other]
             other += 1
-        is_like = abs(np.log(sizes[other] / sizes[band])) < _LIKE
-        if strips[other] < strips[band] and middles[other] <= expected + tolerance and is_like:
-            lines[band] = lines[other]
     return lines
+
+
+@jit
+def _steadied(edges: np.ndarray, lines: np.ndarray, strips: np.ndarray, slopes: np.ndarray) -> np.ndarray:
+    """A running median along each line, which a cluster of ascenders or descenders does not move."""
+    order, result, near = np.argsort(lines, kind="mergesort"), np.empty_like(edges), np.empty(2 * _STEADY + 1)
+    for place, band in enumerate(order):
+        count = 0
+        for other in order[max(place - _STEADY, 0) : place + _STEADY + 1]:
+            if lines[other] == lines[band]:
+                value, i = edges[other] + (slopes[band] + slopes[other]) / 2 * (strips[band] - strips[other]), count
+                while i and near[i - 1] > value:
+                    near[i], i = near[i - 1], i - 1
+                near[i], count = value, count + 1
+        result[band] = (near[count // 2] + near[(count - 1) // 2]) / 2
+    return result
