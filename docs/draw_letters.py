@@ -14,7 +14,7 @@ import gpustroke
 from gpustroke.strokes.letters import describe_letters
 
 BAND, PEN = 60, 7  # px
-WIDE, TIGHT = 0.45, 0.19  # bands between the pen paths of two letters
+WIDE, TIGHT = 0.45, 0.22  # bands between the pen paths of two letters
 
 
 def arc(x, y, width, height, start, stop):
@@ -40,7 +40,7 @@ C = [arc(0.5, 0.5, 0.5, 0.5, 80, 280)]
 REVERSED_C = [arc(0.1, 0.5, 0.5, 0.5, -100, 100)]
 B = [stem(-0.7), arc(0, 0.5, 0.7, 0.42, -90, 90)]
 P = [stem(0, 1.7), arc(0, 0.5, 0.7, 0.42, -90, 90)]
-SLASH, BACKSLASH = [[(0.4, 0), (0, 1)]], [[(0, 0), (0.4, 1)]]
+SLASH, BACKSLASH = [[(0.53, 0), (0, 1)]], [[(0, 0), (0.53, 1)]]
 FILLER = [RING, H, CUP, E, RING, CUP, H, RING]
 
 

@@ -35,7 +35,8 @@ def boxed_glyphs(page: Glyphs, boxes: np.ndarray) -> tuple[Glyphs, Columns]:
     is_cut = ink.runs[:, 1:] != page.ink.runs[sources, 1:]
     spaces = np.where(is_cut & joins[ink.labels], np.int32(0), page.spaces[sources])
 
-    strokes = _clip_graph(page.strokes, np.unique(np.stack([piece_boxes, formations], axis=1), axis=0), frames, pens)
+    pairs = np.unique(np.stack([piece_boxes, formations], axis=1), axis=0)
+    strokes = _clip_graph(page.strokes, pairs, boxes, pens)
     tight = np.where(ink.areas[:, None] > 0, ink.boxes, 0).astype(np.int64)
     is_in_pieces = np.bincount(piece_boxes, minlength=count) > 1
     knots, ends = np.unique(strokes.knots, return_index=True)
@@ -90,7 +91,7 @@ def _clip_graph(strokes: GlyphStrokes, pairs: np.ndarray, frames: np.ndarray, pe
 @jit
 def _clip_runs(runs: np.ndarray, starts: np.ndarray, frames: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The runs within each frame, their frame, and the run of the page that each was cut from."""
-    found = []
+    found = [(0, 0, 0, 0, 0)]  # Numba makes no array of an empty list
     for box in range(len(frames)):
         x0, y0, x1, y1 = frames[box]
         for y in range(y0, y1 + 1 if x0 <= x1 else y0):
@@ -98,7 +99,7 @@ def _clip_runs(runs: np.ndarray, starts: np.ndarray, frames: np.ndarray) -> tupl
             while run < starts[y + 1] and runs[run, 1] <= x1:
                 found.append((y, max(runs[run, 1], x0), min(runs[run, 2], x1 + 1), box, run))
                 run += 1
-    table = np.array(found).reshape(-1, 5).astype(np.int32)
+    table = np.array(found)[1:].astype(np.int32)
     return table[:, :3].copy(), table[:, 3].copy(), table[:, 4].copy()
 
 
@@ -125,7 +126,7 @@ def _inner_parts(
     points: np.ndarray, offsets: np.ndarray, boxes: np.ndarray, ranges: np.ndarray, frames: np.ndarray
 ) -> np.ndarray:
     """Box, stroke, start and stop of each stretch of two or more points in a frame."""
-    found = []
+    found = [(0, 0, 0, 0)]
     for pair in range(len(boxes)):
         x0, y0, x1, y1 = frames[boxes[pair]]
         for stroke in range(ranges[pair, 0], ranges[pair, 1]):
@@ -136,4 +137,4 @@ def _inner_parts(
                     if i - start > 1:
                         found.append((boxes[pair], stroke, start, i))
                     start = i + 1
-    return np.array(found).reshape(-1, 4)
+    return np.array(found)[1:]

@@ -9,6 +9,7 @@ from gpustroke.strokes.letters.glyphs import Glyphs
 
 _FORM_FACTOR = 4  # the thesis's: a straight stroke is so many times as long as it is broad
 _WOBBLE = 0.25  # pen widths by which even a short stroke may leave its chord
+_IN_KNOT = 0.7  # pen widths
 _ARM = 2.5  # pen widths over which an angle is measured
 _ACUTE = np.cos(np.radians(80))  # short of 90, so that a right angle is not acute by chance
 _PARALLEL = np.sin(np.radians(15))
@@ -34,22 +35,23 @@ class Courses:
 def stroke_courses(glyphs: Glyphs, slopes: np.ndarray) -> Courses:
     """Directions are relative to the slope of each glyph's line."""
     strokes = glyphs.strokes
-    points, offsets, pens = strokes.lines.points, strokes.lines.offsets, glyphs.pens[strokes.glyphs]
+    points, pens, ranges = strokes.lines.points, glyphs.pens[strokes.glyphs], _clear_of_knots(glyphs)
     turns = np.exp(-1j * np.arctan(slopes))[strokes.glyphs]
-    starts, ends = (_places(points, indices) for indices in strokes.lines.end_indices.T)
-    lengths, left, right, *slants = _walk(points, offsets, turns).T
+    starts, ends = (_places(points, indices) for indices in ranges.T)
+    lengths, left, right, *slants = _walk(points, ranges, turns).T
     spans, deviations = np.abs(ends - starts), np.maximum(left, right)
     is_straight = (deviations < np.maximum(spans / (2 * _FORM_FACTOR), _WOBBLE * pens)) & (spans > lengths / 2)
     is_straight, is_bent = is_straight & ~strokes.is_dot, ~is_straight & ~strokes.is_dot
     chords = (ends - starts) * turns
-    is_bow = is_bent & (spans > pens) & (np.minimum(left, right) < deviations / 2)
+    is_loop = (strokes.knots[:, 0] == strokes.knots[:, 1]) & (strokes.knots[:, 0] >= 0)
+    is_bow = is_bent & ~is_loop & (spans > pens) & (np.minimum(left, right) < deviations / 2)
     return Courses(
         is_straight,
         is_bent,
         chords,
         is_bow * np.sign(right - left) * 1j * chords / np.maximum(spans, 1e-9),
         np.stack(slants, axis=1) * ~strokes.is_dot[:, None],
-        _sharp_bends(points, offsets, _ARM * pens / np.maximum(lengths, 1e-9), is_bent),
+        _sharp_bends(points, ranges, _ARM * pens / np.maximum(lengths, 1e-9), is_bent),
         _parallels(starts[is_straight], ends[is_straight], strokes.glyphs[is_straight], glyphs.pens),
     )
 
@@ -58,6 +60,15 @@ def acute_pairs(glyphs: Glyphs) -> np.ndarray:
     """For each glyph, the pairs of strokes that leave a knot at an acute angle."""
     strokes = glyphs.strokes
     return _acute_pairs(strokes.lines.points, strokes.lines.offsets, strokes.knots, strokes.glyphs, glyphs.pens)
+
+
+def _clear_of_knots(glyphs: Glyphs) -> np.ndarray:
+    """The first and last point of each stroke outside its knots, where a centreline is drawn towards the others."""
+    strokes, inward = glyphs.strokes, np.array([1, -1])
+    points, ends = strokes.lines.points, strokes.lines.end_indices
+    spacings = np.maximum(np.abs(_places(points, ends + inward) - _places(points, ends)), 0.5)
+    steps = np.minimum(_IN_KNOT * glyphs.pens[strokes.glyphs, None] / spacings + 0.5, strokes.lines.counts[:, None] / 4)
+    return ends + inward * (strokes.knots >= 0) * steps.astype(int)
 
 
 def _places(points: np.ndarray, indices: np.ndarray) -> np.ndarray:
@@ -82,11 +93,11 @@ def _is_acute(one: complex, other: complex) -> bool:
 
 
 @jit
-def _walk(points: np.ndarray, offsets: np.ndarray, turns: np.ndarray) -> np.ndarray:
+def _walk(points: np.ndarray, ranges: np.ndarray, turns: np.ndarray) -> np.ndarray:
     """Length, greatest distance from the chord on either side, and sideways and upward way of the upright parts."""
     result = np.zeros((len(turns), 5))
     for stroke in range(len(turns)):
-        first, last = offsets[stroke], offsets[stroke + 1] - 1
+        first, last = ranges[stroke]
         chord = _step(points, first, last)
         along = chord.conjugate() * (1 / _size(chord)) if chord else 1 + 0j
         length = left = right = sideways = upward = 0.0
@@ -101,10 +112,10 @@ def _walk(points: np.ndarray, offsets: np.ndarray, turns: np.ndarray) -> np.ndar
 
 
 @jit
-def _sharp_bends(points: np.ndarray, offsets: np.ndarray, arm_shares: np.ndarray, is_bent: np.ndarray) -> np.ndarray:
+def _sharp_bends(points: np.ndarray, ranges: np.ndarray, arm_shares: np.ndarray, is_bent: np.ndarray) -> np.ndarray:
     is_sharp = np.zeros(len(is_bent), np.bool_)
     for stroke in np.flatnonzero(is_bent):
-        first, last = offsets[stroke], offsets[stroke + 1] - 1
+        first, last = ranges[stroke]
         arm = max(int(min(arm_shares[stroke], 1) * (last - first)), 1)
         for i in range(first + arm, last - arm + 1):
             if _is_acute(_step(points, i, i - arm), _step(points, i, i + arm)):
@@ -127,7 +138,6 @@ def _acute_pairs(
         at, inward = (last, -1) if end & 1 else (first, 1)
         spacing = max(_size(_step(points, at, at + inward)), 0.5)
         arm = min(int(_ARM * pens[glyphs[stroke]] / spacing) + 1, (last - first + 1) // 2)
-        # Within the knot a centreline is drawn towards the other strokes.
         directions[end] = _step(points, at + inward * (arm // 3), at + inward * arm)
         other = earlier[end] = latest[knot]
         latest[knot] = end

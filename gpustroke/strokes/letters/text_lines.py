@@ -177,7 +177,7 @@ def _along_lines(ink: np.ndarray, is_written: np.ndarray, slopes: np.ndarray) ->
 @jit
 def _bands(profiles: np.ndarray, ridges: np.ndarray, ink: np.ndarray, crossings: np.ndarray) -> np.ndarray:
     """Strip, top, bottom, ink and runs of the band that lies between each two valleys of `ridges`."""
-    found, count = [], profiles.shape[1]
+    found, count = [(0.0, 0.0, 0.0, 0.0, 0.0)], profiles.shape[1]  # Numba makes no array of an empty list
     for strip in range(len(profiles)):
         profile, ridge, start = profiles[strip], ridges[strip], 0
         while start < count - 1:
@@ -200,7 +200,7 @@ def _bands(profiles: np.ndarray, ridges: np.ndarray, ink: np.ndarray, crossings:
                         mass, crossed = float(ink[strip, rows].sum()), float(crossings[strip, rows].sum())
                         found.append((float(strip), top, bottom, mass, crossed))
             start = stop
-    return np.array(found).reshape(-1, 5)
+    return np.array(found)[1:]
 
 
 @jit
