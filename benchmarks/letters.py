@@ -40,12 +40,13 @@ def page_row(path):
     whole = seconds(lambda: run_analysis(strokes, PageWork(page.scan, settings, "cpu")), repeats=1)
     lines = find_text_lines(formation_glyphs(page.tables, Components.of(page.ink)))
     band, (x, y) = np.median(lines.bottoms - lines.tops), annotated_points(path.with_suffix(".xml"))
-    errors = np.abs(lines.at(x, y - band / 2, np.full(len(x), band))[1] - y) / band
+    offsets = (lines.at(x, y - band / 2, np.full(len(x), band))[1] - y) / band
     return {
         "page": path.name[:16],
         "share of time": seconds(lambda: describe_formations(page.tables, page.ink)) / whole,
-        "baseline found": np.mean(errors < 0.5),
-        "median error, bands": np.nanmedian(errors),
+        "baseline found": np.mean(np.abs(offsets) < 0.5),
+        "bands below it": np.nanmedian(offsets),
+        "scatter": np.nanmedian(np.abs(offsets - np.nanmedian(offsets))),
     }
 
 

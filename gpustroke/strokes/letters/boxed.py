@@ -40,7 +40,9 @@ def boxed_glyphs(page: Glyphs, boxes: np.ndarray) -> tuple[Glyphs, Columns]:
     tight = np.where(ink.areas[:, None] > 0, ink.boxes, 0).astype(np.int64)
     is_in_pieces = np.bincount(piece_boxes, minlength=count) > 1
     knots, ends = np.unique(strokes.knots, return_index=True)
-    return Glyphs(ink, spaces, tight, ink.areas.astype(float), pens, strokes, is_in_pieces, joins.any(axis=1)), {
+    return Glyphs(
+        ink, spaces, tight, ink.areas.astype(float), pens, strokes, is_in_pieces, joins[:, 0] | joins[:, 1]
+    ), {
         "strokes": np.bincount(strokes.glyphs, minlength=count),
         "knots": np.bincount(strokes.glyphs[ends[knots >= 0] // 2], minlength=count),
         "holes": ink.total(closes_hole[kept]).astype(int),
@@ -76,7 +78,7 @@ def _clip_graph(strokes: GlyphStrokes, pairs: np.ndarray, frames: np.ndarray, pe
     graph = Graph(
         parts, np.unique(nodes, return_inverse=True)[1].reshape(-1, 2).astype(np.int32), np.arange(len(parts))
     )
-    graph = graph.without(is_cut.any(axis=1) & (graph.lengths < _STUB * pens[boxes]))
+    graph = _without_stubs(graph, is_cut.any(axis=1) & (graph.lengths < _STUB * pens[boxes]), pens[boxes])
 
     order = np.argsort(boxes[graph.formations], kind="stable")
     points = graph.paths.points[np.argsort(boxes[graph.formations][graph.paths.curve_of_point], kind="stable")]
@@ -86,6 +88,13 @@ def _clip_graph(strokes: GlyphStrokes, pairs: np.ndarray, frames: np.ndarray, pe
         np.where(graph.degrees > 2, graph.ends, -1).astype(np.int64)[order],
         strokes.is_dot[sources[graph.formations[order]]],
     )
+
+
+def _without_stubs(graph: Graph, is_stub: np.ndarray, pens: np.ndarray) -> Graph:
+    """Where a knot goes with its stub, so does the kink that it drew into the two strokes that are left."""
+    left = np.bincount(graph.ends[~is_stub].ravel(), minlength=len(graph.node_degrees))[graph.ends]
+    kinks = ((graph.degrees > 2) & (left == 2)) * np.minimum(pens, graph.lengths / 4)[:, None]
+    return graph.clipped(graph.indices_inward(kinks), keep_ends=False).without(is_stub)
 
 
 @jit

@@ -104,7 +104,7 @@ def _with_accents(
     is_marked = np.zeros(len(boxes), np.bool_)
     for small in range(len(boxes)):
         x = (boxes[small, 0] + boxes[small, 2]) // 2
-        # A letter's pen is at most as wide as the accent's area and SPECK allow.
+        # The letter's pen is not known yet, but the accent's own pen and its area bound it.
         reach = int(_ACCENT_GAP * min(np.sqrt(areas[small] / SPECK), 2 * pens[small])) + 1
         for step in range(2 * reach):
             gap = step // 2
@@ -115,8 +115,8 @@ def _with_accents(
             if run == starts[y + 1] or runs[run, 1] > x:
                 continue
             large = labels[run]
-            if SPECK * pens[large] ** 2 <= areas[small] <= _ACCENT_AREA * areas[large]:
-                if gap <= _ACCENT_GAP * pens[large]:
-                    is_marked[small] = is_marked[large] = True
+            is_accent = SPECK * pens[large] ** 2 <= areas[small] <= _ACCENT_AREA * areas[large]
+            if is_accent and gap <= _ACCENT_GAP * pens[large]:
+                is_marked[small] = is_marked[large] = True
             break
     return is_marked
