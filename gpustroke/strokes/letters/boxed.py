@@ -62,7 +62,13 @@ def _clip_graph(strokes: GlyphStrokes, pairs: np.ndarray, frames: np.ndarray, pe
     """The strokes of each (box, formation) pair within the box. Where a stub goes, its knot may go too."""
     lines = strokes.lines
     ranges = np.searchsorted(strokes.glyphs, pairs[:, 1:] + [0, 1])
-    boxes, sources, starts, stops = _inner_parts(lines.points, lines.offsets, pairs[:, 0].copy(), ranges, frames).T
+    bounds = np.hstack(
+        [extreme.reduceat(lines.points[:, :2], lines.offsets[:-1]) for extreme in (np.minimum, np.maximum)]
+    )
+    # A tip lies on the ink's border, half a pixel beyond its last pixel.
+    wide = frames[pairs[:, 0]] + [-1, -1, 1, 1]
+    found, sources, starts, stops = _inner_parts(lines.points, lines.offsets, bounds, ranges, wide).T
+    boxes = pairs[found, 0]
     parts = Curves.from_counts(lines.points, stops - starts)
     parts = parts.with_points(
         lines.points[np.arange(parts.offsets[-1]) + (starts - parts.offsets[:-1]).repeat(parts.counts)]
@@ -93,7 +99,8 @@ def _clip_graph(strokes: GlyphStrokes, pairs: np.ndarray, frames: np.ndarray, pe
 def _without_stubs(graph: Graph, is_stub: np.ndarray, pens: np.ndarray) -> Graph:
     """Where a knot goes with its stub, so does the kink that it drew into the two strokes that are left."""
     left = np.bincount(graph.ends[~is_stub].ravel(), minlength=len(graph.node_degrees))[graph.ends]
-    kinks = ((graph.degrees > 2) & (left == 2)) * np.minimum(pens, graph.lengths / 4)[:, None]
+    is_kinked = (graph.degrees > 2) & (left == 2)
+    kinks = is_kinked * np.minimum(pens, graph.lengths / np.where(is_kinked.all(axis=1), 4, 2))[:, None]
     return graph.clipped(graph.indices_inward(kinks), keep_ends=False).without(is_stub)
 
 
@@ -132,18 +139,19 @@ def _connect(runs: np.ndarray, owners: np.ndarray) -> tuple[np.ndarray, np.ndarr
 
 @jit
 def _inner_parts(
-    points: np.ndarray, offsets: np.ndarray, boxes: np.ndarray, ranges: np.ndarray, frames: np.ndarray
+    points: np.ndarray, offsets: np.ndarray, bounds: np.ndarray, ranges: np.ndarray, frames: np.ndarray
 ) -> np.ndarray:
-    """Box, stroke, start and stop of each stretch of two or more points in a frame."""
+    """Frame, stroke, start and stop of each stretch of two or more points in a frame."""
     found = [(0, 0, 0, 0)]
-    for pair in range(len(boxes)):
-        x0, y0, x1, y1 = frames[boxes[pair]]
+    for pair in range(len(frames)):
+        x0, y0, x1, y1 = frames[pair]
         for stroke in range(ranges[pair, 0], ranges[pair, 1]):
+            if bounds[stroke, 1] > y1 or bounds[stroke, 3] < y0 or bounds[stroke, 0] > x1 or bounds[stroke, 2] < x0:
+                continue
             start, last = offsets[stroke], offsets[stroke + 1]
             for i in range(start, last + 1):
-                # A tip lies on the ink's border, half a pixel beyond its last pixel.
-                if i == last or not (x0 - 1 <= points[i, 0] <= x1 + 1 and y0 - 1 <= points[i, 1] <= y1 + 1):
+                if i == last or not (x0 <= points[i, 0] <= x1 and y0 <= points[i, 1] <= y1):
                     if i - start > 1:
-                        found.append((boxes[pair], stroke, start, i))
+                        found.append((pair, stroke, start, i))
                     start = i + 1
     return np.array(found)[1:]
