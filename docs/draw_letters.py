@@ -14,7 +14,7 @@ import gpustroke
 from gpustroke.strokes.letters import describe_letters
 
 BAND, PEN = 60, 7  # px
-WIDE, TIGHT = 0.45, 0.22  # bands between the pen paths of two letters
+WIDE, TIGHT = 0.45, 0.24  # bands between the pen paths of two letters
 
 
 def arc(x, y, width, height, start, stop):
