@@ -1,0 +1,78 @@
+"""Pictures of initials: their boxes on a page, contact sheets, and two impressions side by side."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import cv2
+import numpy as np
+
+from gpustroke.records import Columns
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+BOX, ONLY_FIRST, ONLY_SECOND = (0, 158, 115), (213, 60, 0), (0, 114, 178)
+_CELL, _CAPTION, _COLUMNS, _CAPTION_LETTERS = 160, 30, 8, 26
+
+
+def draw_initials(picture: np.ndarray, initials: Columns) -> None:
+    """Frame and number each initial on an RGB picture of the whole page."""
+    line = max(1, round(max(picture.shape) / 600))
+    for number, *box in zip(*(initials[name] for name in ("initial", "x0", "y0", "x1", "y1")), strict=True):
+        x0, y0, x1, y1 = map(int, box)
+        cv2.rectangle(picture, (x0, y0), (x1, y1), BOX, line)
+        cv2.putText(picture, str(number), (x0, max(y0 - 2 * line, 12 * line)), 0, 0.45 * line, BOX, line, cv2.LINE_AA)
+
+
+def contact_sheet(pictures: Sequence[np.ndarray], captions: Sequence[str], title: str) -> np.ndarray:
+    """An RGB sheet of standard pictures in rows, each above the end of its caption."""
+    from matplotlib import get_data_path
+    from PIL import Image, ImageDraw, ImageFont
+
+    step, columns = _CELL + 12, max(3, min(_COLUMNS, len(pictures)))
+    sheet = Image.new("RGB", (columns * step + 12, 40 + -(-len(pictures) // columns) * (step + _CAPTION)), "white")
+    pen, font = ImageDraw.Draw(sheet), ImageFont.truetype(f"{get_data_path()}/fonts/ttf/DejaVuSans.ttf", 10)
+    pen.text((12, 10), title, "black", font.font_variant(size=16))
+    for number, (picture, caption) in enumerate(zip(pictures, captions, strict=True)):
+        x, y = 12 + number % columns * step, 40 + number // columns * (step + _CAPTION)
+        small = Image.fromarray(255 - picture)
+        small.thumbnail((_CELL, _CELL))
+        sheet.paste(small, (x, y + _CELL - small.height))
+        end = caption if len(caption) <= 2 * _CAPTION_LETTERS else "…" + caption[1 - 2 * _CAPTION_LETTERS :]
+        pen.text((x, y + _CELL + 3), f"{end[:_CAPTION_LETTERS]}\n{end[_CAPTION_LETTERS:]}", "black", font)
+    return np.asarray(sheet)
+
+
+def difference_picture(inks: Sequence[np.ndarray], only_first: np.ndarray, only_second: np.ndarray) -> np.ndarray:
+    """RGB: the ink of both in pale grey, and that of only one in colour."""
+    picture = cv2.cvtColor(np.rint(255 - 0.18 * (inks[0] + inks[1])).astype(np.uint8), cv2.COLOR_GRAY2RGB)
+    picture[only_first], picture[only_second] = ONLY_FIRST, ONLY_SECOND
+    return picture
+
+
+def comparison_figure(
+    inks: Sequence[np.ndarray], differences: np.ndarray | None, names: Sequence[str], title: str
+) -> "Figure":
+    """Both impressions, aligned, and their `difference_picture` if there is one."""
+    from matplotlib.figure import Figure
+    from matplotlib.patches import Patch
+
+    panels, (height, width) = 2 if differences is None else 3, inks[0].shape
+    figure = Figure(figsize=(4.5 * panels, 4.5 * np.clip(height / width, 0.5, 2) + 1), dpi=120, layout="constrained")
+    figure.suptitle(title, parse_math=False)
+    axes = figure.subplots(1, panels)
+    for axis, ink, name, order in zip(axes, inks, names, ("First", "Second"), strict=False):
+        _show(axis, 255 - ink, f"{order}: {name[-44:]}")
+    if differences is not None:
+        _show(axes[2], differences, "Differences")
+        colours = {"ink in the first only": ONLY_FIRST, "ink in the second only": ONLY_SECOND}
+        keys = [Patch(color=tuple(np.divide(colour, 255)), label=label) for label, colour in colours.items()]
+        figure.legend(handles=keys, loc="outside lower right", ncols=2, frameon=False)
+    return figure
+
+
+def _show(axis: "Axes", picture: np.ndarray, title: str) -> None:
+    axis.imshow(picture, cmap="gray", vmin=0, vmax=255)
+    axis.set_title(title, parse_math=False, fontsize=10)
+    axis.set_axis_off()
