@@ -1,0 +1,108 @@
+"""How well initials are found and matched: python -m benchmarks.initials [graphs|styles|blocks|pages]..."""
+
+import sys
+import tempfile
+from pathlib import Path
+from xml.etree import ElementTree
+
+import cv2
+import numpy as np
+import pandas as pd
+
+import gpustroke
+from benchmarks.common import SHARED, use_one_core
+from gpustroke.collection import initials
+from gpustroke.geometry.edit_distance import METHODS, graph_edit_distance
+from gpustroke.initials.picture import standard_picture
+from gpustroke.synthetic.canvas import scan
+from gpustroke.synthetic.initials import reprint
+from tests.initials import grec
+from tests.initials.test_finding import BOX, overlaps
+
+DATA = SHARED / "data"
+
+
+def analyzed(images, store):
+    gpustroke.analyze_collection(images, store, analyses="initials", config="crops", workers=1, device="cpu")
+    return store
+
+
+def graphs(_):
+    pairs = grec.proven_pairs(DATA / "graphs")
+    proven = np.array([known for *_, known in pairs])
+    for method in METHODS:
+        found = np.array([graph_edit_distance(g, h, **grec.COSTS, method=method) for g, h, _ in pairs])
+        over, exact = np.mean(found[proven > 0] / proven[proven > 0]) - 1, np.sum(np.abs(found - proven) <= 0.001)
+        print(f"{method}: {over:.3%} over, {exact} of {len(pairs)} exact, {np.sum(found < proven - 0.001)} under")
+
+
+def styles(work):
+    books, labels, rng = DATA / "initials/by-book", work / "labels.csv", np.random.default_rng(0)
+    labels.write_text("page,label\n" + "".join(f"{book.name}/*,{book.name}\n" for book in books.iterdir()))
+    report = initials.evaluate(analyzed(books, work / "books"), labels, workers=1)
+    print(pd.DataFrame(report["measures"]).round(3).to_string(index=False))
+    sizes = {
+        "150 x 150 px": lambda grey: (150, 150),
+        "100 x 100 px": lambda grey: (100, 100),
+        "0.6 to 2 times their size": lambda grey: (np.array(grey.shape[::-1]) * rng.uniform(0.6, 2)).astype(int),
+    }
+    for name, size in sizes.items():
+        for path in sorted(books.glob("*/*")):
+            grey, target = cv2.imread(str(path), 0), work / name / path.parent.name / f"{path.name}.png"
+            target.parent.mkdir(parents=True, exist_ok=True)
+            cv2.imwrite(str(target), cv2.resize(grey, size(grey), interpolation=cv2.INTER_CUBIC))
+        report = initials.evaluate(analyzed(work / name, work / f"{name}.store"), labels, measures="texture")
+        print(f"In grey at {name}: top-1 {report['top1']:.1%}, mAP {report['map']:.1%}")
+
+
+def blocks(work):
+    woodcuts, rng = DATA / "initials/woodcuts", np.random.default_rng(0)
+    store = analyzed(woodcuts, work / "woodcuts")
+    real = initials.search(store, 10, by="block")
+    same, other = real[real["same_block"]], real[~real["same_block"]]
+    print(f"{same['query_page'].nunique()} woodcuts in {len(same) // 2} pairs have another impression")
+    print(
+        f"  correlation: at least {1 - same['distance'].max():.2f}; of the rest at most {1 - other['distance'].min():.2f}"
+    )
+    repeats = set(zip(same["query_page"], same["match_page"], strict=True))
+    for wear in (1, 1, 2, 3):
+        rows = []
+        for path in sorted(woodcuts.iterdir()):
+            grey = cv2.imread(str(path), 0)
+            ink = reprint(standard_picture(grey, int(np.sqrt(grey.size))) / np.float32(255), rng, wear)
+            first = initials.search(store, 1, scan(ink, rng, blur=0.6), "block").iloc[0]
+            is_right = first["match_page"] == path.name or (path.name, first["match_page"]) in repeats
+            rows.append((is_right, is_right and first["same_block"]))
+        print(
+            "Simulated reprints, wear {}: right block first {:.1%}, and verified {:.1%}".format(wear, *np.mean(rows, 0))
+        )
+
+
+def alto_boxes(path):
+    elements = list(ElementTree.parse(path).iter())
+    tags = {element.get("ID") for element in elements if element.get("LABEL", "").startswith("DropCapitalZone")}
+    zones = [element for element in elements if element.get("TAGREFS") in tags]
+    places = [[float(zone.get(name)) for name in ("HPOS", "VPOS", "WIDTH", "HEIGHT")] for zone in zones]
+    return [(x, y, x + width, y + height) for x, y, width, height in places]
+
+
+def pages(_):
+    zones = pd.read_csv(DATA / "initials/zones.csv").groupby("page")
+    sets = {
+        "printed": {DATA / "initials/pages" / page: rows[BOX] for page, rows in zones},
+        "medieval": {path: alto_boxes(path.with_suffix(".xml")) for path in sorted(DATA.glob("pages/*.jpg"))},
+    }
+    for name, truth in sets.items():
+        found = [overlaps(gpustroke.analyze(path, analyses="initials").initials[BOX], truth[path]) for path in truth]
+        best = np.sort(np.concatenate([table.max(axis=0, initial=0) for table in found]))
+        print(
+            f"{name}: {sum(map(len, found))} boxes; {np.sum(best >= 0.5)} of {len(best)} zones found: {best.round(2)}"
+        )
+
+
+if __name__ == "__main__":
+    use_one_core()
+    with tempfile.TemporaryDirectory() as folder:
+        for part in (graphs, styles, blocks, pages):
+            if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
+                part(Path(folder))

@@ -1,0 +1,77 @@
+"""Sets the measures side by side: how well each clusters and, given labels, how well it retrieves."""
+
+import logging
+from collections.abc import Iterable
+from os import PathLike
+from typing import Any
+
+import numpy as np
+
+from gpustroke.collection.initials.clustering import check_count, nearest_medoid
+from gpustroke.collection.initials.index import BOX, Initials
+from gpustroke.collection.initials.measures import MEASURES, MOST_IN_A_MATRIX, Measure
+from gpustroke.errors import UsageError
+from gpustroke.io.labels import read_labels
+from gpustroke.io.store import StoreLike
+from gpustroke.learning.medoids import k_medoids, validity
+from gpustroke.learning.retrieval import rank_matches, retrieval_scores
+
+log = logging.getLogger("gpustroke")
+_CLASSES_OF_THE_PAPER = 4
+
+
+def evaluate(
+    store: StoreLike,
+    labels: str | PathLike[str] | None = None,
+    k: int | None = None,
+    *,
+    measures: Iterable[str] = MEASURES,
+    workers: int | None = None,
+    scheduler: str | None = None,
+) -> dict[str, Any]:
+    """`initials`, `k`, and under `measures` one row for each. With labels, the scores of `texture` stand on top too.
+
+    Only labelled initials then count, and `k` is the number of labels. Of more than 5,000, a seeded sample counts.
+    """
+    initials = Initials(store)
+    chosen = [
+        Measure(initials, name, workers, scheduler) for name in ([measures] if isinstance(measures, str) else measures)
+    ]
+    classes, groups = (None, None) if labels is None else _labels_of(initials, labels)
+    rows = initials.sample(MOST_IN_A_MATRIX, None if classes is None else np.flatnonzero(classes != ""))
+    check_count(k, len(rows))
+    k = k or (min(_CLASSES_OF_THE_PAPER, len(rows)) if classes is None else len(set(classes[rows])))
+    report: dict[str, Any] = {"initials": len(rows), "k": k, "measures": []}
+    for measure in chosen:
+        distances = measure.distances(rows)
+        medoids = k_medoids(distances, k)
+        clusters = nearest_medoid(distances[medoids], medoids)
+        figures = validity(distances, clusters)
+        scores = {} if classes is None or groups is None else _scores(distances, clusters, classes[rows], groups[rows])
+        report["measures"].append({"measure": measure.name} | figures | scores)
+        report |= scores if measure.name == "texture" else {}
+    return report
+
+
+def _labels_of(initials: Initials, path: str | PathLike[str]) -> tuple[np.ndarray, np.ndarray]:
+    """The label and the group at the centre of each initial."""
+    labels, arrays = read_labels(path, initials.store.pages()), initials.arrays
+    for warning in labels.warnings():
+        log.warning(warning)
+    x0, y0, x1, y1 = (arrays[side] for side in BOX)
+    centres = np.split(np.column_stack([x0 + x1, y0 + y1]) / 2, np.flatnonzero(np.diff(arrays["page"])) + 1)
+    found = [labels.at(str(page), *places.T) for page, places in zip(arrays["pages"], centres, strict=True)]
+    classes, groups = (np.concatenate(parts).astype(str) for parts in zip(*found, strict=True))
+    if len(set(classes) - {""}) < 2:
+        raise UsageError("The labels must give initials to at least two classes. A box must hold an initial's centre.")
+    return classes, groups
+
+
+def _scores(distances: np.ndarray, clusters: np.ndarray, classes: np.ndarray, groups: np.ndarray) -> dict[str, Any]:
+    """An initial is not looked for in its own group, which is its page unless the labels name one."""
+    from sklearn.metrics import adjusted_rand_score
+
+    codes = np.unique(groups, return_inverse=True)[1]
+    apart = np.where(codes[:, None] == codes, np.inf, distances)
+    scores = retrieval_scores(*rank_matches([(slice(0, len(apart)), apart)], classes))
+    return scores | {"adjusted_rand": float(adjusted_rand_score(classes, clusters))}

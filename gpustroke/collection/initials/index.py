@@ -1,0 +1,90 @@
+"""All initials of a store in arrays, kept below `index/initials/`."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from gpustroke.errors import UsageError
+from gpustroke.initials.picture import stored_picture
+from gpustroke.initials.texture import StyleMetric
+from gpustroke.io.indexes import Arrays, load_index
+from gpustroke.io.store import StoreLike, open_store
+from gpustroke.learning.retrieval import unit_rows
+from gpustroke.records import Columns, Curves
+
+BOX = ("x0", "y0", "x1", "y1")
+_VERSION = 1
+_LEARNED_FROM = 8192
+_KEPT = ("initial", *BOX, "texture", "layout", "sketch", "fourier")
+_GRAPH_PARTS = ("shapes_nodes", "shapes_edges", "regions_nodes", "regions_edges")
+
+
+class Initials:
+    """The initials of a store, numbered in the natural order of their pages."""
+
+    def __init__(self, store: StoreLike) -> None:
+        self.store = open_store(store)
+        self.arrays = load_index(self.store, "initials", _VERSION, lambda: index_arrays(self._tables(_KEPT)))
+
+    def __len__(self) -> int:
+        return len(self.arrays["initial"])
+
+    def names(self, rows: np.ndarray, prefix: str = "") -> Columns:
+        pages = self.arrays["pages"][self.arrays["page"][rows]]
+        return {f"{prefix}page": pages.astype(object), f"{prefix}initial": self.arrays["initial"][rows]}
+
+    def rows_of(self, page: str) -> np.ndarray:
+        return np.flatnonzero(np.isin(self.arrays["page"], np.flatnonzero(self.arrays["pages"] == page)))
+
+    def picture(self, row: int) -> np.ndarray:
+        page = str(self.arrays["pages"][self.arrays["page"][row]])
+        table = self.store.columns(page, "initials", ["picture", "picture_shape"])
+        return stored_picture(table, self.arrays["initial"][row])
+
+    def sample(self, most: int, among: np.ndarray | None = None) -> np.ndarray:
+        """All rows or, of more than `most`, a seeded choice."""
+        return _sample(np.arange(len(self)) if among is None else among, most)
+
+    def style_of(self, texture: np.ndarray) -> np.ndarray:
+        """The vectors of initials from outside."""
+        return StyleMetric(*(self.arrays[name] for name in StyleMetric._fields)).vectors(texture)
+
+    def layout_of(self, layout: np.ndarray) -> np.ndarray:
+        return unit_rows(layout - self.arrays["usual_layout"])
+
+    @cached_property
+    def graphs(self) -> dict[str, Curves]:
+        """An index of their own, since most questions need none."""
+        arrays = load_index(self.store, "initial-graphs", _VERSION, self._graph_arrays)
+        return {part: Curves.from_counts(arrays[part], arrays[f"{part}_counts"]) for part in _GRAPH_PARTS}
+
+    def _graph_arrays(self) -> Arrays:
+        tables = [table for _, table in self._tables(_GRAPH_PARTS)]
+        points = {part: np.concatenate([table[part].points for table in tables]) for part in _GRAPH_PARTS}
+        return points | {f"{part}_counts": np.concatenate([t[part].counts for t in tables]) for part in _GRAPH_PARTS}
+
+    def _tables(self, names: Sequence[str]) -> Iterator[tuple[str, Columns]]:
+        for page in self.store.pages("initials"):
+            yield page, self.store.columns(page, "initials", names)
+
+
+def index_arrays(pages: Iterable[tuple[str, Columns]]) -> Arrays:
+    """From each page's name and its table `initials`."""
+    tables = {page: table for page, table in pages if len(table["initial"])}
+    if not tables:
+        raise UsageError(
+            "The store has no initials. If each image is one, analyze into a new store with --config crops."
+        )
+    counts = [len(table["initial"]) for table in tables.values()]
+    arrays = {name: np.concatenate([table.pop(name) for table in tables.values()]) for name in _KEPT}
+    texture = arrays.pop("texture").view(np.uint16)
+    metric = StyleMetric.learn(texture[_sample(np.arange(len(texture)), _LEARNED_FROM)])
+    usual_layout = arrays["layout"].sum(axis=0) / (len(texture) + 1)
+    arrays |= {"pages": np.array(list(tables)), "page": np.repeat(np.arange(len(tables)), counts)}
+    arrays |= {"layout": unit_rows(arrays["layout"] - usual_layout), "usual_layout": usual_layout}
+    return arrays | metric._asdict() | {"style": metric.vectors(texture)}
+
+
+def _sample(rows: np.ndarray, most: int) -> np.ndarray:
+    return rows if len(rows) <= most else np.sort(np.random.default_rng(0).choice(rows, most, replace=False))

@@ -1,0 +1,145 @@
+import json
+import shutil
+
+import cv2
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+import gpustroke
+from gpustroke.cli import main
+from gpustroke.collection import initials
+from gpustroke.collection.cluster import connect
+from gpustroke.collection.initials import clustering, graph_distances
+from gpustroke.collection.initials.index import Initials
+from gpustroke.collection.initials.measures import MEASURES, Measure
+from gpustroke.errors import UsageError
+from gpustroke.synthetic.canvas import scan
+from gpustroke.synthetic.initials import cut_block, initial_page
+
+
+def part(pages, separator):
+    """The style stands before the slash, and the block before the hyphen."""
+    return pages.str.split(separator).str[0]
+
+
+def run(*words):
+    return CliRunner().invoke(main, ["initials", *map(str, words)])
+
+
+def test_search_by_style_finds_the_style_and_never_the_initial_itself(store):
+    found = initials.search(store, 3)
+    assert list(found) == ["query_page", "query_initial", "match_page", "match_initial", "rank", "distance"]
+    assert len(found) == 72 and (found["query_page"] != found["match_page"]).all()
+    assert (part(found["query_page"], "/") == part(found["match_page"], "/")).mean() > 0.95
+    assert len(initials.search(store, 1000, "vines/0-worn.png")) == 23
+
+
+def test_search_by_block_verifies_the_other_impression_and_no_other(store):
+    found = initials.search(store, 3, by="block")
+    is_right = part(found["query_page"], "-") == part(found["match_page"], "-")
+    assert (is_right == (found["rank"] == 1)).all() and (is_right == found["same_block"]).all()
+    assert found["turn_deg"].notna().equals(is_right) and found["turn_deg"].abs().max() < 5.5
+
+
+@pytest.mark.parametrize("how", [{"by": "block"}, *({"measure": name} for name in MEASURES)])
+def test_an_outside_image_finds_its_stored_copy(store, sheets, how):
+    found = initials.search(store, 2, sheets / "images/dotted/1-worn.png", **how)
+    assert found["match_page"][0] == "dotted/1-worn.png"
+    assert found["distance"][0] == pytest.approx(0, abs=1e-3)
+
+
+def test_a_page_as_the_query_asks_for_each_of_its_initials(store):
+    found = initials.search(store, 1, initial_page("page", np.random.default_rng(5), "vines").image)
+    assert found["query_initial"].tolist() == [0, 1]
+    assert (part(found["match_page"], "/") == "vines").all()
+
+
+def test_a_store_of_one_initial_grows(tmp_path):
+    rng, images, store = np.random.default_rng(0), tmp_path / "in", tmp_path / "store"
+    block = cut_block(rng, "vines")
+    images.mkdir()
+    for count, name in enumerate(["a.png", "b.png"]):
+        cv2.imwrite(str(images / name), scan(block, rng))
+        gpustroke.analyze_collection(images, store, analyses="initials", config="crops", workers=1, device="cpu")
+        assert [len(initials.search(store, by=by)) for by in ("style", "block")] == [2 * count] * 2
+        assert initials.cluster(store).count == 1
+        assert initials.evaluate(store, measures="texture")["measures"][0]["dunn"] is None
+    assert initials.search(store)["distance"].max() < 0.2
+
+
+@pytest.mark.parametrize("most", [5000, 16])
+def test_clusters_are_the_styles_also_from_a_sample(store, most, monkeypatch):
+    monkeypatch.setattr(clustering, "MOST_IN_A_MATRIX", most)
+    found = initials.cluster(store, 4)
+    assert (pd.crosstab(part(found.table["page"], "/"), found.table["cluster"]).max(axis=1) == 6).all()
+    assert found.table.groupby("cluster")["medoid"].sum().tolist() == [1] * 4
+    assert found.goodman_kruskal > 0.9
+
+
+def test_contact_sheets_replace_earlier_ones_and_nothing_else(store, tmp_path):
+    for count in (5, 2):
+        assert run("cluster", store, "-k", count, "-o", tmp_path / "styles.csv").exit_code == 0
+        assert len(list((tmp_path / "styles-sheets").iterdir())) == count
+    assert pd.read_csv(tmp_path / "styles.csv")["cluster"].nunique() == 2
+    (tmp_path / "cluster-0.png").write_text("mine")
+    assert run("cluster", store, "--sheets", tmp_path).exit_code == 2
+    assert (tmp_path / "cluster-0.png").read_text() == "mine"
+
+
+def test_evaluate_fills_every_cell(store, sheets):
+    report = json.loads(run("evaluate", store, "--labels", sheets / "labels.csv", "--json").stdout)
+    assert [row["measure"] for row in report["measures"]] == list(MEASURES)
+    assert all(value is not None for row in report["measures"] for value in row.values())
+    assert (report["k"], report["queries"]) == (4, 24) and report["top1"] > 0.9
+    assert "regions-bipartite" in run("evaluate", store).stdout
+
+
+def test_an_initial_is_not_looked_for_in_its_own_group(store, tmp_path):
+    (tmp_path / "labels.csv").write_text("page,label,group\nvines/*,a,one\ndotted/*,b,two\n")
+    report = initials.evaluate(store, tmp_path / "labels.csv", measures="texture")
+    assert (report["initials"], report["queries"], report["top1"]) == (12, 0, None)
+
+
+def test_blocks_on_dask_equal_one_block_and_a_stopped_run_goes_on(store, tmp_path, monkeypatch):
+    own, rows = (
+        Initials(shutil.copytree(store, tmp_path / "store", ignore=shutil.ignore_patterns("index"))),
+        np.arange(24),
+    )
+    whole = Measure(Initials(store), "regions-bipartite").distances(rows)
+    monkeypatch.setattr(graph_distances, "BLOCK", 7)
+    with connect(1) as client:
+        assert Measure(own, "regions-bipartite", scheduler=client.scheduler.address).distances(rows) == pytest.approx(
+            whole
+        )
+    saved, computed = sorted((tmp_path / "store/index/initial-distances").rglob("*.npy")), []
+    assert len(saved) == 10
+    saved[0].unlink()
+    saved[1].write_bytes(saved[1].read_bytes()[:-4])
+    real = graph_distances.distance_block
+    monkeypatch.setattr(graph_distances, "distance_block", lambda *task: computed.append(task) or real(*task))
+    assert Measure(own, "regions-bipartite").distances(rows) == pytest.approx(whole)
+    assert len(computed) == 2
+
+
+def test_search_and_compare_on_the_command_line(store, sheets, tmp_path):
+    assert "24 initials have another impression" in run("search", store, "--by", "block", "--top", 1).stdout
+    pair = sorted((sheets / "images/vines").glob("0-*"))
+    assert "The same block" in run("compare", *pair, "-o", tmp_path / "a.png", "--table", tmp_path / "a.csv").stdout
+    assert pd.read_csv(tmp_path / "a.csv")["only_in"].eq("first").mean() > 0.8
+
+
+@pytest.mark.parametrize(
+    "call, message",
+    [
+        (lambda store: initials.search(store, query="nowhere.png"), "neither a file nor a page"),
+        (lambda store: initials.search(store, query=np.full((40, 40), 200, np.uint8)), "blank"),
+        (lambda store: initials.search(store, measure="colour"), "The measures are"),
+        (lambda store: initials.search(store, 0), "at least one"),
+        (lambda store: initials.cluster(store, 25), "from 1 to 24"),
+    ],
+)
+def test_wrong_calls_say_why(store, call, message):
+    with pytest.raises(UsageError, match=message):
+        call(store)
