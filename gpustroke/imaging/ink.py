@@ -17,7 +17,7 @@ from gpustroke.imaging.writing import is_writing
 _LEVELS = np.arange(256.0)
 _PEAK_RADIUS = 0.3  # stroke widths
 # The threshold is a share of the darkest pixel nearby, plus a share of the page's contrast.
-_PEAK_SHARE, _PAGE_SHARE, _LEAST_SHARE = 0.36, 0.06, 0.25
+_PEAK_SHARE, _PAGE_SHARE, _LEAST_SHARE = 0.34, 0.055, 0.26
 _NOISE_FLOOR = 3
 _PORE = 0.3  # square widths
 _GRAINY = 0.5  # pores in a square width of ink

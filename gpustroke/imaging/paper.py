@@ -14,7 +14,7 @@ _LENS_BLUR = 1.5  # px: what a thin stroke's shadow adds to its radius
 _SOLID_CONTRAST = 0.33
 _STEEP_ENOUGH = 0.8 * np.minimum(np.arange(256), 200)  # the edge strength, for each depth
 _STEEP_RIM = 0.8
-_SOLID_EVENNESS = 0.25
+_SOLID_EVENNESS = 0.21
 _DARKEST_PAPER = 0.2
 
 

@@ -14,7 +14,8 @@ _LINE_LENGTH, _LINE_SHARE = 12, 0.04  # stroke widths; of the image's longer sid
 _LEAST_LINE_AREA = 0.3
 _USUAL_QUANTILE = 0.6
 _WORD_LENGTH, _NOTE_LENGTH, _NEAR = 5, 2.5, 4  # stroke widths
-_PLAIN_SCORE, _NOTE_SHARPNESS, _RUN_DARKNESS, _FEW = 0.75, 1.0, 0.5, 0.06
+_PLAIN_SCORE, _NOTE_SHARPNESS, _RUN_DARKNESS, _FEW = 0.7, 1.0, 0.5, 0.05
+_AMID_SHOW_THROUGH = 1.35
 _MOST_WEIGHT = 50  # square widths: a blot counts no more than a word
 
 
@@ -53,11 +54,10 @@ def is_writing(
         & (sharpness > _NOTE_SHARPNESS)
         & (scores > settings.faintest / 2)
     )
-    # Show-through covers a page. A few soft but dark marks among the words are letters that ran.
-    is_run = kept & ~is_ink & is_in_text & (against_usual(darkest) > _RUN_DARKNESS)
-    if marks.areas[kept & ~is_ink & is_in_text].sum() < _FEW * marks.areas[kept].sum():
-        is_ink |= is_run
-    return kept & is_ink
+    # Show-through covers a page, and then all that is soft is suspect. A few soft marks are letters that ran.
+    if marks.areas[kept & ~is_ink & is_in_text].sum() > _FEW * marks.areas[kept].sum():
+        return kept & is_ink & (scores > _AMID_SHOW_THROUGH * settings.faintest)
+    return kept & (is_ink | (is_in_text & (against_usual(darkest) > _RUN_DARKNESS)))
 
 
 def _lies_near(marks: Components, others: np.ndarray, reach: float) -> np.ndarray:
