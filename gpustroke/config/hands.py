@@ -2,7 +2,12 @@
 
 from dataclasses import dataclass
 
+from gpustroke.config.limits import between, flag, one_of
+
 
 @dataclass(frozen=True)
 class HandSettings:
-    pass
+    method: str = one_of("strokes", "zipf")
+    offset_x: int = between(-1000, 1000)
+    offset_y: int = between(-1000, 1000)
+    four_directions: bool = flag()

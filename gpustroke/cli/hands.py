@@ -1,0 +1,203 @@
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from gpustroke.cli import options
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+_LINES_SHOWN = 20
+_PICTURES = (".png", ".pdf", ".svg")
+
+
+def _picture_name(context: click.Context, parameter: click.Parameter, path: str | None) -> str | None:
+    if path and Path(path).suffix.lower() not in _PICTURES:
+        raise click.BadParameter(f"a picture's name ends in {', '.join(_PICTURES)}; got {path}")
+    return path
+
+
+_method = click.option(
+    "--method",
+    type=click.Choice(["strokes", "zipf", "zipf-slope", "haralick", "colour"]),
+    help="What to rank by.  [default: the store's hands.method]",
+)
+_threshold = click.option(
+    "--threshold", default=0.5, show_default=True, help="The chance from which pages count as one hand."
+)
+_plot = click.option("--plot", metavar="PICTURE", callback=_picture_name, help="Draw it, as .png, .pdf or .svg.")
+
+
+@click.group("hands")
+def command() -> None:
+    """Find the same scribe across a collection, and where the hand changes in a codex.
+
+    First: gpustroke analyze scans -o scans.store --with hands
+    """
+
+
+@command.command()
+@options.store
+@click.option("--top", default=10, show_default=True, help="The number of matches for each page.")
+@click.option("--query", metavar="PAGE|IMAGE", help="One page of the store, or an image file.  [default: all pages]")
+@_method
+@options.table_output
+@options.device
+def search(output: str | None, **choices: Any) -> None:
+    """List the pages whose hand is nearest.
+
+    Example: gpustroke hands search scans.store --top 5 --query fragment.jpg
+    """
+    from gpustroke.collection import hands
+
+    options.answer(hands.search(**choices), output)
+
+
+@command.command()
+@options.store
+@options.labels
+@_threshold
+@options.table_output
+@options.device
+def identify(output: str | None, **choices: Any) -> None:
+    """Give each page one of the labelled hands, or `unknown`.
+
+    Example: gpustroke hands identify scans.store --labels scribes.csv -o found.csv
+    """
+    from gpustroke.collection import hands
+
+    table = hands.identify(**choices)
+    asked = table[~table["given"] & table["note"].isna()]
+    heading = f"{table['given'].sum():,} pages were labelled. Of the {len(asked):,} others:"
+    options.answer(table, output, _summary(table, heading, _counts(asked)))
+
+
+@command.command()
+@options.store
+@_threshold
+@options.table_output
+@options.device
+def cluster(output: str | None, **choices: Any) -> None:
+    """Group the pages by hand, without labels.
+
+    Example: gpustroke hands cluster scans.store -o groups.csv
+    """
+    from gpustroke.collection import hands
+
+    table = hands.cluster(**choices)
+    heading = f"Hands: {table['label'].nunique():,}. Pages: {table['label'].count():,}."
+    options.answer(table, output, _summary(table, heading, _counts(table)))
+
+
+@command.command()
+@options.store
+@click.option("--pages", metavar="FOLDER|GLOB", help="One codex of the store, such as ms12.  [default: all pages]")
+@_threshold
+@_plot
+@options.table_output
+@options.device
+def segment(plot: str | None, output: str | None, **choices: Any) -> None:
+    """Find the folios where the hand changes. Pages are taken in the natural order of their names.
+
+    Example: gpustroke hands segment codex.store -o hands.csv --plot hands.png
+    """
+    from gpustroke.collection import hands
+
+    table = hands.segment(**choices)
+    lines = [f"{row.page}: {row.label} ({row.change_chance:.0%})" for row in table[table["change"]].itertuples()]
+    heading = f"Hands: {table['label'].nunique():,}. Pages: {table['label'].count():,}. Changes: {len(lines):,}."
+    options.answer(table, output, _summary(table, heading, lines))
+    if plot:
+        from gpustroke.pictures.hands import codex_figure
+
+        _save(codex_figure(table), plot)
+
+
+@command.command()
+@options.store
+@options.labels
+@click.option("--by", metavar="COLUMN", help="Also score each value of this column of the labels, such as period.")
+@_method
+@options.as_json
+@options.device
+def evaluate(as_json: bool, **choices: Any) -> None:
+    """Measure how well pages of one hand find each other, beside a search by colour and size alone.
+
+    Example: gpustroke hands evaluate scans.store --labels scribes.csv --by period
+    """
+    from gpustroke.collection import hands
+
+    figures = hands.evaluate(**choices)
+    click.echo(json.dumps(figures) if as_json else _score_table(figures))
+
+
+@command.command()
+@options.store
+@click.argument("first", metavar="PAGE|IMAGE")
+@click.argument("second", metavar="PAGE|IMAGE")
+@_plot
+@options.table_output
+@options.device
+def compare(plot: str | None, output: str | None, **choices: Any) -> None:
+    """Say how two pages differ in slant, pen angle, stroke width, endings and more, with crops.
+
+    Example: gpustroke hands compare scans.store ms12/001r.tif ms12/090v.tif --plot evidence.png
+    """
+    from gpustroke.collection import hands
+
+    evidence = hands.compare(**choices)
+    options.answer(evidence.table, output, str(evidence))
+    if plot:
+        _save(evidence.figure(), plot)
+
+
+@command.command()
+@options.store
+@click.argument("pages", nargs=-1, required=True, metavar="PAGE...")
+@click.option("-o", "--output", required=True, metavar="PICTURE", callback=_picture_name)
+def zipf(store: str, pages: tuple[str, ...], output: str) -> None:
+    """Plot the co-occurrence matrices and Zipf curves of pages analyzed with --config thesis.
+
+    Example: gpustroke hands zipf thesis.store ms12/001r.tif ms31/004v.tif -o zipf.png
+    """
+    from gpustroke.collection import hands
+
+    _save(hands.texture_plot(store, pages), output)
+
+
+def _counts(table: "pd.DataFrame") -> list[str]:
+    return [f"{label}: {count:,}" for label, count in table["label"].value_counts().items()]
+
+
+def _summary(table: "pd.DataFrame", heading: str, lines: list[str]) -> str:
+    more = [f"and {len(lines) - _LINES_SHOWN:,} more"] * (len(lines) > _LINES_SHOWN)
+    notes = [f"Pages left out, {note}: {count:,}" for note, count in table["note"].value_counts().items()]
+    return "\n".join([heading, *(f"  {line}" for line in lines[:_LINES_SHOWN] + more), *notes])
+
+
+def _score_table(figures: dict[str, Any]) -> str:
+    lines = [
+        f"{figures['pages']:,} pages by {figures['hands']:,} hands; scores in percent",
+        f"{'':20}{'queries':>8}{'top-1':>8}{'top-5':>8}{'top-10':>8}{'mAP':>8}",
+    ]
+    for name, scores in [("all", figures), *figures["by"].items()]:
+        lines.append(name or "(empty)")
+        for method, row in ((figures["method"], scores), ("colour and size", scores["baseline"])):
+            shares = "".join(f"{100 * row[key]:8.1f}" for key in ("top1", "top5", "top10", "map") if row["queries"])
+            lines.append(f"  {method:18}{row['queries']:8}{shares}")
+    if figures["baseline"]["top1"] > figures["top1"] - 0.1 and figures["baseline"]["top1"] > 0.5:
+        lines.append(
+            "Colour and size alone do about as well: these labels may follow the scanner as much as the scribe."
+        )
+    return "\n".join(lines)
+
+
+def _save(figure: "Figure", path: str) -> None:
+    from gpustroke.io.table_files import replacing
+
+    with replacing(Path(path)) as partial:
+        figure.savefig(partial, format=Path(path).suffix[1:].lower(), dpi=130)
+    click.echo(f"Wrote {path}")

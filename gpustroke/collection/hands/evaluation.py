@@ -1,0 +1,74 @@
+"""How well the labelled hands find each other, beside what the look of the images alone would score."""
+
+from collections.abc import Iterator
+from os import PathLike
+from typing import Any
+
+import numpy as np
+
+from gpustroke.backend.arrays import Array, to_device, to_host
+from gpustroke.backend.devices import choose_device
+from gpustroke.collection.hands.index import TOO_LITTLE, open_index
+from gpustroke.collection.hands.scribes import labelled_pages
+from gpustroke.errors import UsageError
+from gpustroke.io.labels import LabelRow
+from gpustroke.io.names import natural_key
+from gpustroke.io.store import StoreLike
+from gpustroke.learning.retrieval import Metric, distance_blocks, rank_matches, retrieval_scores
+
+
+def evaluate(
+    store: StoreLike,
+    labels: str | PathLike[str],
+    by: str | None = None,
+    *,
+    method: str | None = None,
+    device: str = "auto",
+) -> dict[str, Any]:
+    """Each labelled page searches the other labelled pages, less those of its own `group`.
+
+    Gives queries, top1, top5, top10 and map as shares; the same under `baseline` for colour and size alone; and
+    both under `by` for each value of that column of the labels.
+    """
+    index = open_index(store, device)
+    method, rows, kind = index.choose_method(method), labelled_pages(index, labels), choose_device(device).kind
+    values = _cells(list(rows.values()), by) if by else np.array([], str)
+    hands = np.array([row.label for row in rows.values()])
+    groups = np.unique([f"group {row.group}" if row.group else str(n) for n, row in rows.items()], return_inverse=True)[
+        1
+    ]
+
+    def rank(name: str) -> np.ndarray:
+        items, metric = index.ranking(name)
+        return np.stack(rank_matches(_across_groups(to_device(items[list(rows)], kind), metric, groups), hands))
+
+    found, baseline = rank(method), rank("colour")
+
+    def scores(asked: np.ndarray | slice) -> dict[str, Any]:
+        return retrieval_scores(*found[:, asked]) | {"baseline": retrieval_scores(*baseline[:, asked])}
+
+    if np.isnan(found).all():
+        raise UsageError("No label has two pages with enough writing, outside one group, that could find each other.")
+    index.report_left_out()
+    return {
+        "method": method,
+        "pages": len(rows),
+        "hands": len(set(hands)),
+        "too_little_writing": [page for page, reason in index.left_out.items() if reason == TOO_LITTLE],
+        **scores(slice(None)),
+        "by": {value: scores(values == value) for value in sorted(set(values.tolist()), key=natural_key)},
+    }
+
+
+def _cells(rows: list[LabelRow], column: str) -> np.ndarray:
+    """Values that differ only in letter case are one."""
+    name = column.strip().casefold()
+    spellings: dict[str, str] = {}
+    if name not in rows[0].cells:
+        raise UsageError(f"The labels have no column {column!r}; they have {', '.join(rows[0].cells)}.")
+    return np.array([spellings.setdefault(row.cells[name].casefold(), row.cells[name]) for row in rows])
+
+
+def _across_groups(items: Array, metric: Metric, groups: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
+    for rows, block in distance_blocks(items, items, metric):
+        yield rows, np.where(groups[rows, None] == groups, np.inf, to_host(block))

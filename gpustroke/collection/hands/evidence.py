@@ -1,0 +1,103 @@
+"""Why two pages are, or are not, taken for one hand."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from gpustroke.collection.hands.index import Query, open_index
+from gpustroke.errors import UsageError
+from gpustroke.hands.odds import chance
+from gpustroke.hands.stored import unpack
+from gpustroke.hands.traits import EXAMPLE_SHAPE, TRAITS, Trait
+from gpustroke.io.store import StoreLike, open_store
+from gpustroke.page import Page
+from gpustroke.pictures import hands as pictures
+from gpustroke.records import Columns
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+MOST_TEXTURES = 8
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """`table` has a row for each trait, the clearest difference first. `crops` has two grey crops a trait."""
+
+    pages: tuple[str, str]
+    same_hand: float
+    table: pd.DataFrame
+    crops: dict[str, list[np.ndarray | None]]
+
+    def __str__(self) -> str:
+        lines = [f"A: {self.pages[0]}", f"B: {self.pages[1]}", f"Chance of one hand: {self.same_hand:.0%}"]
+        return "\n".join(lines + [f"  {row.trait}: {row.words}" for row in self.table.itertuples()])
+
+    def figure(self) -> "Figure":
+        return pictures.evidence_figure(self.pages, self.same_hand, self.table, self.crops)
+
+
+def compare(store: StoreLike, first: Query, second: Query, *, device: str = "auto") -> Evidence:
+    """Compare two pages of the store, image files or image arrays, trait by trait."""
+    index, pages, profiles = open_index(store, device), [], []
+    for found in map(index.find, (first, second)):
+        is_stored = isinstance(found, int)
+        pages.append(index.store.page(str(index.pages[found])) if isinstance(found, int) else found)
+        profiles.append(index.atlas.profiles[found] if is_stored else index.atlas.place(pages[-1].tables["hands"]))
+    rows = [page.tables["hands"] for page in pages]
+    table = pd.DataFrame([_difference(trait, *(float(row[trait.column][0]) for row in rows)) for trait in TRAITS])
+    crops = dict(zip(table["trait"], map(list, zip(*map(_crops, pages), strict=True)), strict=True))
+    table = table.sort_values("strength", ascending=False, ignore_index=True)
+    same_hand = chance(index.atlas.judge.odds(*profiles) - index.atlas.judge.search_cost)
+    return Evidence((pages[0].name, pages[1].name), float(same_hand), table, crops)
+
+
+def _difference(trait: Trait, first: float, second: float) -> dict[str, object]:
+    """`strength` is the difference in tolerances."""
+    change = (second - first + 90) % 180 - 90 if trait.column == "pen_angle" else second - first
+    strength, values = abs(change) / trait.tolerance, f"A {trait.show(first)}, B {trait.show(second)}"
+    verdict = f"B {trait.more if change > 0 else trait.less}" if strength > 1 else "alike"
+    return {
+        "trait": trait.name,
+        "first": first,
+        "second": second,
+        "unit": trait.unit,
+        "strength": strength,
+        "differs": strength > 1,
+        "words": f"{'not comparable' if np.isnan(change) else verdict} ({values})",
+    }
+
+
+def example_boxes(row: Columns) -> dict[str, tuple[int, int, int, int]]:
+    """From a page's `hands` table: for each measured trait, x0, y0, x1, y1 of a place where it shows as usual."""
+    half = np.multiply(EXAMPLE_SHAPE, row["script_size_px"][0] / 2)
+    return {
+        trait.name: tuple(np.rint([*(centre - half), *(centre + half)]).astype(int).tolist())
+        for trait, centre in zip(TRAITS, unpack(row, "examples"), strict=False)
+        if np.isfinite(centre).all()
+    }
+
+
+def _crops(page: Page) -> list[np.ndarray | None]:
+    grey, boxes = page.grey, example_boxes(page.tables["hands"])
+
+    def crop(x0: int, y0: int, x1: int, y1: int) -> np.ndarray:
+        left, top = (
+            max(0, min(a, side - (b - a))) for a, b, side in zip((x0, y0), (x1, y1), grey.shape[::-1], strict=True)
+        )
+        return grey[top : top + y1 - y0, left : left + x1 - x0].copy()
+
+    return [crop(*boxes[trait.name]) if trait.name in boxes else None for trait in TRAITS]
+
+
+def texture_plot(store: StoreLike, pages: Sequence[str]) -> "Figure":
+    """The paper's plots for some pages: their co-occurrence matrices, and their Zipf curves together."""
+    opened = open_store(store)
+    if opened.settings.get("hands.method") != "zipf":
+        raise UsageError("These plots need a store analyzed with --with hands --config thesis.")
+    if not 1 <= len(pages) <= MOST_TEXTURES:
+        raise UsageError(f"Name from 1 to {MOST_TEXTURES} pages, not {len(pages)}.")
+    return pictures.texture_figure({page: opened.columns(page, "textures") for page in pages})

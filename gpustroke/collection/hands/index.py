@@ -1,0 +1,152 @@
+"""The index of a store's hands, and the ways of ranking its pages."""
+
+import logging
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike, fspath
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+
+from gpustroke.backend.devices import choose_device
+from gpustroke.errors import UsageError
+from gpustroke.hands.atlas import Atlas, build_atlas
+from gpustroke.hands.stored import HARALICK
+from gpustroke.io.folder import file_system
+from gpustroke.io.indexes import Arrays, load_index
+from gpustroke.io.names import natural_key
+from gpustroke.io.store import Store, StoreLike, open_store
+from gpustroke.learning.retrieval import Metric, cosine, manhattan
+from gpustroke.records import Columns
+
+if TYPE_CHECKING:
+    from gpustroke.page import Page
+
+log = logging.getLogger("gpustroke")
+# A page's name, an image file or an image array.
+Query: TypeAlias = str | PathLike[str] | np.ndarray
+FORMAT_VERSION = 1
+TOO_LITTLE, NOT_ANALYZED = "too little writing", "not analyzed"
+_TEXTURE = ("zipf_area", "zipf_slope", *HARALICK)
+# Which stored measures each plain method compares.
+_MEASURES = {
+    "zipf": ("textures", slice(1)),
+    "zipf-slope": ("textures", slice(2)),
+    "haralick": ("textures", slice(2, None)),
+    "colour": ("appearances", slice(None)),
+}
+METHODS = ("strokes", *_MEASURES)
+_LIST_PAGES = "`gpustroke export STORE pages` lists the pages."
+_NAMES_SHOWN, _WORTH_A_NOTICE = 3, 1000
+
+
+@dataclass(frozen=True)
+class HandIndex:
+    """`pages` are those with enough writing, in natural order. Its arrays have a row for each of them."""
+
+    store: Store
+    arrays: Arrays
+
+    @property
+    def pages(self) -> np.ndarray:
+        return self.arrays["pages"]
+
+    @cached_property
+    def atlas(self) -> Atlas:
+        return Atlas.from_arrays(self.arrays)
+
+    @cached_property
+    def left_out(self) -> dict[str, str]:
+        """The other pages, each with its reason."""
+        return dict(zip(self.arrays["left_out"].tolist(), self.arrays["reasons"].tolist(), strict=True))
+
+    def report_left_out(self) -> None:
+        for reason in (TOO_LITTLE, NOT_ANALYZED):
+            if names := [page for page, why in self.left_out.items() if why == reason]:
+                more = f" and {len(names) - _NAMES_SHOWN:,} more" if len(names) > _NAMES_SHOWN else ""
+                log.warning("Left out, %s: %s%s", reason, ", ".join(names[:_NAMES_SHOWN]), more)
+
+    def choose_method(self, method: str | None) -> str:
+        """The store's own unless one is named."""
+        stored = self.store.settings["hands.method"]
+        if method not in (None, *METHODS):
+            raise UsageError(f"The methods are {', '.join(METHODS)}, not {method!r}.")
+        if method in _MEASURES and _MEASURES[method][0] == "textures" and stored != "zipf":
+            raise UsageError(
+                f"The method {method} needs a store analyzed with --config thesis or --set hands.method=zipf."
+            )
+        return method or stored
+
+    def ranking(self, method: str) -> tuple[np.ndarray, Metric]:
+        """The vectors of the pages, and how they are compared."""
+        return (self.atlas.vectors, cosine) if method == "strokes" else (self.measures(method), manhattan)
+
+    def measures(self, method: str, outside: "Page | None" = None) -> np.ndarray:
+        """What a plain method compares, for the store's pages or for an outside one."""
+        name, columns = _MEASURES[method]
+        stored = self.arrays[name][:, columns]
+        values = stored if outside is None else _plain_measures(outside.tables)[name][None, columns]
+        # Measures in different units count alike. The Zipf area alone stays as the paper has it.
+        return values if method == "zipf" else values / (stored.std(axis=0) + 1e-6)
+
+    def find(self, query: Query) -> "int | Page":
+        """The number of a stored page, or else the outside image, analyzed as the store's pages were."""
+        if not isinstance(query, np.ndarray):
+            name = fspath(query)
+            if len(numbers := np.flatnonzero(self.pages == name)):
+                return int(numbers[0])
+            if name in self.left_out:
+                raise UsageError(f"The hand of {name} cannot be compared: {self.left_out[name]}.")
+            system, path = file_system(name)
+            if not system.isfile(path):
+                raise UsageError(f"{name} is neither a page of the store nor an image file. {_LIST_PAGES}")
+        return _analyze_outside(self.store, query)
+
+
+def _analyze_outside(store: Store, image: Query) -> "Page":
+    from gpustroke.collection.single import analyze
+
+    page = analyze(image, analyses="hands", overrides=store.settings)
+    if not page.tables["hands"]["enough_writing"][0]:
+        raise UsageError(f"The hand of {page.name} cannot be compared: {TOO_LITTLE}.")
+    return page
+
+
+def open_index(store: StoreLike, device: str = "auto") -> HandIndex:
+    opened = open_store(store)
+    return HandIndex(opened, load_index(opened, "hands", FORMAT_VERSION, lambda: _build(opened, device)))
+
+
+def _build(store: Store, device: str) -> Arrays:
+    rows = {record.page: record.rows for record in store.records()}
+    if not any("hands" in tables for tables in rows.values()):
+        raise UsageError("No page of the store was analyzed for hands. Run `gpustroke analyze` with --with hands.")
+    if len(rows) >= _WORTH_A_NOTICE:
+        log.info("Indexing the hands of %d pages. That happens once, and again when the pages change.", len(rows))
+    reasons = {page: _reason(store, page, rows[page]) for page in sorted(rows, key=natural_key)}
+    pages, left_out = [page for page, why in reasons.items() if not why], {p: why for p, why in reasons.items() if why}
+    if not pages:
+        raise UsageError(f"Every page of the store has {TOO_LITTLE} to tell a hand by.")
+    measures: list[Any] = [None] * len(pages)
+
+    def read(number: int) -> Columns:
+        page = pages[number]
+        tables = {name: store.columns(page, name) for name in rows[page] if name in ("hands", "textures")}
+        measures[number] = _plain_measures(tables)
+        return tables["hands"]
+
+    arrays = build_atlas(len(pages), read, choose_device(device).kind).to_arrays()
+    names = {"pages": pages, "left_out": list(left_out), "reasons": list(left_out.values())}
+    arrays |= {key: np.array(texts, str) for key, texts in names.items()}
+    return arrays | {name: np.stack([page[name] for page in measures]) for name in measures[0]}
+
+
+def _reason(store: Store, page: str, tables: dict[str, int]) -> str:
+    if "hands" not in tables:
+        return NOT_ANALYZED
+    return "" if store.columns(page, "hands", ["enough_writing"])["enough_writing"][0] else TOO_LITTLE
+
+
+def _plain_measures(tables: dict[str, Columns]) -> Arrays:
+    textures = [tables["textures"][name].mean() for name in _TEXTURE] if "textures" in tables else []
+    return {"appearances": tables["hands"]["appearance"][0], "textures": np.nan_to_num(np.array(textures, np.float32))}

@@ -1,0 +1,118 @@
+"""Which hand wrote each page: a named one, one of those found, or the one that goes on from the page before."""
+
+import logging
+from fnmatch import fnmatchcase
+from os import PathLike
+
+import numpy as np
+import pandas as pd
+
+from gpustroke.backend.arrays import to_device
+from gpustroke.backend.devices import choose_device
+from gpustroke.collection.hands.index import HandIndex, open_index
+from gpustroke.errors import UsageError
+from gpustroke.hands.grouping import cluster_pages, identify_pages, segment_pages
+from gpustroke.hands.odds import chance
+from gpustroke.io.labels import LabelRow, read_labels
+from gpustroke.io.names import natural_key
+from gpustroke.io.store import StoreLike
+from gpustroke.learning.retrieval import nearest
+
+log = logging.getLogger("gpustroke")
+UNKNOWN = "unknown"
+
+
+def labelled_pages(index: HandIndex, labels_file: str | PathLike[str]) -> dict[int, LabelRow]:
+    """By the page's number in the index. A page that is labelled `unknown` has no label."""
+    pages = index.pages.tolist()
+    labels = read_labels(labels_file, [*pages, *index.left_out])
+    for warning in labels.warnings():
+        log.warning(warning)
+    if any(row.box for rows in labels.by_page.values() for row in rows):
+        log.warning("Hands are told page by page, so the labels with a box are not used.")
+    rows = {n: row for n, page in enumerate(pages) if (row := labels.of_page(page)) and row.label.lower() != UNKNOWN}
+    if not rows:
+        raise UsageError(f"{labels_file} gives a label to no whole page that has enough writing.")
+    return rows
+
+
+def identify(
+    store: StoreLike, labels: str | PathLike[str], *, threshold: float = 0.5, device: str = "auto"
+) -> pd.DataFrame:
+    """Give each page one of the labelled hands, or `unknown` where the best one's chance is below `threshold`.
+
+    The columns are page, label, confidence, given, nearest_label, nearest_page and note.
+    """
+    level, index = _level(threshold), open_index(store, device)
+    rows, kind = labelled_pages(index, labels), choose_device(device).kind
+    known, given = np.array(list(rows)), np.array([row.label for row in rows.values()], object)
+    if (method := index.choose_method(None)) == "strokes":
+        profiles, hands = index.atlas.profiles, np.unique(given, return_inverse=True)[1]
+        best, odds = identify_pages(profiles, profiles[known], hands, index.atlas.judge, kind)
+    else:
+        # The paper takes the nearest page, and has no measure of doubt.
+        items, metric = index.ranking(method)
+        best = nearest(to_device(items, kind), to_device(items[known], kind), 1, metric)[0][:, 0]
+        odds = np.full(len(items), np.nan)
+    best[known], odds[known] = np.arange(len(known)), np.inf
+    table = _with_left_out(
+        index.left_out,
+        page=index.pages,
+        label=np.where(odds < level, UNKNOWN, given[best]),
+        confidence=chance(odds),
+        given=np.isinf(odds),
+        nearest_label=given[best],
+        nearest_page=index.pages[known[best]],
+    )
+    return table.assign(label=table["label"].fillna(UNKNOWN), given=table["given"].eq(True))
+
+
+def cluster(store: StoreLike, *, threshold: float = 0.5, device: str = "auto") -> pd.DataFrame:
+    """Group the pages by hand, finding the number of hands too. The columns are page, label, confidence and note."""
+    level, index = _level(threshold), open_index(store, device)
+    found = cluster_pages(index.atlas.profiles, index.atlas.judge, level, choose_device(device).kind)
+    return _with_left_out(index.left_out, page=index.pages, label=_names(found.groups), confidence=chance(found.odds))
+
+
+def segment(
+    store: StoreLike, pages: str | None = None, *, threshold: float = 0.5, device: str = "auto"
+) -> pd.DataFrame:
+    """Follow the hands through the pages in natural order, or through those that the glob or folder `pages` names.
+
+    The columns are page, label, confidence, change, change_chance and note. A hand that returns keeps its label.
+    """
+    level, index = _level(threshold), open_index(store, device)
+
+    def is_wanted(page: str) -> bool:
+        return not pages or page.startswith(f"{pages.rstrip('/')}/") or fnmatchcase(page, pages)
+
+    numbers = [number for number, page in enumerate(index.pages.tolist()) if is_wanted(page)]
+    if not numbers:
+        raise UsageError(f"No page with enough writing is in or matches {pages!r}. One of them is {index.pages[0]}.")
+    found, changes = segment_pages(index.atlas.profiles[numbers], index.atlas.judge, level)
+    table = _with_left_out(
+        {page: reason for page, reason in index.left_out.items() if is_wanted(page)},
+        page=index.pages[numbers],
+        label=_names(found.groups),
+        confidence=chance(found.odds),
+        change=np.diff(found.groups, prepend=0) != 0,
+        change_chance=np.append(np.nan, chance(changes)),
+    )
+    return table.assign(change=table["change"].eq(True))
+
+
+def _level(threshold: float) -> float:
+    if not 0 < threshold < 1:
+        raise UsageError(f"The threshold is a chance between 0 and 1, such as 0.5, not {threshold}.")
+    return float(np.log(threshold / (1 - threshold)))
+
+
+def _names(groups: np.ndarray) -> np.ndarray:
+    return np.char.add("hand ", (groups + 1).astype(str))
+
+
+def _with_left_out(left_out: dict[str, str], **columns: np.ndarray) -> pd.DataFrame:
+    table = (
+        pd.DataFrame(columns).set_index("page").reindex(sorted([*columns["page"].tolist(), *left_out], key=natural_key))
+    )
+    return table.assign(note=table.index.map(left_out.get).astype("string")).reset_index()

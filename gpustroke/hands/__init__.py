@@ -1,0 +1,1 @@
+"""Who wrote a page: descriptors of handwriting, and the decisions that rest on them."""

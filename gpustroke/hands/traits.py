@@ -1,0 +1,116 @@
+"""What a palaeographer would note of a hand, and where on the page each trait shows as it usually does."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gpustroke.backend.arrays import Array, to_host
+from gpustroke.hands.writing import Writing
+
+EXAMPLE_SHAPE = (10, 4)  # width and height, in sizes
+LEAST_SHADING = 1.15  # below this the pen has no edge whose angle could show
+_REACH = 3  # steps
+_STRAIGHT, _POINTED = 0.96, 0.7
+_SLANT_WINDOW = 20  # degrees
+_MOST_ITEMS = 8000
+
+
+@dataclass(frozen=True)
+class Trait:
+    """`tolerance` is the difference that one pair of pages in twenty by the same hand exceeds."""
+
+    column: str
+    name: str
+    unit: str
+    tolerance: float
+    more: str
+    less: str
+
+    def show(self, value: float) -> str:
+        if np.isnan(value):
+            return "not measurable"
+        return {"degrees": f"{round(value)}°", "share": f"{value:.0%}"}.get(self.unit, f"{value:.2f}")
+
+
+TRAITS = (
+    Trait("slant", "slant", "degrees", 6, "leans more to the right", "leans more to the left"),
+    Trait("pen_angle", "pen angle", "degrees", 15, "has a steeper pen angle", "has a flatter pen angle"),
+    Trait("shading", "shading", "thick / thin", 0.2, "has more contrast of thick and thin", "has a more even line"),
+    Trait("weight", "stroke width", "script sizes", 0.04, "has heavier strokes", "has lighter strokes"),
+    Trait("straightness", "straightness", "share", 0.1, "has straighter strokes", "has rounder strokes"),
+    Trait("pointed_endings", "pointed endings", "share", 0.1, "has more pointed endings", "has blunter endings"),
+    Trait("joins", "joins", "share", 0.1, "joins and crosses its strokes more", "lifts the pen more"),
+)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A trait's value, and the things on the page that it is read from, each with its own value."""
+
+    value: float
+    places: np.ndarray
+    values: np.ndarray
+
+    @classmethod
+    def mean_of(cls, places: np.ndarray, values: np.ndarray) -> "Reading":
+        return cls(float(values.mean()) if len(values) else np.nan, places, values)
+
+    def example(self, size: float) -> tuple[float, float]:
+        """The centre of the window, among the well-filled ones, whose mean is nearest to the page's."""
+        if np.isnan(self.value):
+            return np.nan, np.nan
+        columns, rows = (
+            (axis.clip(0) / (side * size)).astype(int)
+            for axis, side in zip((self.places.real, self.places.imag), EXAMPLE_SHAPE, strict=True)
+        )
+        windows = rows * (columns.max() + 1) + columns
+        counts = np.bincount(windows)
+        misses = abs(np.bincount(windows, self.values - self.values.mean())) / np.maximum(counts, 1)
+        centre = self.places[windows == np.where(counts >= np.median(counts[windows]), misses, np.inf).argmin()].mean()
+        return centre.real, centre.imag
+
+
+def read_traits(writing: Writing) -> list[Reading]:
+    """In the order of `TRAITS`."""
+    places, chords = _some(writing.border.places, writing.outline.chords(_REACH).take(writing.kept))
+    is_straight = abs(chords) > _STRAIGHT * 2 * _REACH * writing.outline.step
+    path, directions, widths = _some(writing.path.places, *writing.path.values.values())
+    tips, fullness = _some(writing.endings.places, writing.endings.values["rectangularity"])
+    nodes = np.concatenate([to_host(writing.endings.places), to_host(writing.knots.places)])
+    return [
+        _slant(places[is_straight], chords[is_straight]),
+        *_pen(path, directions, widths),
+        Reading.mean_of(path, widths / writing.size),
+        Reading.mean_of(places, is_straight),
+        Reading.mean_of(tips, fullness < _POINTED),
+        Reading.mean_of(nodes, np.arange(len(nodes)) >= len(writing.endings.places)),
+    ]
+
+
+def _some(*arrays: Array) -> list[np.ndarray]:
+    return [to_host(array[:: len(array) // _MOST_ITEMS + 1]) for array in arrays]
+
+
+def _slant(places: np.ndarray, chords: np.ndarray) -> Reading:
+    """The commonest lean of the straight stretches that are nearer upright than level, found by mean shift."""
+    leans = np.degrees(np.angle(-(chords**2))) / 2
+    near = abs(leans) < 45
+    for _ in range(6):
+        if near.any():
+            near = abs(leans - leans[near].mean()) < _SLANT_WINDOW
+    return Reading.mean_of(places[near], leans[near])
+
+
+def _pen(places: np.ndarray, directions: np.ndarray, widths: np.ndarray) -> tuple[Reading, Reading]:
+    """Fit one wave to the logarithm of the width against the direction. A broad nib is thinnest along its edge."""
+    if not len(places):
+        return (Reading(np.nan, places, widths),) * 2
+    doubled, logs = -2 * np.angle(directions), np.log(widths)
+    waves = np.stack([np.cos(doubled), np.sin(doubled)])
+    waves, logs = waves - waves.mean(axis=1, keepdims=True), logs - logs.mean()
+    fit = np.linalg.solve(waves @ waves.T + np.eye(2), waves @ logs)
+    shading, angle = float(np.exp(2 * np.hypot(*fit))), float(np.degrees(np.arctan2(-fit[1], -fit[0])) / 2)
+    agreement = (fit @ waves) * logs
+    return Reading(angle if shading >= LEAST_SHADING else np.nan, places, agreement), Reading(
+        shading, places, agreement
+    )

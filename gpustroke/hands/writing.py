@@ -1,0 +1,132 @@
+"""Picks the writing out of a page's ink, and measures its size, which is the unit of all that follows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gpustroke.backend.arrays import Array, namespace, to_host
+from gpustroke.hands.outline import Borders, Outline, as_complex
+from gpustroke.hands.stored import PARTS
+from gpustroke.records import Columns, Curves, Tables
+
+STEPS_A_SIZE = 10
+_MOST_POINTS, _POINTS_FOR_SIZE = 40_000, 8_000
+_DOT, _SMALL_LETTER = 8, 20  # steps round
+_TALLEST = 5  # usual heights of a formation
+_LEAST_SIZE = 6.0  # px
+_CHORD_SHARE = 0.7
+_REACHES = np.array([1, 2, 3, 4, 6, 9, 14, 22, 36])  # steps
+_RULED_REACH, _RULED_SHARE = 12, 0.97
+_LONGEST_STROKE = 6  # sizes
+
+
+@dataclass(frozen=True)
+class Items:
+    """Things on the page. `parts` says in which of `PARTS` bands of equal writing each lies."""
+
+    places: Array
+    parts: Array
+    values: Columns
+
+
+@dataclass(frozen=True)
+class Writing:
+    """`size` is in px, and `amount` is the length of the writing's outline in sizes.
+
+    `kept` are the points of the `outline` that belong to writing, and `border` are those points. The `path`
+    has centreline points with their `direction` and `width`.
+    """
+
+    size: float
+    amount: float
+    outline: Outline
+    kept: Array
+    border: Items
+    path: Items
+    endings: Items
+    knots: Items
+
+
+def find_writing(tables: Tables, device: str) -> Writing | None:
+    """From the tables of the stroke analysis. None where nothing could be writing."""
+    strokes, contours = tables["strokes"], tables["contours"]
+    if not len(strokes["formation"]):
+        return None
+    is_script = _is_script(tables["formations"], strokes)
+    borders = Borders(_select(contours["contour"], is_script[contours["formation"]]), device)
+    size = _script_size(borders, _usual(strokes["width_px"], strokes["length_px"] * is_script[strokes["formation"]]))
+    outline = borders.walk(size / STEPS_A_SIZE, _DOT, _MOST_POINTS)
+    xp, kept = namespace(outline.places), _off_rulings(outline)
+    if size < _LEAST_SIZE or len(kept) < PARTS:
+        return None
+    levels = xp.sort(outline.places.imag[kept])[xp.arange(1, PARTS) * len(kept) // PARTS]
+
+    def items(places: Array, **values: Array) -> Items:
+        places = xp.asarray(places, np.complex64)
+        return Items(places, xp.searchsorted(levels, places.imag), {k: xp.asarray(v) for k, v in values.items()})
+
+    def rows(table: Columns, *names: str) -> Items:
+        chosen = is_script[table["formation"]]
+        return items((table["x"] + 1j * table["y"])[chosen], **{name: table[name][chosen] for name in names})
+
+    is_written = is_script[strokes["formation"]] & (strokes["length_px"] < _LONGEST_STROKE * size)
+    lengths = to_host(borders.lengths)
+    return Writing(
+        size,
+        lengths[lengths > _DOT * outline.step].sum() / size * len(kept) / len(outline),
+        outline,
+        kept,
+        items(outline.places[kept]),
+        items(**_path(strokes["centreline"], is_written, size)),
+        rows(tables["endings"], "length_px", "width_px", "rectangularity"),
+        rows(tables["knots"]),
+    )
+
+
+def _usual(values: np.ndarray, weights: np.ndarray) -> float:
+    return float(np.quantile(values, 0.5, weights=weights + 1e-9, method="inverted_cdf"))
+
+
+def _is_script(formations: Columns, strokes: Columns) -> np.ndarray:
+    """Frames, miniatures, large initials and page edges are many times as tall as a word."""
+    heights = formations["y1"] - formations["y0"] + 1
+    lengths = np.bincount(strokes["formation"], strokes["length_px"], len(heights))
+    word = 50 * _usual(strokes["width_px"], strokes["length_px"])
+    return heights <= _TALLEST * _usual(heights, np.minimum(lengths, word))
+
+
+def _select(curves: Curves, chosen: np.ndarray) -> Curves:
+    return Curves.from_counts(curves.points.compress(np.repeat(chosen, curves.counts), axis=0), curves.counts[chosen])
+
+
+def _script_size(borders: Borders, stroke_width: float) -> float:
+    """The length of outline whose ends lie, on average, 0.7 of that length apart: about a small letter's height.
+
+    Unlike the stroke width, it depends little on the pen, the blur and the threshold. The first round only
+    sets the step of the second.
+    """
+    size = 5 * max(stroke_width, 1)
+    for _ in range(2):
+        outline = borders.walk(size / STEPS_A_SIZE, _SMALL_LETTER, _POINTS_FOR_SIZE)
+        kept, arcs = _off_rulings(outline), 2 * _REACHES * outline.step
+        if not len(kept):
+            break
+        shares = np.array([float(abs(outline.chords(reach))[kept].mean()) for reach in _REACHES.tolist()]) / arcs
+        size = float(np.exp(np.interp(-_CHORD_SHARE, -np.minimum.accumulate(shares), np.log(arcs))))
+    return size
+
+
+def _off_rulings(outline: Outline) -> Array:
+    """The points that are on no stretch too long and straight for a letter."""
+    is_ruled = abs(outline.chords(_RULED_REACH)) > _RULED_SHARE * 2 * _RULED_REACH * outline.step
+    is_ruled |= is_ruled.take(outline.ahead(_RULED_REACH - 2)) | is_ruled.take(outline.ahead(2 - _RULED_REACH))
+    return namespace(is_ruled).flatnonzero(~is_ruled)
+
+
+def _path(lines: Curves, chosen: np.ndarray, size: float) -> dict[str, np.ndarray]:
+    reach = max(1, round(size / STEPS_A_SIZE))
+    middles = np.arange(reach, len(lines.points) - reach, len(lines.points) // _MOST_POINTS + 1)
+    strokes = lines.curve_of_point[middles - reach]
+    middles = middles[(strokes == lines.curve_of_point[middles + reach]) & chosen[strokes]]
+    before, here, after = (lines.points.take(middles + shift, axis=0) for shift in (-reach, 0, reach))
+    return {"places": as_complex(here), "direction": as_complex(after - before), "width": np.maximum(here[:, 2], 0.3)}
