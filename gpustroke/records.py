@@ -66,6 +66,16 @@ class Zone:
 
 
 @dataclass(frozen=True)
+class Guidance:
+    """What the user gave beside the image: its ink, its zones, and (n, 4) letter boxes with their labels."""
+
+    mask: np.ndarray | None = None
+    zones: tuple[Zone, ...] | None = None
+    boxes: np.ndarray | None = None
+    box_labels: np.ndarray | None = None
+
+
+@dataclass(frozen=True)
 class Scan:
     """A decoded, upright image. `preview` is RGB, reduced by `preview_factor`; `colour` is RGB at full size.
 

@@ -4,12 +4,12 @@ import numpy as np
 from scipy import ndimage
 
 
-def gvf(edge_map, mu, iterations):
+def gvf(edge_map, mu, iterations, maximum=None):
     def around(image):
         p = np.pad(image, 1, mode="edge")
         return p[1:-1, :-2], p[1:-1, 2:], p[:-2, 1:-1], p[2:, 1:-1]
 
-    west, east, north, south = around(edge_map.astype(float) / (edge_map.max() or 1))
+    west, east, north, south = around(edge_map.astype(float) / (maximum or edge_map.max() or 1))
     fx, fy = (east - west) / 2, (south - north) / 2
     weight, u, v = fx**2 + fy**2, fx, fy
     for _ in range(iterations):
@@ -66,9 +66,9 @@ def nearest_zeros(mask):
 
 
 def snake(contour, edges, tones, settings):
-    u, v = gvf(edges, settings.mu, settings.gvf_iterations)
+    u, v = gvf(edges, settings.mu, settings.gvf_iterations, 255)
     columns, rows = contour.astype(int).T
-    gains, points = float(edges.max()) / np.maximum(edges[rows, columns], 8), contour.astype(float)
+    gains, points = 255 / np.maximum(edges[rows, columns], 8), contour.astype(float)
     for _ in range(settings.iterations):
         a, b, aa, bb = (np.roll(points, shift, axis=0) for shift in (1, -1, 2, -2))
         sampled = [ndimage.map_coordinates(f, points.T[::-1], order=1, mode="nearest") for f in (u, v, tones / 255)]

@@ -24,11 +24,11 @@ def refine_contours(contours: Curves, edges: Array, tones: Array, settings: Snak
     if not settings.iterations or not len(contours):
         return contours
     xp, (height, width) = namespace(edges), edges.shape
-    u, v = gvf(edges, settings.mu, settings.gvf_iterations)
+    u, v = gvf(edges, settings.mu, settings.gvf_iterations, maximum=255)
     origins = xp.asarray(contours.points)
     columns, rows = (origins[:, axis].astype(np.int32) for axis in (0, 1))
     strengths = xp.maximum(edges[rows, columns], _WEAKEST_EDGE).astype(np.float32)
-    gains = np.float32(_GAIN * float(edges.max())) / strengths
+    gains = np.float32(_GAIN * 255) / strengths
     links, count = xp.asarray(_links(contours)), len(origins)
     weights = tuple(
         np.float32(value) for value in (settings.pressure / 255, settings.tension, settings.rigidity, settings.reach)

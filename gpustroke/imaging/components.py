@@ -12,6 +12,7 @@ import numpy as np
 from gpustroke.backend import kernels
 from gpustroke.backend.arrays import Array, namespace, plane, to_host
 from gpustroke.backend.jit import jit
+from gpustroke.imaging.strips import strips
 
 
 @dataclass(frozen=True)
@@ -25,20 +26,25 @@ class Components:
 
     @classmethod
     def of(cls, mask: Array, diagonals: bool = True) -> "Components":
-        xp, (height, width) = namespace(mask), mask.shape
-        changes = xp.empty((height, width + 1), np.bool_)
-        changes[:, 0], changes[:, -1] = mask[:, 0], mask[:, -1]
-        xp.not_equal(mask[:, 1:], mask[:, :-1], out=changes[:, 1:-1])
-        runs, labels, count = _label_runs(to_host(xp.flatnonzero(changes)), width + 1, int(diagonals))
-        return cls(runs, labels, count, (height, width))
+        stride = mask.shape[1] + 1
+        changes = [to_host(_changes(mask[top:bottom])) + top * stride for top, bottom in strips(mask.shape)]
+        return cls(*_label_runs(np.concatenate(changes), stride, int(diagonals)), mask.shape)
+
+    def only(self, chosen: np.ndarray) -> "Components":
+        is_kept, numbers = chosen[self.labels], np.cumsum(chosen, dtype=np.int32) - 1
+        return Components(
+            self.runs.compress(is_kept, axis=0), numbers[self.labels[is_kept]], int(chosen.sum()), self.shape
+        )
+
+    def gaps(self) -> "Components":
+        """The 4-connected components of all other pixels."""
+        return Components(*_label_runs(_gap_changes(self.runs, *self.shape), self.shape[1] + 1, 0), self.shape)
 
     def total(self, per_run: np.ndarray) -> np.ndarray:
         return np.bincount(self.labels, per_run, self.count)
 
     def highest(self, per_run: np.ndarray) -> np.ndarray:
-        result = np.full(self.count, np.iinfo(np.int32).min, np.int32)
-        np.maximum.at(result, self.labels, per_run.astype(np.int32))
-        return result
+        return _highest(per_run.astype(np.int32, copy=False), self.labels, self.count)
 
     @cached_property
     def areas(self) -> np.ndarray:
@@ -47,9 +53,7 @@ class Components:
     @cached_property
     def boxes(self) -> np.ndarray:
         """x0, y0, x1, y1 of the outermost pixels."""
-        rows, starts, stops = self.runs.T
-        corners = [-self.highest(-starts), -self.highest(-rows), self.highest(stops) - 1, self.highest(rows)]
-        return np.stack(corners, axis=1)
+        return _boxes(self.runs, self.labels, self.count)
 
     @cached_property
     def extents(self) -> np.ndarray:
@@ -86,6 +90,30 @@ class Components:
         width = np.int64(self.shape[1])
         starts = self.runs[:, 0] * width + self.runs[:, 1]
         return self.labels[np.searchsorted(starts, pixels[:, 1] * width + pixels[:, 0], "right") - 1]
+
+
+def _changes(mask: Array) -> Array:
+    """Where runs start and stop, as flat indices into rows that are one pixel longer."""
+    xp = namespace(mask)
+    changes = xp.empty((mask.shape[0], mask.shape[1] + 1), np.bool_)
+    changes[:, 0], changes[:, -1] = mask[:, 0], mask[:, -1]
+    xp.not_equal(mask[:, 1:], mask[:, :-1], out=changes[:, 1:-1])
+    return xp.flatnonzero(changes)
+
+
+@jit
+def _gap_changes(runs: np.ndarray, height: int, width: int) -> np.ndarray:
+    changes, count, run = np.empty(2 * (len(runs) + height), np.int64), 0, 0
+    for row in range(height):
+        start = 0
+        while start < width:
+            has_run = run < len(runs) and runs[run, 0] == row
+            stop = runs[run, 1] if has_run else width
+            changes[count], changes[count + 1] = row * (width + 1) + start, row * (width + 1) + stop
+            count += 2 * (stop > start)
+            start = runs[run, 2] if has_run else width
+            run += has_run
+    return changes[:count]
 
 
 @jit
@@ -130,6 +158,25 @@ def _label_runs(changes: np.ndarray, stride: int, reach: int) -> tuple[np.ndarra
             unite(parents, run, other)
             other += 1
     return runs, parents, number_sets(parents)
+
+
+@jit
+def _highest(values: np.ndarray, labels: np.ndarray, count: int) -> np.ndarray:
+    highest = np.full(count, np.iinfo(np.int32).min, np.int32)
+    for run in range(len(values)):
+        highest[labels[run]] = max(highest[labels[run]], values[run])
+    return highest
+
+
+@jit
+def _boxes(runs: np.ndarray, labels: np.ndarray, count: int) -> np.ndarray:
+    boxes = np.full((count, 4), -1, np.int32)
+    for run in range(len(runs)):
+        label, row, start, last = labels[run], runs[run, 0], runs[run, 1], runs[run, 2] - 1
+        if boxes[label, 0] < 0:
+            boxes[label, 0], boxes[label, 1] = start, row
+        boxes[label, 0], boxes[label, 2], boxes[label, 3] = min(boxes[label, 0], start), max(boxes[label, 2], last), row
+    return boxes
 
 
 @jit

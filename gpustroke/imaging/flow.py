@@ -12,11 +12,12 @@ _TILE_WIDTH, _TILE_HEIGHT, _STEPS_A_LAUNCH = 128, 64, 10
 _STRIP_WIDTH, _STEPS_A_SWEEP = 512, 20
 
 
-def gvf(edge_map: Array, mu: float = 0.2, iterations: int = 20) -> tuple[Array, Array]:
+def gvf(edge_map: Array, mu: float = 0.2, iterations: int = 20, *, maximum: float | None = None) -> tuple[Array, Array]:
     """Diffuse the gradient of an (H, W) edge map, and return the field (u, v) as float32.
 
     The edge map is scaled to a maximum of 1. Differences are central, the border is replicated, and
     the explicit steps have unit length, which is stable only for `mu` up to 0.25. u runs along x.
+    `maximum` replaces the map's own, so that the parts of a large image are scaled alike.
     """
     if not 0 <= mu <= 0.25:
         raise ValueError(f"mu must be between 0 and 0.25, or the steps diverge; it is {mu}")
@@ -28,7 +29,7 @@ def gvf(edge_map: Array, mu: float = 0.2, iterations: int = 20) -> tuple[Array, 
     field = xp.empty((2, *edges.shape), np.float32)
     if edges.size == 0:
         return field[0], field[1]
-    highest = float(edges.max())
+    highest = maximum or float(edges.max())
     if not math.isfinite(highest):
         raise ValueError("edge_map holds values that are not finite")
     half_scale = np.float32(0.5 / highest if highest > 0 else 0.5)

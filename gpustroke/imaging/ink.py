@@ -1,6 +1,7 @@
 """Separates ink from paper. All arithmetic on pixels is in bytes, and so the same on every device."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,7 +12,8 @@ from gpustroke.imaging import paper as papers
 from gpustroke.imaging.components import Components
 from gpustroke.imaging.edges import edge_strength
 from gpustroke.imaging.page_area import lies_on_page
-from gpustroke.imaging.survey import survey
+from gpustroke.imaging.strips import by_strips
+from gpustroke.imaging.survey import Survey, survey
 from gpustroke.imaging.writing import is_writing
 
 _LEVELS = np.arange(256.0)
@@ -21,81 +23,116 @@ _PEAK_SHARE, _PAGE_SHARE, _LEAST_SHARE = 0.34, 0.055, 0.26
 _NOISE_FLOOR = 3
 _PORE = 0.3  # square widths
 _GRAINY = 0.5  # pores in a square width of ink
-_GRAIN_BLUR, _GRAIN_ROUNDS = 0.25, 3
+_GRAIN_BLUR, _WIDEST_GRAIN_BLUR, _GRAIN_ROUNDS = 0.25, 3, 3  # stroke widths, px, times
+
+# Says of each mark whether it lies where the user wants it looked for.
+Within = Callable[[Components], np.ndarray]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Ink:
-    """Three images on the page's device, and the page's usual stroke width.
-
-    `tones` is each pixel's darkness against the darkest nearby, from 0 to 255.
-    """
+    """The mask and the smoothed 8-bit darkness, both on the page's device, and the page's usual stroke width."""
 
     mask: Array
-    edges: Array
+    darkness: Array
     stroke_width: float
-    tones: Array
+
+    @property
+    def edges(self) -> Array:
+        return edge_strength(self.darkness)
+
+    @property
+    def tones(self) -> Array:
+        """Each pixel's darkness against the darkest nearby, from 0 to 255."""
+        peaks = filters.dilate(self.darkness, _peak_radius(self.stroke_width))
+        peaks |= 1  # never 0
+        return filters.ratio(self.darkness, peaks)
 
 
-def find_ink(grey: Array, settings: InkSettings) -> Ink:
+def find_ink(grey: Array, settings: InkSettings, within: Within | None = None) -> Ink:
     """Find the ink in an (H, W) 8-bit image."""
     if settings.method == "otsu":
-        return given_ink(grey, grey <= otsu_threshold(filters.histogram(grey)))
-    ink, pores = _adaptive_ink(grey, settings)
+        return given_ink(grey, grey <= otsu_threshold(filters.histogram(grey)), within)
+    ink, pores = _adaptive_ink(grey, settings, within)
     # Chalk and charcoal catch only the paper's peaks. Blurred by the size of that grain, they are strokes.
     for _ in range(_GRAIN_ROUNDS):
         if pores < _GRAINY:
             break
-        radius = max(1, round(_GRAIN_BLUR * min(ink.stroke_width, 12)))
-        grey = filters.box_mean(filters.box_mean(grey, radius), radius)
-        ink, pores = _adaptive_ink(grey, settings)
+        grey = _blurred(grey, int(np.clip(round(_GRAIN_BLUR * ink.stroke_width), 1, _WIDEST_GRAIN_BLUR)))
+        ink, pores = _adaptive_ink(grey, settings, within)
     return ink
 
 
-def given_ink(grey: Array, mask: Array) -> Ink:
-    """For a mask that comes from elsewhere, and is left as it is."""
-    smoothed, width = filters.smooth(grey), survey(grey).stroke_width
-    darkness = filters.dilate(smoothed, 2 * _peak_radius(width)) - smoothed
-    return Ink(mask, edge_strength(smoothed), width, _tones(darkness, filters.dilate(darkness, _peak_radius(width))))
+def given_ink(grey: Array, mask: Array, within: Within | None = None) -> Ink:
+    """For a mask that comes from elsewhere. Nothing is added to it, and nothing judged."""
+    ink = Ink(mask=mask, darkness=_flatten(grey, measured := survey(grey)).darkness, stroke_width=measured.stroke_width)
+    if within:
+        marks, ink = Components.of(mask), replace(ink, mask=mask.copy())
+        marks.paint(ink.mask, ~within(marks), False)
+    return ink
+
+
+@dataclass(frozen=True)
+class _Flattened:
+    """The image with its paper divided out, in which 255 is black. `reduced` is smaller by `factor`."""
+
+    darkness: Array
+    noise: float
+    contrast: float
+    reduced: Array
+    factor: int
+
+
+def _flatten(grey: Array, measured: Survey) -> _Flattened:
+    factor = papers.reduction_for(measured.stroke_width, grey.size)
+    smoothed = by_strips(lambda rows: filters.smooth(grey[rows]), grey.shape, 1)
+    reduced = by_strips(lambda rows: filters.shrink(smoothed[rows], factor), grey.shape, 0, factor)
+    paper = papers.paper_under_ink(reduced, measured, factor)
+
+    def lightness_of(rows: slice) -> Array:
+        under = paper[rows.start // factor : -(-rows.stop // factor)]
+        return filters.ratio(smoothed[rows], filters.enlarge(under, factor, smoothed[rows].shape))
+
+    lightness = by_strips(lightness_of, grey.shape, factor)
+    level, bright = papers.quantiles(lightness, 0.65, 0.9)
+    darkness = filters.look_up(lightness, level - _LEVELS)
+    contrast = 255 * measured.contrast / papers.quantiles(paper, 0.5)[0]
+    return _Flattened(darkness, max(1.0, (bright - level) / 0.8), contrast, reduced, factor)
+
+
+def _adaptive_ink(grey: Array, settings: InkSettings, within: Within | None) -> tuple[Ink, float]:
+    """The ink, and how many pores a square width of it has."""
+    measured = survey(grey)
+    flat, width = _flatten(grey, measured), measured.stroke_width
+    floor = max(_NOISE_FLOOR * flat.noise, _LEAST_SHARE * flat.contrast)
+    thresholds, radius = np.maximum(_PEAK_SHARE * _LEVELS + _PAGE_SHARE * flat.contrast, floor), _peak_radius(width)
+
+    def threshold(rows: slice) -> Array:
+        return flat.darkness[rows] > filters.look_up(filters.dilate(flat.darkness[rows], radius), thresholds)
+
+    ink = Ink(mask=by_strips(threshold, grey.shape, radius), darkness=flat.darkness, stroke_width=width)
+    marks = Components.of(ink.mask)
+    if within:
+        on_page = within(marks)
+    else:
+        on_page = lies_on_page(marks, flat.reduced, flat.factor, width) if settings.find_page else marks.areas > 0
+    kept = is_writing(marks, on_page, ink.darkness, ink.edges, width, flat.noise, settings)
+    marks.paint(ink.mask, ~kept, False)
+
+    gaps = marks.only(kept).gaps()
+    hole_sizes = np.where(gaps.touch_border, np.inf, gaps.areas / width**2)
+    gaps.paint(ink.mask, hole_sizes < settings.min_hole, True)
+    return ink, np.count_nonzero(hole_sizes < _PORE) * width**2 / max(marks.areas[kept].sum(), 1)
 
 
 def _peak_radius(width: float) -> int:
     return max(2, round(_PEAK_RADIUS * width))
 
 
-def _tones(darkness: Array, peaks: Array) -> Array:
-    peaks |= 1  # never 0
-    return filters.ratio(darkness, peaks)
-
-
-def _adaptive_ink(grey: Array, settings: InkSettings) -> tuple[Ink, float]:
-    """The ink, and how many pores a square width of it has."""
-    measured, smoothed = survey(grey), filters.smooth(grey)
-    width, factor = measured.stroke_width, papers.reduction_for(measured.stroke_width)
-    reduced = filters.shrink(smoothed, factor)
-    paper = papers.paper_under_ink(reduced, measured, factor)
-    lightness = filters.ratio(smoothed, filters.enlarge(paper, factor, grey.shape))
-    paper_level = papers.quantile(lightness, 0.65)
-    noise = max(1.0, (papers.quantile(lightness, 0.9) - paper_level) / 0.8)
-    darkness = filters.look_up(lightness, paper_level - _LEVELS)
-    del smoothed, lightness
-
-    contrast = 255 * measured.contrast / papers.quantile(paper, 0.5)
-    floor = max(_NOISE_FLOOR * noise, _LEAST_SHARE * contrast)
-    thresholds = np.maximum(_PEAK_SHARE * _LEVELS + _PAGE_SHARE * contrast, floor)
-    peaks = filters.dilate(darkness, _peak_radius(width))
-    mask = darkness > filters.look_up(peaks, thresholds)
-    edges, marks = edge_strength(darkness), Components.of(mask)
-
-    on_page = lies_on_page(marks, reduced, factor, width) if settings.find_page else np.ones(marks.count, bool)
-    kept = is_writing(marks, on_page, darkness, edges, width, noise, settings)
-    marks.paint(mask, ~kept, False)
-
-    gaps = Components.of(~mask, diagonals=False)
-    hole_sizes = np.where(gaps.touch_border, np.inf, gaps.areas / width**2)
-    gaps.paint(mask, hole_sizes < settings.min_hole, True)
-    pores = np.count_nonzero(hole_sizes < _PORE) * width**2 / max(marks.areas[kept].sum(), 1)
-    return Ink(mask, edges, width, _tones(darkness, peaks)), pores
+def _blurred(grey: Array, radius: int) -> Array:
+    return by_strips(
+        lambda rows: filters.box_mean(filters.box_mean(grey[rows], radius), radius), grey.shape, 2 * radius
+    )
 
 
 def otsu_threshold(counts: np.ndarray) -> int:

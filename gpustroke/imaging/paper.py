@@ -6,6 +6,7 @@ from gpustroke.backend import filters
 from gpustroke.backend.arrays import Array, namespace
 from gpustroke.imaging.components import Components
 from gpustroke.imaging.edges import edge_strength
+from gpustroke.imaging.strips import STRIP_PIXELS
 from gpustroke.imaging.survey import Survey
 
 # Radii in stroke widths.
@@ -18,9 +19,10 @@ _SOLID_EVENNESS = 0.21
 _DARKEST_PAPER = 0.2
 
 
-def reduction_for(stroke_width: float) -> int:
+def reduction_for(stroke_width: float, pixels: int) -> int:
     """The paper is estimated on an image reduced by this, where strokes are still two pixels wide."""
-    return 2 ** int(np.clip(np.log2(stroke_width / 1.7), 0, 7))
+    for_memory = np.ceil(np.log2(pixels / STRIP_PIXELS) / 2)
+    return 2 ** int(np.clip(max(np.log2(stroke_width / 1.7), for_memory), 0, 7))
 
 
 def close(image: Array, radius: int) -> Array:
@@ -37,7 +39,7 @@ def paper_under_ink(reduced: Array, survey: Survey, factor: int) -> Array:
     solid = filters.dilate(_solid_ink(reduced, strokeless, wide, survey).view(np.uint8), max(1, round(width)))
     paper = filters.box_mean(xp.maximum(strokeless, wide * solid), round(_BLUR_RADIUS * width))
     # Dividing by a black scanner bed would blow its noise up into ink.
-    return xp.maximum(paper, np.uint8(max(1, _DARKEST_PAPER * quantile(paper, 0.75))))
+    return xp.maximum(paper, np.uint8(max(1, _DARKEST_PAPER * quantiles(paper, 0.75)[0])))
 
 
 def _solid_ink(reduced: Array, strokeless: Array, wide: Array, survey: Survey) -> Array:
@@ -56,8 +58,8 @@ def _solid_ink(reduced: Array, strokeless: Array, wide: Array, survey: Survey) -
     return solid
 
 
-def quantile(image: Array, share: float) -> int:
+def quantiles(image: Array, *shares: float) -> list[int]:
     """Of an 8-bit image, from an even sample of some 100,000 pixels."""
     step = max(1, int(np.sqrt(image.size / 100_000)))
     counts = filters.histogram(image[::step, ::step]).cumsum()
-    return int(np.searchsorted(counts, share * counts[-1]))
+    return np.searchsorted(counts, np.array(shares) * counts[-1]).tolist()

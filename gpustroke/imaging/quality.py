@@ -5,6 +5,7 @@ Masks are (H, W) arrays in which ink is true. A measure that is undefined for it
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy import ndimage
@@ -19,7 +20,7 @@ def _pair(found: np.ndarray, truth: np.ndarray, dtype: type | None = bool) -> tu
     return found, truth
 
 
-def _share(part: float, whole: float) -> float:
+def _share(part: Any, whole: Any) -> float:
     return float(part / whole) if whole else math.nan
 
 
@@ -32,7 +33,7 @@ def f_measure(found: np.ndarray, truth: np.ndarray) -> float:
 def psnr(found: np.ndarray, truth: np.ndarray) -> float:
     """The peak signal-to-noise ratio, in dB."""
     found, truth = _pair(found, truth)
-    wrong = np.count_nonzero(found != truth)
+    wrong = int(np.count_nonzero(found != truth))
     return 10 * math.log10(truth.size / wrong) if wrong else math.inf
 
 

@@ -1,27 +1,37 @@
 """What the analyses of one page share."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 
-from gpustroke.backend.arrays import Array, to_device
+import numpy as np
+
+from gpustroke.backend.arrays import Array, to_device, to_host
 from gpustroke.config import Settings
-from gpustroke.imaging.ink import Ink, find_ink
-from gpustroke.records import Scan, Tables, Zone
+from gpustroke.geometry.zones import lies_in_zones
+from gpustroke.imaging.components import Components
+from gpustroke.imaging.ink import Ink, find_ink, given_ink
+from gpustroke.records import Guidance, Scan, Tables, Zone
 from gpustroke.strokes.analysis import analyze_strokes
 
 
 @dataclass(frozen=True)
 class PageWork:
-    """Each step is computed when the first analysis asks for it, and only once.
-
-    `zones` is None unless the user gave zones for this page.
-    """
+    """Each step is computed when the first analysis asks for it, and only once."""
 
     scan: Scan
     settings: Settings
     device: str
-    zones: tuple[Zone, ...] | None = None
+    guidance: Guidance = field(default_factory=Guidance)
+
+    def knowing(self, **steps: object) -> "PageWork":
+        """Take the results of steps that were computed elsewhere."""
+        vars(self).update(steps)
+        return self
+
+    @property
+    def zones(self) -> tuple[Zone, ...] | None:
+        return self.guidance.zones
 
     @cached_property
     def grey(self) -> Array:
@@ -30,11 +40,23 @@ class PageWork:
 
     @cached_property
     def ink(self) -> Ink:
-        return find_ink(self.grey, self.settings.ink)
+        within = None if self.zones is None else partial(lies_in_zones, zones=self.zones, kind="MainZone")
+        if self.guidance.mask is None:
+            return find_ink(self.grey, self.settings.ink, within)
+        return given_ink(self.grey, to_device(self.guidance.mask, self.device), within)
+
+    @cached_property
+    def mask(self) -> np.ndarray:
+        """The ink, on the host."""
+        return to_host(self.ink.mask)
+
+    @cached_property
+    def formations(self) -> Components:
+        return Components.of(self.ink.mask)
 
     @cached_property
     def strokes(self) -> Tables:
-        return analyze_strokes(self.ink, self.settings)
+        return analyze_strokes(self.ink, self.settings, self.formations)
 
 
 @dataclass(frozen=True)

@@ -14,17 +14,19 @@ from gpustroke.strokes.centrelines import fit_centrelines
 from gpustroke.strokes.endings import Endings, cut_endings
 from gpustroke.strokes.features import landmarks, shape_features
 from gpustroke.strokes.profiles import measure_profiles
-from gpustroke.strokes.skeletons import beautified, ink_pose, restructured, thinned_graph
+from gpustroke.strokes.skeletons import Pose, beautified, ink_pose, restructured, thinned_graph
 from gpustroke.strokes.static import StaticStrokes, static_strokes
 
 
-def analyze_strokes(ink: Ink, settings: Settings) -> Tables:
+def analyze_strokes(
+    ink: Ink, settings: Settings, formations: Components | None = None, pose: Pose | None = None
+) -> Tables:
     """Whatever touches every pixel runs on the ink's device; curves and graphs are handled on the host."""
-    mask, formations = to_host(ink.mask), Components.of(ink.mask)
+    mask, formations = to_host(ink.mask), formations or Components.of(ink.mask)
     traced = trace_contours(mask, formations)
     contours = refine_contours(traced.curves, ink.edges, ink.tones, settings.snake)
 
-    graph = thinned_graph(ink.mask, formations, settings.skeleton.thinning, ink_pose(formations))
+    graph = thinned_graph(ink.mask, formations, settings.skeleton.thinning, pose or ink_pose(formations))
     graph = restructured(beautified(graph, mask, formations, settings.skeleton), settings.skeleton)
     graph, regions = fit_centrelines(graph, formations, settings.skeleton.smoothing)
 
