@@ -15,3 +15,11 @@ class ImageError(GpustrokeError):
 
 class StoreError(GpustrokeError):
     """A store that is missing, damaged or of a newer format."""
+
+
+class FetchError(GpustrokeError):
+    """A download that failed. A refusal is an answer that trying again would not change."""
+
+    def __init__(self, message: str, is_refusal: bool = False) -> None:
+        super().__init__(message)
+        self.is_refusal = is_refusal

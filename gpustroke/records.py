@@ -1,10 +1,12 @@
 """What the analyses return: tables as columns, and curves as flat arrays with offsets."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
+
+from gpustroke.errors import UsageError
 
 # Columns of equal length. Most are flat arrays, where NaN stands for what could not be measured. A
 # nested column is a two-dimensional array or `Curves`: it is stored, but no exported table shows it.
@@ -22,6 +24,10 @@ class Curves:
     @classmethod
     def from_counts(cls, points: np.ndarray, counts: np.ndarray) -> "Curves":
         return cls(points, np.concatenate([[0], np.cumsum(counts)]).astype(np.int64))
+
+    @classmethod
+    def concatenate(cls, parts: list["Curves"]) -> "Curves":
+        return cls.from_counts(np.concatenate([p.points for p in parts]), np.concatenate([p.counts for p in parts]))
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -48,6 +54,11 @@ class Curves:
 
     def with_points(self, points: np.ndarray) -> "Curves":
         return Curves(points, self.offsets)
+
+    def take(self, indices: np.ndarray) -> "Curves":
+        offsets = np.concatenate([[0], np.cumsum(self.counts[indices])]).astype(np.int64)
+        sources = np.arange(offsets[-1]) + np.repeat(self.offsets[indices] - offsets[:-1], self.counts[indices])
+        return Curves(self.points.take(sources, axis=0), offsets)
 
     def keep_points(self, kept: np.ndarray) -> "Curves":
         return Curves(self.points.compress(kept, axis=0), np.concatenate([[0], np.cumsum(kept)])[self.offsets])
@@ -90,3 +101,13 @@ class Scan:
     dpi_source: str | None = None
     colour: np.ndarray | None = None
     is_simulated: bool = False
+
+    def with_dpi(self, dpi: float | None) -> "Scan":
+        """With the resolution that the user gave, if any."""
+        return self if dpi is None else replace(self, dpi=check_dpi(dpi), dpi_source="given")
+
+
+def check_dpi(dpi: float | None) -> float | None:
+    if dpi is not None and not 1 <= dpi <= 100_000:
+        raise UsageError(f"The resolution must be between 1 and 100,000 dpi, not {dpi}.")
+    return None if dpi is None else float(dpi)

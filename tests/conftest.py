@@ -64,3 +64,28 @@ def device(request):
     if request.param == "cuda":
         require_gpu()
     return request.param
+
+
+@pytest.fixture(scope="session")
+def scheduler():
+    """A cluster within this process, which saves each test the start of one."""
+    from distributed import LocalCluster
+
+    options = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": None, "memory_limit": None}
+    with LocalCluster(n_workers=1, threads_per_worker=2, processes=False, **options) as cluster:
+        yield cluster.scheduler_address
+
+
+@pytest.fixture
+def run(scheduler, tmp_path):
+    """Analyzes into the test's own store."""
+    from gpustroke import analyze_collection
+
+    return lambda inputs, store=tmp_path / "store", **options: analyze_collection(
+        inputs, store, **{"scheduler": scheduler, "device": "cpu"} | options
+    )
+
+
+@pytest.fixture(autouse=True)
+def own_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("GPUSTROKE_CACHE", str(tmp_path / "cache"))

@@ -1,9 +1,12 @@
 """Choosing between the CPU and a GPU."""
 
+import sys
 from dataclasses import dataclass
 from functools import cache
 
 from gpustroke.errors import UsageError
+
+_turn: int | None = None
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,7 @@ def _best_device() -> Device:
         cause = "is not installed" if error.name == "cupy" else f"does not load: {error}"
         return Device("cpu", f"no GPU in use: CuPy {cause}")
     try:
+        _select_gpu()
         # A driver alone is not enough: the kernels are compiled at run time.
         cupy.arange(2).sum().item()
         name = cupy.cuda.runtime.getDeviceProperties(cupy.cuda.Device().id)["name"]
@@ -43,4 +47,28 @@ def choose_device(wanted: str) -> Device:
             f"The device cuda was asked for, but there is {best.description}. On a machine with an NVIDIA "
             "GPU, install the cuda12 or cuda13 extra; elsewhere use --device cpu."
         )
+    if best.kind == "cuda":
+        _select_gpu()
     return best
+
+
+def _select_gpu() -> None:
+    """CUDA keeps the choice for each thread."""
+    if _turn is not None:
+        runtime = sys.modules["cupy"].cuda.runtime
+        runtime.setDevice(_turn % runtime.getDeviceCount())
+
+
+def prefer_gpu(turn: int) -> None:
+    """Have this process use one of the visible GPUs, counted round."""
+    global _turn
+    _turn = turn
+
+
+def is_out_of_gpu_memory(error: Exception) -> bool:
+    """If so, what CuPy keeps in reserve is given back, for the other workers on this GPU."""
+    cupy = sys.modules.get("cupy")
+    if cupy is None or not (isinstance(error, cupy.cuda.memory.OutOfMemoryError) or "out of memory" in str(error)):
+        return False
+    cupy.get_default_memory_pool().free_all_blocks()
+    return True

@@ -12,12 +12,19 @@ from gpustroke.cli import options
 @click.option("--config", default="default", metavar="NAME|FILE", help="default, thesis, crops, or a TOML file.")
 @click.option("--set", "changes", multiple=True, metavar="KEY=VALUE", help="Change one setting.")
 @click.option("--dpi", type=float, help="The resolution, in place of what the files say.")
+@click.option("--band", type=int, metavar="N", help="Use this band of a multispectral stack, counted from 1.")
+@click.option("--zones", metavar="DIR", help="ALTO or PAGE files; each analysis keeps to its SegmOnto zones.")
+@click.option("--masks", metavar="DIR", help="Your own ink masks, with black ink.")
+@click.option("--boxes", metavar="CSV", help="Letter boxes, which get the palaeographic features.")
 @options.device
 @click.option("--workers", type=int, help="The number of CPU cores to use.  [default: all]")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, not on a local one.")
 @click.option("--repair", is_flag=True, help="Check the stored files, and redo damaged pages.")
 def command(inputs: tuple[str, ...], store: str, changes: tuple[str, ...], **choices: Any) -> None:
-    """Analyze images and folders into a store.
+    """Analyze pages into a store.
+
+    An INPUT is an image or PDF, a folder, a glob, a .txt list of inputs, an fsspec URL, or a IIIF manifest
+    or collection.
 
     Run again, it does only what is missing. It exits with 1 if some pages failed; the rest are saved.
 

@@ -6,7 +6,8 @@ from gpustroke.cli import options
 @click.command("status")
 @options.store
 @click.option("--failed", is_flag=True, help="List each failed page with its cause.")
-def command(store: str, failed: bool) -> None:
+@click.option("--suspect", is_flag=True, help="List each page whose results look wrong.")
+def command(store: str, failed: bool, suspect: bool) -> None:
     """Count the pages and results in a store.
 
     Example: gpustroke status scans.store --failed
@@ -15,5 +16,5 @@ def command(store: str, failed: bool) -> None:
 
     found = status(store)
     click.echo(found)
-    for page, cause in found.failures.items() if failed else ():
+    for page, cause in ((found.failures if failed else {}) | (found.suspects if suspect else {})).items():
         click.echo(f"{page}: {cause}")

@@ -25,8 +25,6 @@ _LOCAL_CONFIG = {
 
 
 def count_workers(workers: int | None) -> int:
-    if workers is not None and workers < 1:
-        raise UsageError(f"--workers must be at least 1, not {workers}.")
     return workers or max(1, min(CPU_COUNT, MEMORY_LIMIT // _MEMORY_A_WORKER))
 
 

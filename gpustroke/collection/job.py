@@ -1,106 +1,183 @@
-"""The unit of work and of recovery: read one page, analyze it, write it, and write its record last."""
+"""The unit of work and of recovery: read one page, analyze it, write it, and write its record last.
+
+A page that cannot be read or analyzed is recorded as failed. An error in writing ends the run.
+"""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib.metadata import version
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
+from distributed.metrics import context_meter
 
-from gpustroke.backend.arrays import to_host
-from gpustroke.backend.devices import choose_device
-from gpustroke.collection.single import with_dpi
-from gpustroke.config import Settings
+from gpustroke.backend.arrays import to_device, to_host
+from gpustroke.backend.devices import choose_device, is_out_of_gpu_memory
+from gpustroke.collection.request import Job
 from gpustroke.errors import GpustrokeError
+from gpustroke.imaging.ink import Ink
 from gpustroke.io import store_writer
 from gpustroke.io.page_record import PageRecord
 from gpustroke.io.parquet import encode_table
-from gpustroke.io.pixels import encode_pixels
-from gpustroke.io.sources import read_source
+from gpustroke.io.pixels import encode_array, encode_pixels
+from gpustroke.io.reading import read_source
 from gpustroke.io.store import Store
 from gpustroke.pipeline import choose_analyses, run_analysis
+from gpustroke.pipeline.tiling import Tile, join_tiles, plan_tiles, trace_tile
 from gpustroke.pipeline.work import PageWork
+from gpustroke.records import Scan, Tables
+
+Result = TypeVar("Result")
+_SCRATCH = "scratch"
 
 
 @dataclass(frozen=True)
-class Job:
-    """`record` is the page as far as it is done; `analyses` are those still to do."""
+class Tiled:
+    """A large page whose ink is stored, and whose strokes are still to be traced."""
 
-    store: str
     record: PageRecord
-    analyses: tuple[str, ...]
-    settings: Settings
-    device: str
-    dpi: float | None
+    tiles: list[Tile]
 
 
-@cache
-def software_versions() -> dict[str, str]:
-    return {name: version(name) for name in ("gpustroke", "numpy", "numba", "pillow", "zarr", "pyarrow")}
+class PageFailure(Exception):
+    pass
 
 
-def analyze_page(job: Job) -> PageRecord:
-    """A page that cannot be read or analyzed is recorded as failed. An error in writing ends the run."""
-    store, record = Store(job.store), replace(job.record, seconds={}, analyses=dict(job.record.analyses))
-    try:
-        files = _measure(job, record)
-    except Exception as error:
-        cause = str(error) if isinstance(error, GpustrokeError) else f"{type(error).__name__}: {error}"
-        return record_failure(job, cause)
+def analyze_page(job: Job) -> PageRecord | Tiled:
+    store, record = Store(job.request.store), replace(deepcopy(job.record), seconds={})
+    files, tiles = _attempt(job, lambda device: _measure(job, record, device))
     with _timed(record, "write"):
         if not job.record.analyses:
             store_writer.forget_page(store, record.page)
         store_writer.write_files(store, record, files)
+    if tiles:
+        return Tiled(record, tiles)
     store_writer.write_record(store, record)
     return record
 
 
-def record_failure(job: Job, cause: str) -> PageRecord:
-    record = replace(job.record, status="failed", error=cause)
-    store_writer.write_record(Store(job.store), record)
+def analyze_tile(job: Job, record: PageRecord, tile: Tile) -> Tables:
+    def trace(device: str) -> Tables:
+        mask, darkness = (
+            to_device(_stored(job, record, name)[tile.rows, tile.columns], device) for name in ("ink", "darkness")
+        )
+        return trace_tile(
+            tile, Ink(mask=mask.view(bool), darkness=darkness, stroke_width=tile.stroke_width), job.request.settings
+        )
+
+    return _attempt(job, trace)
+
+
+def join_page(job: Job, record: PageRecord, *parts: Tables) -> PageRecord:
+    store, record = Store(job.request.store), deepcopy(record)
+
+    def finish(device: str) -> dict[str, Any]:
+        if any(analysis.needs_colour for analysis in choose_analyses(job.analyses).values()):
+            scan = _read(job, record)
+        else:
+            preview = np.moveaxis(_stored(job, record, "preview")[...], 0, 2).copy()
+            scan = Scan(_stored(job, record, "grey")[...], preview, record.preview_factor, record.dpi)
+        mask = _stored(job, record, "ink")[...].view(bool)
+        work = PageWork(scan, job.request.settings, device, replace(job.guidance, masks=None).read(mask.shape))
+        return _run_analyses(job, record, work.knowing(mask=mask, traced=join_tiles(list(parts))))
+
+    store_writer.write_files(store, record, _attempt(job, finish))
+    record.files = {name: size for name, size in record.files.items() if not name.startswith(_SCRATCH)}
+    store_writer.remove_files(store, record, _SCRATCH)
+    store_writer.write_record(store, record)
     return record
 
 
-def _measure(job: Job, record: PageRecord) -> dict[str, Any]:
-    """Fill in the record, and return the files to write."""
-    analyses, device = choose_analyses(job.analyses), choose_device(job.device)
+def _attempt(job: Job, step: Callable[[str], Result]) -> Result:
+    """Both devices give the same results, so a GPU that is out of memory hands over to the CPU."""
+    try:
+        try:
+            return step(choose_device(job.request.device).kind)
+        except Exception as error:
+            if not is_out_of_gpu_memory(error):
+                raise
+        return step("cpu")
+    except Exception as error:
+        raise PageFailure(
+            str(error) if isinstance(error, GpustrokeError) else f"{type(error).__name__}: {error}"
+        ) from error
+
+
+def _stored(job: Job, record: PageRecord, name: str) -> Any:
+    scratch = f"{_SCRATCH}/{name}"
+    return Store(job.request.store).array(record, scratch if f"{scratch}/zarr.json" in record.files else name)
+
+
+def _read(job: Job, record: PageRecord) -> Scan:
+    request, keep_colour = job.request, any(each.needs_colour for each in choose_analyses(job.analyses).values())
+    urls, rate = record.details.get("other_urls", []), request.settings.run.requests_a_second
+    scan = read_source(record.source, record.frame, keep_colour, request.band, urls, rate)
+    (height, width), (full_width, full_height) = scan.grey.shape, record.details.get("size") or (0, 0)
+    if width * height < 0.95 * full_width * full_height:
+        record.note = f"the server shrank the image from {full_width} x {full_height} to {width} x {height} px"
+        # A resolution, given or embedded, is that of the full image.
+        scale = np.sqrt(width * height / (full_width * full_height))
+        return replace(scan, dpi=None, dpi_source=None).with_dpi(request.dpi and request.dpi * float(scale))
+    return scan.with_dpi(request.dpi)
+
+
+def _measure(job: Job, record: PageRecord, device: str) -> tuple[dict[str, Any], list[Tile]]:
+    """Fill in the record, and return the files to write and the tiles that are left to trace."""
+    settings, tiles = job.request.settings, []
     files: dict[str, Any] = {}
     with _timed(record, "read"):
-        scan = read_source(record.source, record.frame, any(each.needs_colour for each in analyses.values()))
-    work = PageWork(with_dpi(scan, job.dpi), job.settings, device.kind)
+        scan = _read(job, record)
+        work = PageWork(scan, settings, device, job.guidance.read(scan.grey.shape))
     with _timed(record, "ink"):
-        ink = to_host(work.ink.mask)
-    for name, analysis in analyses.items():
+        _describe(record, work)
+    needs_strokes = any("skeleton" in analysis.sections for analysis in choose_analyses(job.analyses).values())
+    if needs_strokes and record.ink_share and scan.grey.size > settings.run.largest_task * 1e6:
+        tiles = plan_tiles(work.formations, work.ink.stroke_width, settings)
+        scratch = {"darkness": to_host(work.ink.darkness)} | ({} if settings.store.keep_image else {"grey": scan.grey})
+        for name, image in scratch.items():
+            files |= encode_array(f"{_SCRATCH}/{name}", image)
+    else:
+        files |= _run_analyses(job, record, work)
+    if not job.record.analyses:
+        with _timed(record, "write"):
+            files |= encode_pixels(scan, work.mask, settings.store.keep_image)
+    return files, tiles
+
+
+def _run_analyses(job: Job, record: PageRecord, work: PageWork) -> dict[str, Any]:
+    files: dict[str, Any] = {}
+    for name, analysis in choose_analyses(job.analyses).items():
         with _timed(record, name):
             tables = run_analysis(analysis, work)
         with _timed(record, "write"):
             files |= {f"{table}.parquet": encode_table(columns) for table, columns in tables.items()}
         rows = {table: len(next(iter(columns.values()))) for table, columns in tables.items()}
-        record.analyses[name] = {"rows": rows, "device": device.kind, "versions": software_versions()}
-    if not job.record.analyses:
-        with _timed(record, "write"):
-            files |= encode_pixels(work.scan, ink, job.settings.store.keep_image)
-    _describe(record, work, int(np.count_nonzero(ink)) / ink.size)
+        record.analyses[name] = {"rows": rows, "device": work.device, "versions": _software_versions()}
+    record.status, record.error = record.outcome, None
     return files
 
 
-def _describe(record: PageRecord, work: PageWork, ink_share: float) -> None:
-    scan = work.scan
-    record.status, record.error = "done" if ink_share else "blank", None
-    record.simulated = scan.is_simulated
+def _describe(record: PageRecord, work: PageWork) -> None:
+    scan, record.ink_share = work.scan, float(work.formations.areas.sum() / work.mask.size)
     record.height, record.width = scan.grey.shape
-    record.dpi, record.dpi_source, record.preview_factor = scan.dpi, scan.dpi_source, scan.preview_factor
-    record.stroke_width_px, record.ink_share = (
-        round(work.ink.stroke_width, 2) if ink_share else None,
-        ink_share,
-    )
+    record.dpi, record.dpi_source, record.simulated = scan.dpi, scan.dpi_source, scan.is_simulated
+    record.preview_factor = scan.preview_factor
+    record.stroke_width_px = round(work.ink.stroke_width, 2) if record.ink_share else None
+
+
+@cache
+def _software_versions() -> dict[str, str]:
+    return {name: version(name) for name in ("gpustroke", "numpy", "numba", "pillow", "zarr", "pyarrow")}
 
 
 @contextmanager
 def _timed(record: PageRecord, stage: str) -> Iterator[None]:
+    """For the record, and for the dashboard's fine performance metrics."""
     start = time.perf_counter()
-    yield
+    with context_meter.meter(stage):
+        yield
     record.seconds[stage] = round(record.seconds.get(stage, 0) + time.perf_counter() - start, 4)

@@ -2,33 +2,31 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import chain
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
-from distributed import Client, KilledWorker, as_completed
 from tqdm import tqdm
 
 from gpustroke.backend.devices import choose_device
-from gpustroke.collection import worker
-from gpustroke.collection.cluster import connect, count_workers
-from gpustroke.collection.job import Job, analyze_page, record_failure
-from gpustroke.collection.plan import Plan, Request
-from gpustroke.collection.single import check_dpi
+from gpustroke.collection.plan import Plan
+from gpustroke.collection.request import Request
 from gpustroke.config import Config, load_settings
 from gpustroke.errors import UsageError
-from gpustroke.io.page_record import PageRecord
+from gpustroke.io.lease import Lease
 from gpustroke.io.sources import find_sources
 from gpustroke.io.store import Store
-from gpustroke.io.store_writer import agree_settings, create_store, new_revision
+from gpustroke.io.store_writer import agree_settings, create_store
 from gpustroke.pipeline import choose_analyses
+from gpustroke.records import check_dpi
 
 log = logging.getLogger("gpustroke")
 Location = str | PathLike[str]
-_JOBS_A_THREAD = 3
+_USUAL_START = 10  # seconds: a longer warm-up is compiling
 
 
 @dataclass
@@ -56,89 +54,93 @@ def analyze_collection(
     config: Config = "default",
     overrides: Mapping[str, Any] | None = None,
     dpi: float | None = None,
+    band: int | None = None,
+    zones: Location | None = None,
+    masks: Location | None = None,
+    boxes: Location | None = None,
     device: str = "auto",
     workers: int | None = None,
     scheduler: str | None = None,
     repair: bool = False,
     progress: bool = False,
 ) -> RunSummary:
-    """Analyze image files and folders into a store. Called again, it does only what is missing.
+    """Analyze files, folders, globs, lists, URLs and IIIF manifests into a store, as `gpustroke analyze` does.
 
-    What it chooses and what fails is logged to the logger `gpustroke`.
+    Called again, it does only what is missing. What it chooses and what fails goes to the logger `gpustroke`.
     """
-    settings, chosen, workers = (
-        load_settings(config, overrides),
-        choose_analyses(analyses),
-        count_workers(workers),
-    )
-    request = Request(tuple(chosen), check_dpi(dpi), repair)
+    settings, chosen = load_settings(config, overrides), choose_analyses(analyses)
+    for name, number in (("workers", workers), ("band", band)):
+        if number is not None and number < 1:
+            raise UsageError(f"--{name} must be at least 1, not {number}.")
+    given: dict[str, Any] = {"dpi": check_dpi(dpi), "band": band, "repair": repair}
+    given |= {
+        name: _existing(path, f"--{name}") for name, path in (("masks", masks), ("zones", zones), ("boxes", boxes))
+    }
     if not scheduler and device != "auto":
         choose_device(device)
-    sources = find_sources([inputs] if isinstance(inputs, str | PathLike) else inputs)
+    sources = find_sources([inputs] if isinstance(inputs, str | PathLike) else inputs, settings.run.requests_a_second)
     if (first := next(sources, None)) is None:
         raise UsageError("There are no images among the inputs.")
 
     opened = create_store(store)
+    request = Request(opened.folder.url, tuple(chosen), settings, device, **given)
     sections = {"ink", "store", *(section for analysis in chosen.values() for section in analysis.sections)}
-    agree_settings(opened, {key: value for key, value in settings.flat().items() if key.split(".")[0] in sections})
-    with closing(Plan(opened, chain([first], sources), request)) as plan:
-        summary = RunSummary(opened, plan.finished)
-        if plan.changed:
-            log.info("%d pages have changed or are damaged, and are done again.", plan.changed)
-        if not plan.pending:
-            return summary
-        new_revision(opened)
-        with connect(min(workers, plan.pending), scheduler) as client:
-            _prepare(client, request, device)
-            jobs = (Job(opened.folder.url, record, todo, settings, device, request.dpi) for record, todo in plan.jobs())
-            for record in tqdm(
-                _run_jobs(client, jobs), total=plan.pending, unit="page", disable=not progress, mininterval=1
-            ):
-                summary.counts[record.status] += 1
-                if record.error:
-                    log.warning("Failed: %s: %s", record.page, record.error)
-        new_revision(opened)
+    with Lease(opened) as lease:
+        agree_settings(opened, {key: value for key, value in settings.flat().items() if key.split(".")[0] in sections})
+        with closing(Plan(opened, chain([first], sources), request)) as plan:
+            summary = RunSummary(opened, plan.finished, +Counter(failed=plan.unavailable))
+            if plan.changed:
+                log.info("%d pages are done again: their files, or what was given for them, changed.", plan.changed)
+            if plan.pending:
+                _work(plan, lease, summary, workers, scheduler, progress)
     return summary
 
 
-def _prepare(client: Client, request: Request, device: str) -> None:
+def _existing(location: Location | None, option: str) -> Path | None:
+    if location is None:
+        return None
+    path = Path(location).expanduser().resolve()
+    if not (path.is_file() if option == "--boxes" else path.is_dir()):
+        raise UsageError(f"{option} needs a {'file' if option == '--boxes' else 'folder'}, and {location} is none.")
+    return path
+
+
+def _work(
+    plan: Plan, lease: Lease, summary: RunSummary, workers: int | None, scheduler: str | None, progress: bool
+) -> None:
+    # Dask is imported only now, so that a run with nothing to do is quick.
+    from gpustroke.collection.cluster import connect, count_workers
+    from gpustroke.collection.dispatch import run_jobs
+
+    with connect(min(count_workers(workers), plan.useful_workers), scheduler) as client:
+        _prepare(client, plan.request)
+        lease.begin(plan.pending)
+        records = run_jobs(client, plan.jobs())
+        for record in tqdm(records, total=plan.pending, unit="page", disable=not progress, mininterval=1):
+            summary.counts[record.status] += 1
+            lease.state.finished += 1
+            if record.error or record.note:
+                log.warning("%s%s: %s", "Failed: " * bool(record.error), record.page, record.error or record.note)
+
+
+def _prepare(client: Any, request: Request) -> None:
+    from distributed import KilledWorker
+
+    from gpustroke.collection import worker
+
     log.info("Dashboard: %s", client.dashboard_link)
-    client.wait_for_workers(1)
-    client.run(worker.use_one_core)
-    devices = Counter(client.run(worker.describe_device, device).values())
-    log.info(
-        "Device: %s",
-        "; ".join(f"{name}, {count} worker{'s' * (count > 1)}" for name, count in devices.items()),
-    )
-    compiling = client.submit(worker.compile_kernels, request.analyses, device, pure=False)
+    client.register_plugin(worker.PageWorker())
+    if not client.nthreads():
+        log.info("Waiting for a worker to join the cluster.")
+    options = {"pure": False, "priority": 3}
     try:
-        compiling.result(timeout=4)
-    except TimeoutError:
-        log.info("Compiling for this machine. That happens once, and takes about a minute.")
-        compiling.result()
-
-
-def _run_jobs(client: Client, jobs: Iterator[Job]) -> Iterator[PageRecord]:
-    """Keep only a few jobs for each thread on the cluster, so that nothing grows with the collection."""
-    running: dict[Any, Job] = {}
-    finishing, suspects = as_completed(loop=client.loop), []
-    limit = _JOBS_A_THREAD * sum(client.nthreads().values())
-    while True:
-        for job in islice(jobs, limit - len(running)):
-            future = client.submit(analyze_page, job, pure=False)
-            running[future] = job
-            finishing.add(future)
-        if not running:
-            break
-        future = next(finishing)
-        job = running.pop(future)
+        device = client.submit(worker.describe_device, request.device, **options).result()
+        log.info("Device: %s; workers: %d", device, len(client.nthreads()))
+        compiling = client.submit(worker.compile_kernels, request.analyses, request.device, **options)
         try:
-            yield future.result()
-        except KilledWorker:
-            suspects.append(job)
-    # A dying worker takes its waiting jobs along. Only alone does a page show that it is the cause.
-    for job in suspects:
-        try:
-            yield client.submit(analyze_page, job, pure=False).result()
-        except KilledWorker:
-            yield record_failure(job, "its worker died while on this page, perhaps for lack of memory")
+            compiling.result(timeout=_USUAL_START)
+        except TimeoutError:
+            log.info("Compiling for this machine. That happens once, and takes about a minute.")
+            compiling.result()
+    except KilledWorker:
+        log.warning("A worker died while warming up. The run goes on.")

@@ -3,51 +3,77 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from os import PathLike, fspath
-from pathlib import PurePath
+from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from gpustroke.backend.arrays import Array, on_gpu, to_host
 from gpustroke.backend.devices import choose_device
 from gpustroke.config import Config, load_settings
 from gpustroke.errors import ImageError, UsageError
+from gpustroke.io.guidance import checked_mask, read_mask
 from gpustroke.io.images import scan_from_array
-from gpustroke.io.sources import read_source
+from gpustroke.io.reading import read_source, source_frames
+from gpustroke.io.zones import read_zones
 from gpustroke.page import Page
 from gpustroke.pipeline import choose_analyses, run_analysis
 from gpustroke.pipeline.work import PageWork
-from gpustroke.records import Scan
+from gpustroke.records import Guidance, Scan
+
+Location = str | PathLike[str]
 
 
 def analyze(
-    image: str | PathLike[str] | Array,
+    image: Location | Array,
     *,
     analyses: str | Iterable[str] = "strokes",
     config: Config = "default",
     overrides: Mapping[str, Any] | None = None,
     dpi: float | None = None,
     device: str = "auto",
+    frame: int | None = None,
+    band: int | None = None,
+    mask: Location | Array | None = None,
+    zones: Location | None = None,
+    boxes: Array | None = None,
 ) -> Page:
-    """Analyze an image file, or a grey, RGB or RGBA array. In a boolean array, true is ink."""
+    """Analyze an image file, or a grey, RGB or RGBA array. A boolean array is the ink itself.
+
+    `frame` and `band` count from 1. `mask` is the ink, as a boolean array or a file with black ink;
+    `zones` is an ALTO or PAGE file; `boxes` has x0, y0, x1, y1 for each letter.
+    """
     settings, chosen = load_settings(config, overrides), choose_analyses(analyses)
     keep_colour = any(analysis.needs_colour for analysis in chosen.values())
-    if isinstance(image, str | PathLike):
-        try:
-            name, scan = PurePath(image).name, read_source(fspath(image), keep_colour=keep_colour)
-        except ImageError as error:
-            raise ImageError(f"{image}: {error}") from error
-    else:
-        name, scan = "array", scan_from_array(to_host(image), keep_colour)
     kind = "cuda" if on_gpu(image) and device == "auto" else choose_device(device).kind
-    work = PageWork(with_dpi(scan, check_dpi(dpi)), settings, kind)
+    if isinstance(image, str | PathLike):
+        name, scan = _read_file(fspath(image), frame, band, keep_colour)
+    else:
+        name, scan = "array", scan_from_array(image := to_host(image), keep_colour)
+        mask = image if mask is None and image.dtype == bool and image.ndim == 2 else mask
+    work = PageWork(scan.with_dpi(dpi), settings, kind, _guidance(scan.grey.shape, mask, zones, boxes))
     tables = {name: table for analysis in chosen.values() for name, table in run_analysis(analysis, work).items()}
-    return Page(name, work.scan, to_host(work.ink.mask), tables)
+    return Page(name, work.scan, work.mask, tables)
 
 
-def check_dpi(dpi: float | None) -> float | None:
-    if dpi is not None and not 1 <= dpi <= 100_000:
-        raise UsageError(f"The resolution must be between 1 and 100,000 dpi, not {dpi}.")
-    return None if dpi is None else float(dpi)
+def _read_file(location: str, frame: int | None, band: int | None, keep_colour: bool) -> tuple[str, Scan]:
+    frames = [0] if band else source_frames(location)
+    if (frame is None and len(frames) > 1) or not 1 <= (frame or 1) <= len(frames):
+        raise UsageError(f"{location} has {len(frames)} pages. Choose one with frame=, counted from 1.")
+    try:
+        scan = read_source(location, frames[(frame or 1) - 1], keep_colour, band)
+    except ImageError as error:
+        raise ImageError(f"{location}: {error}") from error
+    return Path(location).name + (f"#{frame}" if len(frames) > 1 else ""), scan
 
 
-def with_dpi(scan: Scan, dpi: float | None) -> Scan:
-    return scan if dpi is None else replace(scan, dpi=dpi, dpi_source="given")
+def _guidance(shape: tuple[int, ...], mask: Any, zones: Location | None, boxes: Any) -> Guidance:
+    given = Guidance(zones=read_zones(Path(zones).read_bytes(), fspath(zones), shape) if zones else None)
+    if isinstance(mask, str | PathLike):
+        given = replace(given, mask=read_mask(fspath(mask), shape))
+    elif mask is not None:
+        given = replace(given, mask=checked_mask(to_host(mask), shape, "array"))
+    if boxes is not None:
+        corners = np.array(boxes, float).reshape(-1, 4)
+        given = replace(given, boxes=corners, box_labels=np.full(len(corners), ""))
+    return given

@@ -1,31 +1,99 @@
-"""Makes a Dask worker ready for pages."""
+"""Makes a Dask worker ready for pages, and watches over the tasks on it."""
+
+import os
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from functools import cache
+from typing import Any
 
 import numpy as np
+from distributed import WorkerPlugin, get_worker
 
-from gpustroke.backend.devices import choose_device
+from gpustroke.backend import devices
+from gpustroke.collection.request import Job
+
+_RATE_WINDOW = 30  # seconds
+OVERDUE_TOPIC = "gpustroke-overdue"
 
 
+@cache
 def use_one_core() -> None:
-    """A worker stands for one core, so the libraries must not start threads of their own."""
+    """A worker's thread stands for one core, so the libraries must not start threads of their own."""
     import cv2
     import pyarrow
     import threadpoolctl
-    import zarr
 
     cv2.setNumThreads(1)
     pyarrow.set_cpu_count(1)
     threadpoolctl.threadpool_limits(1)
-    zarr.config.set({"threading.max_workers": 1})
+
+
+class PageWorker(WorkerPlugin):
+    """Also set up on workers that join or restart later. It adds two columns to the dashboard's Workers tab."""
+
+    name = "gpustroke"
+    idempotent = True
+
+    def setup(self, worker: Any) -> None:
+        self.finish_times: deque[float] = deque(maxlen=10_000)
+        self.failures = 0
+        worker.metrics["pages_a_second"] = lambda _: round(self.rate(), 2)
+        worker.metrics["pages_failed"] = lambda _: self.failures
+        # The workers of a local cluster are numbered, and take the GPUs in turn.
+        if isinstance(worker.name, int):
+            devices.prefer_gpu(worker.name)
+        import zarr
+
+        zarr.config.set({"threading.max_workers": worker.state.nthreads})
+
+    def rate(self) -> float:
+        return sum(finished > time.time() - _RATE_WINDOW for finished in self.finish_times) / _RATE_WINDOW
 
 
 def describe_device(wanted: str) -> str:
-    return str(choose_device(wanted))
+    return str(devices.choose_device(wanted))
 
 
 def compile_kernels(analyses: tuple[str, ...], device: str) -> None:
     """Analyze a small cross, which leaves the compiled code in its cache for the other workers."""
     from gpustroke.collection.single import analyze
 
-    cross = np.zeros((200, 200), bool)
-    cross[98:102, 20:180] = cross[20:180, 98:102] = True
+    cross = np.full((200, 200), 220, np.uint8)
+    cross[98:102, 20:180] = cross[20:180, 98:102] = 20
     analyze(cross, analyses=analyses, device=device)
+
+
+def watched(step: str, job: Job, *arguments: Any) -> Any:
+    """Run a function of the module `job`. Compiled code cannot be interrupted, so an overdue task ends its process."""
+    from gpustroke.collection import job as steps
+
+    worker, function = get_worker(), getattr(steps, step)
+    plugin = worker.plugins[PageWorker.name]
+    if failure := next((part for part in arguments if isinstance(part, Failure)), None):
+        return failure
+    use_one_core()
+    timer = threading.Timer(job.request.settings.run.time_limit, _give_up, (worker.log_event, job))
+    timer.daemon = True
+    timer.start()
+    try:
+        result = function(job, *arguments)
+    except steps.PageFailure as error:
+        plugin.failures += 1
+        return Failure(str(error))
+    finally:
+        timer.cancel()
+    if hasattr(result, "status"):
+        plugin.finish_times.append(time.time())
+    return result
+
+
+def _give_up(log_event: Callable[[str, Any], None], job: Job) -> None:
+    log_event(OVERDUE_TOPIC, job.key)
+    time.sleep(0.5)
+    os._exit(1)
+
+
+class Failure(str):
+    """The cause for which a page failed."""

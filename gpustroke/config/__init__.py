@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 
 from gpustroke.config.hands import HandSettings
 from gpustroke.config.initials import InitialSettings
+from gpustroke.config.limits import between
 from gpustroke.config.marks import MarkSettings
 from gpustroke.config.strokes import EndingSettings, InkSettings, SkeletonSettings, SnakeSettings
 from gpustroke.config.tools import ToolSettings
@@ -23,6 +24,13 @@ class StoreSettings:
 
 
 @dataclass(frozen=True)
+class RunSettings:
+    largest_task: float = between(0.01, 10_000)
+    time_limit: float = between(0.1, 1_000_000)
+    requests_a_second: float = between(0.01, 1000)
+
+
+@dataclass(frozen=True)
 class Settings:
     ink: InkSettings
     snake: SnakeSettings
@@ -33,6 +41,7 @@ class Settings:
     marks: MarkSettings
     initials: InitialSettings
     store: StoreSettings
+    run: RunSettings
 
     def flat(self) -> dict[str, Any]:
         """Every value under its dotted key."""

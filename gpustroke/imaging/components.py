@@ -28,7 +28,8 @@ class Components:
     def of(cls, mask: Array, diagonals: bool = True) -> "Components":
         stride = mask.shape[1] + 1
         changes = [to_host(_changes(mask[top:bottom])) + top * stride for top, bottom in strips(mask.shape)]
-        return cls(*_label_runs(np.concatenate(changes), stride, int(diagonals)), mask.shape)
+        runs, labels, count = _label_runs(np.concatenate(changes), stride, int(diagonals))
+        return cls(runs, labels, count, mask.shape)
 
     def only(self, chosen: np.ndarray) -> "Components":
         is_kept, numbers = chosen[self.labels], np.cumsum(chosen, dtype=np.int32) - 1
@@ -38,7 +39,8 @@ class Components:
 
     def gaps(self) -> "Components":
         """The 4-connected components of all other pixels."""
-        return Components(*_label_runs(_gap_changes(self.runs, *self.shape), self.shape[1] + 1, 0), self.shape)
+        runs, labels, count = _label_runs(_gap_changes(self.runs, *self.shape), self.shape[1] + 1, 0)
+        return Components(runs, labels, count, self.shape)
 
     def total(self, per_run: np.ndarray) -> np.ndarray:
         return np.bincount(self.labels, per_run, self.count)

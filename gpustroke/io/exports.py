@@ -37,7 +37,7 @@ def write_png(picture: np.ndarray, path: Path) -> None:
 
 
 def _write_ink(store: Store, page: str, path: Path) -> None:
-    Image.fromarray((1 - store.pixels(page, "ink")[...]) * np.uint8(255)).save(path, compress_level=1)
+    Image.fromarray((1 - store.read_image(page, "ink")) * np.uint8(255)).save(path, compress_level=1)
 
 
 def _write_overlay(store: Store, page: str, path: Path) -> None:

@@ -1,9 +1,11 @@
 """A folder on disk or behind an fsspec URL, in which a file appears whole or not at all."""
 
 import json
+import os
 import uuid
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from itertools import islice
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
@@ -14,6 +16,7 @@ from fsspec.implementations.local import LocalFileSystem
 from gpustroke.errors import StoreError, UsageError
 
 PARTIAL_SUFFIX = ".partial"
+_READS_AT_ONCE = 500
 
 
 def file_system(location: str | PathLike[str]) -> tuple[Any, str]:
@@ -38,7 +41,7 @@ class Folder:
     def names(self, folder: str = "") -> Iterator[str]:
         try:
             if self.is_local:
-                yield from (entry.name for entry in Path(self.path(folder)).iterdir())
+                yield from (entry.name for entry in os.scandir(self.path(folder)))
             else:
                 paths = (path.rstrip("/") for path in self.fs.ls(self.path(folder), detail=False))
                 yield from (path.rpartition("/")[2] for path in paths if path != self.path(folder).rstrip("/"))
@@ -47,6 +50,22 @@ class Folder:
 
     def read(self, name: str) -> bytes:
         return Path(self.path(name)).read_bytes() if self.is_local else self.fs.cat_file(self.path(name))
+
+    def read_many(self, names: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+        """Those that exist. An object store is asked for many at once."""
+        names = iter(names)
+        while batch := list(islice(names, _READS_AT_ONCE)):
+            if self.is_local:
+                for name in batch:
+                    with suppress(FileNotFoundError, NotADirectoryError):
+                        yield name, self.read(name)
+                continue
+            contents = self.fs.cat([self.path(name) for name in batch], on_error="return")
+            for name in batch:
+                if isinstance(content := contents.get(self.path(name)), bytes):
+                    yield name, content
+                elif content is not None and not isinstance(content, FileNotFoundError):
+                    raise content
 
     def read_json(self, name: str) -> Any:
         """None if the file is missing."""
@@ -62,15 +81,36 @@ class Folder:
             self.fs.makedirs(self.path(name).rpartition("/")[0], exist_ok=True)
             self.fs.pipe_file(self.path(name), bytes(content))
             return
-        path = Path(self.path(name))
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial = path.with_name(f"{uuid.uuid4().hex}{PARTIAL_SUFFIX}")
+        with self._partial(name, content) as partial:
+            partial.replace(self.path(name))
+
+    def create(self, name: str, content: bytes) -> bool:
+        """Write a file unless it exists, and say whether it was written."""
+        try:
+            if not self.is_local:
+                with self.fs.open(self.path(name), "xb") as file:
+                    file.write(content)
+                return True
+            with self._partial(name, content) as partial:
+                os.link(partial, self.path(name))
+        except FileExistsError:
+            return False
+        except (PermissionError, NotImplementedError, ValueError):
+            # exFAT has no links, and some object stores no exclusive writes.
+            if self.fs.exists(self.path(name)):
+                return False
+            self.write(name, content)
+        return True
+
+    @contextmanager
+    def _partial(self, name: str, content: Any) -> Iterator[Path]:
+        partial = Path(self.path(name)).with_name(f"{uuid.uuid4().hex}{PARTIAL_SUFFIX}")
+        partial.parent.mkdir(parents=True, exist_ok=True)
         try:
             partial.write_bytes(content)
-            partial.replace(path)
-        except BaseException:
+            yield partial
+        finally:
             partial.unlink(missing_ok=True)
-            raise
 
     def write_json(self, name: str, value: Any) -> None:
         self.write(name, json.dumps(value, indent=1).encode())

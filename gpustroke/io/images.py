@@ -13,9 +13,10 @@ from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 from gpustroke.errors import ImageError, UsageError
 from gpustroke.records import Scan
 
-MAX_PIXELS = 150_000_000
+MAX_PIXELS = 4_000_000_000
 SIMULATED_KEY = "gpustroke-simulated"  # a PNG text entry
 _PREVIEW_SIDE = 1024
+_PIXELS_A_STEP = 1 << 18
 _LEAST_DPI = 100  # below this, a file's resolution is a placeholder such as 72
 _IS_REDUCED_OR_MASK = 0b101  # in a TIFF frame's NewSubfileType
 _WHITE_IS_ZERO = 0
@@ -31,7 +32,7 @@ def _opened(file: IO[bytes]) -> Iterator[Image.Image]:
         with warnings.catch_warnings(action="ignore"):
             yield Image.open(file)
     except UnidentifiedImageError:
-        raise ImageError("not an image in a known format, or its header is damaged") from None
+        raise ImageError("not an image in a known format, or damaged; a multispectral stack needs --band") from None
     except (OSError, SyntaxError, ValueError, EOFError, TypeError) as error:
         raise ImageError(f"the image is damaged: {error}") from error
 
@@ -53,20 +54,55 @@ def _page_frames(image: Image.Image) -> list[int]:
     return frames or [0]
 
 
-def read_scan(file: IO[bytes], frame: int = 0, keep_colour: bool = False) -> Scan:
+def check_size(width: int, height: int) -> None:
+    if width * height > MAX_PIXELS:
+        raise ImageError(f"{width:,} x {height:,} px is over the limit of {MAX_PIXELS / 1e9:g} gigapixels")
+
+
+def read_scan(file: IO[bytes], frame: int = 0, keep_colour: bool = False, band: int | None = None) -> Scan:
+    """With a `band`, counted from 1, the frames or the channels of the file are one multispectral stack."""
+    if band and (stack := _band_of_tiff(file, band)):
+        return scan_of(*stack, keep_colour)
     with _opened(file) as image:
         image.seek(frame)
-        if image.width * image.height > MAX_PIXELS:
-            raise ImageError(f"{image.width} x {image.height} px is over the limit of {MAX_PIXELS:,} pixels")
+        check_size(*image.size)
         dpi = float(image.info.get("dpi", (0,))[0])
         is_inverted = image.getexif().get(ExifTags.Base.PhotometricInterpretation) == _WHITE_IS_ZERO
         image.load()
         ImageOps.exif_transpose(image, in_place=True)
+        is_simulated = SIMULATED_KEY in image.info
         if image.mode.startswith(("I", "F")):
             levels = _to_bytes(np.asarray(image))
             image = Image.fromarray(255 - levels if is_inverted else levels)
-        scan = _scan(image, round(dpi, 2) if dpi >= _LEAST_DPI - 0.01 else None, keep_colour)
-        return replace(scan, is_simulated=SIMULATED_KEY in image.info)
+        return replace(scan_of(image, dpi, keep_colour, band), is_simulated=is_simulated)
+
+
+def _band_of_tiff(file: IO[bytes], band: int) -> tuple[Image.Image, float] | None:
+    """Pillow reads no more than four samples a pixel. None for a file that is no TIFF."""
+    import tifffile
+
+    try:
+        tiff = tifffile.TiffFile(file, name="stack")
+    except tifffile.TiffFileError:
+        file.seek(0)
+        return None
+    with tiff:
+        frames = [page.aspage() for page in tiff.pages if not page.aspage().subfiletype & _IS_REDUCED_OR_MASK]
+        bands = [(page, sample) for page in frames for sample in range(page.samplesperpixel)]
+        _check_band(band, len(bands))
+        page, sample = bands[band - 1]
+        check_size(page.imagewidth, page.imagelength)
+        levels = page.asarray()
+        levels = _to_bytes(levels.take(sample, page.axes.index("S")) if "S" in page.axes else levels)
+        image = Image.fromarray(255 - levels if page.photometric == _WHITE_IS_ZERO else levels)
+        image.getexif()[ExifTags.Base.Orientation] = int(page.tags.valueof("Orientation", 1))
+        ImageOps.exif_transpose(image, in_place=True)
+        return image, page.get_resolution(unit="inch")[0] if page.resolutionunit > 1 else 0
+
+
+def _check_band(band: int, count: int) -> None:
+    if band > count:
+        raise ImageError(f"there is no band {band}; the file has {count}")
 
 
 def scan_from_array(array: np.ndarray, keep_colour: bool = False) -> Scan:
@@ -75,7 +111,7 @@ def scan_from_array(array: np.ndarray, keep_colour: bool = False) -> Scan:
         array = array[..., 0]
     if not array.size or not (array.ndim == 2 or (array.ndim == 3 and array.shape[2] in (3, 4))):
         raise UsageError(f"An image has the shape (H, W), (H, W, 3) or (H, W, 4), not {array.shape}.")
-    return _scan(Image.fromarray(_to_bytes(~array if array.dtype == bool else array)), None, keep_colour)
+    return scan_of(Image.fromarray(_to_bytes(~array if array.dtype == bool else array)), 0, keep_colour)
 
 
 def _to_bytes(levels: np.ndarray) -> np.ndarray:
@@ -90,19 +126,31 @@ def _to_bytes(levels: np.ndarray) -> np.ndarray:
     return np.rint(levels * np.float32(255 / white)).clip(0, 255).astype(np.uint8)
 
 
-def _scan(image: Image.Image, dpi: float | None, keep_colour: bool) -> Scan:
+def scan_of(image: Image.Image, dpi: float, keep_colour: bool, band: int | None = None) -> Scan:
+    """Converts a few rows at a time, which needs no second copy of a large image and stays in the cache."""
+    (width, height), factor = image.size, math.ceil(max(image.size) / _PREVIEW_SIDE)
+    rows = factor * max(1, _PIXELS_A_STEP // (width * factor))
+    grey, previews = np.empty((height, width), np.uint8), []
+    colour = np.empty((height, width, 3), np.uint8) if keep_colour else None
+    for top in range(0, height, rows):
+        part = _plain(image.crop((0, top, width, min(top + rows, height))), band)
+        grey[top : top + rows] = np.asarray(part.convert("L"))
+        previews.append(np.asarray(part.reduce(factor).convert("RGB")))
+        if colour is not None:
+            colour[top : top + rows] = np.asarray(part.convert("RGB"))
+    known_dpi = round(dpi, 2) if _LEAST_DPI <= round(dpi, 1) < math.inf else None
+    return Scan(grey, np.concatenate(previews), factor, known_dpi, "file" if known_dpi else None, colour)
+
+
+def _plain(image: Image.Image, band: int | None) -> Image.Image:
+    """As grey or RGB, on white."""
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
     if image.mode == "LAB":
         image = image.getchannel("L")
     if image.mode not in ("L", "RGB"):
         image = image.convert("L" if image.mode == "1" else "RGB")
-    factor = math.ceil(max(image.size) / _PREVIEW_SIDE)
-    return Scan(
-        grey=np.asarray(image.convert("L")),
-        preview=np.asarray(image.reduce(factor).convert("RGB")),
-        preview_factor=factor,
-        dpi=dpi,
-        dpi_source="file" if dpi else None,
-        colour=np.asarray(image.convert("RGB")) if keep_colour else None,
-    )
+    if band:
+        _check_band(band, len(image.getbands()))
+        return image.getchannel(band - 1)
+    return image

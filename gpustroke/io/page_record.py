@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 RECORD_FILE = "page.json"
+# Each image's array, below the page's folder.
+ARRAYS = {"grey": "0", "ink": "labels/ink/0", "preview": "preview/0"}
 PAGE_COLUMNS = {
     "page": "string",
     "source": "string",
@@ -16,15 +18,22 @@ PAGE_COLUMNS = {
     "stroke_width_px": "float64",
     "ink_share": "float64",
     "simulated": "bool",
+    "note": "string",
+    "folio": "string",
+    "canvas": "string",
+    "manifest": "string",
+    "rights": "string",
+    "attribution": "string",
 }
 
 
 @dataclass
 class PageRecord:
-    """`stamp` changes with the source file, and `inputs` with whatever else the user gave for this page.
+    """`stamp` changes with the source file, and each of `inputs` with an option given for this page.
 
     `files` has the size of each file, by which a lost or cut one is noticed. `analyses` has, for each
-    finished analysis, the rows of its tables, the device and the software versions.
+    finished analysis, the rows of its tables, the device and the software versions. `details` is what a
+    IIIF manifest says of the page.
     """
 
     page: str
@@ -32,7 +41,7 @@ class PageRecord:
     frame: int
     frames: list[int]
     stamp: str
-    inputs: str
+    inputs: dict[str, str] = field(default_factory=dict)
     status: str = "failed"
     error: str | None = None
     width: int | None = None
@@ -42,11 +51,17 @@ class PageRecord:
     stroke_width_px: float | None = None
     ink_share: float | None = None
     simulated: bool = False
+    note: str | None = None
     preview_factor: int = 1
     files: dict[str, int] = field(default_factory=dict)
     analyses: dict[str, dict[str, Any]] = field(default_factory=dict)
     seconds: dict[str, float] = field(default_factory=dict)
     details: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def outcome(self) -> str:
+        """The status that its finished analyses give it."""
+        return "done" if self.ink_share or self.rows.get("marks") or self.rows.get("initials") else "blank"
 
     @property
     def rows(self) -> dict[str, int]:

@@ -1,5 +1,6 @@
 """Reads a store. docs/store.md describes the format."""
 
+import json
 from collections.abc import Callable, Iterator, Sequence
 from os import PathLike
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -11,7 +12,7 @@ from gpustroke.errors import StoreError, UsageError
 from gpustroke.io import parquet
 from gpustroke.io.folder import Folder
 from gpustroke.io.names import natural_key, page_folder
-from gpustroke.io.page_record import PAGE_COLUMNS, RECORD_FILE, PageRecord
+from gpustroke.io.page_record import ARRAYS, PAGE_COLUMNS, RECORD_FILE, PageRecord
 from gpustroke.records import Columns, Scan
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 FORMAT_VERSION = 1
 ROOT_FILE = "zarr.json"
 _MEND = "Run the same `gpustroke analyze` again with --repair."
-_PAGES_A_BATCH = 10_000
+_PAGES_A_BATCH = 1000
 
 
 class Store:
@@ -48,11 +49,15 @@ class Store:
         """The settings that the results depend on, by dotted key."""
         return self.attributes["settings"]
 
-    def records(self) -> Iterator[PageRecord]:
+    def records(self, skip_damaged: bool = False) -> Iterator[PageRecord]:
         """In no order. A page that is still being written has none yet."""
-        for name in self.folder.names("pages"):
-            if stored := self.folder.read_json(f"pages/{name}/{RECORD_FILE}"):
-                yield PageRecord(**stored)
+        names = (f"pages/{name}/{RECORD_FILE}" for name in self.folder.names("pages"))
+        for name, content in self.folder.read_many(names):
+            try:
+                yield PageRecord(**json.loads(content))
+            except (ValueError, TypeError) as error:
+                if not skip_damaged:
+                    raise StoreError(f"{self.folder.url}/{name} is damaged. {_MEND}") from error
 
     def find_record(self, page: str) -> PageRecord | None:
         stored = self.folder.read_json(f"{page_folder(page)}/{RECORD_FILE}")
@@ -87,7 +92,7 @@ class Store:
         if name == "pages":
             schema, pages = pa.schema(PAGE_COLUMNS.items()), self.pages()
             for first in range(0, max(len(pages), 1), _PAGES_A_BATCH):
-                rows = [vars(self.record(page)) for page in pages[first : first + _PAGES_A_BATCH]]
+                rows = [r.details | vars(r) for r in map(self.record, pages[first : first + _PAGES_A_BATCH])]
                 yield pa.Table.from_pylist(rows, schema).select(schema.names if wanted is None else ["page", *wanted])
             return
         for page in self.pages(name):
@@ -115,19 +120,34 @@ class Store:
 
     def pixels(self, page: str, kind: str) -> Any:
         """The Zarr array itself, for reading a window quickly. The preview has its channels first."""
-        import zarr
-
-        from gpustroke.io.pixels import ARRAYS
-
         if kind not in ARRAYS:
             raise UsageError(f"The images of a page are {', '.join(ARRAYS)}, not {kind!r}.")
-        record = self.record(page)
-        if f"{ARRAYS[kind]}/zarr.json" not in record.files:
-            raise UsageError(f"The store holds no {kind} image of {page}; its master file is {record.source}.")
+        return self.array(self.record(page), kind)
+
+    def array(self, record: PageRecord, name: str) -> Any:
+        import zarr
+
+        page, path = record.page, ARRAYS.get(name, name)
+        if f"{path}/zarr.json" not in record.files:
+            raise UsageError(f"The store holds no {name} image of {page}; its master file is {record.source}.")
         # Zarr would read a missing chunk as blank paper.
-        if lost := self.damaged_files(record, f"{ARRAYS[kind]}/"):
-            raise StoreError(f"The {kind} image of {page} is damaged: {lost[0]} is missing or cut. {_MEND}")
-        return zarr.open_array(f"{self.folder.url}/{page_folder(page)}/{ARRAYS[kind]}", mode="r", zarr_format=3)
+        if lost := self.damaged_files(record, f"{path}/"):
+            raise StoreError(f"The {name} image of {page} is damaged: {lost[0]} is missing or cut. {_MEND}")
+        return zarr.open_array(f"{self.folder.url}/{page_folder(page)}/{path}", mode="r", zarr_format=3)
+
+    def is_damaged(self, record: PageRecord) -> bool:
+        """Reads the whole page, so that every checksum is tested."""
+        try:
+            return bool(self.damaged_files(record)) or not self.page(record.page)
+        except StoreError:
+            return True
+
+    def read_image(self, page: str, kind: str) -> np.ndarray:
+        array = self.pixels(page, kind)
+        try:
+            return array[...]
+        except (RuntimeError, ValueError) as error:
+            raise StoreError(f"The {kind} image of {page} is damaged ({error}). {_MEND}") from error
 
     def damaged_files(self, record: PageRecord, prefix: str = "") -> list[str]:
         folder = self.folder.path(page_folder(record.page))
@@ -141,11 +161,11 @@ class Store:
         record = self.record(name)
         if not record.analyses:
             raise UsageError(f"The page {name!r} failed: {record.error}")
-        grey = self.pixels(name, "grey")[...] if "0/zarr.json" in record.files else None
-        preview = np.ascontiguousarray(np.moveaxis(self.pixels(name, "preview")[...], 0, 2))
+        grey = self.read_image(name, "grey") if "0/zarr.json" in record.files else None
+        preview = np.ascontiguousarray(np.moveaxis(self.read_image(name, "preview"), 0, 2))
         scan = Scan(grey, preview, record.preview_factor, record.dpi, record.dpi_source)
         tables = {table: self.columns(name, table) for table in record.rows}
-        return Page(name, scan, self.pixels(name, "ink")[...].view(bool), tables)
+        return Page(name, scan, self.read_image(name, "ink").view(bool), tables)
 
 
 StoreLike: TypeAlias = Store | str | PathLike[str]

@@ -30,7 +30,7 @@ def agree_settings(store: Store, settings: Mapping[str, Any]) -> None:
     differing = [
         f"{key}={stored[key]} (now {value})" for key, value in settings.items() if stored.get(key, value) != value
     ]
-    if differing and any(record.analyses for record in store.records()):
+    if differing and any(record.analyses for record in store.records(skip_damaged=True)):
         raise UsageError(
             f"The store was made with other settings: {', '.join(differing)}. Give the same --config and --set "
             "as before, or choose a new store with -o."
@@ -58,6 +58,10 @@ def write_files(store: Store, record: PageRecord, files: Mapping[str, Any]) -> N
     for name, content in files.items():
         store.folder.write(f"{page_folder(record.page)}/{name}", content)
         record.files[name] = len(content)
+
+
+def remove_files(store: Store, record: PageRecord, folder: str) -> None:
+    store.folder.remove(f"{page_folder(record.page)}/{folder}")
 
 
 def write_record(store: Store, record: PageRecord) -> None:

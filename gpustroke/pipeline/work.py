@@ -13,6 +13,7 @@ from gpustroke.imaging.components import Components
 from gpustroke.imaging.ink import Ink, find_ink, given_ink
 from gpustroke.records import Guidance, Scan, Tables, Zone
 from gpustroke.strokes.analysis import analyze_strokes
+from gpustroke.strokes.letters import describe_formations, describe_letters
 
 
 @dataclass(frozen=True)
@@ -55,8 +56,17 @@ class PageWork:
         return Components.of(self.ink.mask)
 
     @cached_property
-    def strokes(self) -> Tables:
+    def traced(self) -> Tables:
+        """The part of `strokes` that is local to each formation, and so can be done in tiles."""
         return analyze_strokes(self.ink, self.settings, self.formations)
+
+    @cached_property
+    def strokes(self) -> Tables:
+        tables, (boxes, labels) = dict(self.traced), (self.guidance.boxes, self.guidance.box_labels)
+        tables["formations"] = tables["formations"] | describe_formations(self.traced, self.mask, self.formations)
+        if boxes is not None and labels is not None:
+            tables["letters"] = describe_letters(self.traced, self.mask, boxes, labels, self.formations)
+        return tables
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,6 @@ from gpustroke.geometry import curves
 from gpustroke.geometry.graph import Graph
 from gpustroke.geometry.regions import Regions, nearest_point_regions
 from gpustroke.imaging.components import Components
-from gpustroke.records import Curves
 
 _POINTS_A_WIDTH = 4
 _LEAST_SMOOTHING = 1.5  # px: less would leave the pixel staircase in
@@ -63,5 +62,4 @@ def _evenly_spaced(graph: Graph) -> Graph:
 
 def _by_formation(graph: Graph) -> Graph:
     order = np.argsort(graph.formations, kind="stable")
-    points = graph.paths.points[np.argsort(graph.formations[graph.paths.curve_of_point], kind="stable")]
-    return Graph(Curves.from_counts(points, graph.paths.counts[order]), graph.ends[order], graph.formations[order])
+    return Graph(graph.paths.take(order), graph.ends[order], graph.formations[order])

@@ -16,7 +16,7 @@ from gpustroke.errors import ImageError, UsageError
 from gpustroke.initials.picture import has_ink, standard_picture
 from gpustroke.initials.texture import texture_counts
 from gpustroke.io.images import scan_from_array
-from gpustroke.io.sources import read_source
+from gpustroke.io.reading import read_source
 from gpustroke.io.store import StoreLike
 from gpustroke.learning.retrieval import nearest
 from gpustroke.records import Columns, Scan

@@ -1,0 +1,97 @@
+"""Splits the tracing of a large image into overlapping windows, and joins their tables.
+
+Each formation belongs to the square in which its middle lies, and that square's window reaches as far as
+its formations do. So a seam never cuts a stroke, and none is traced twice.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gpustroke.config import Settings
+from gpustroke.imaging.components import Components
+from gpustroke.imaging.ink import Ink
+from gpustroke.records import Columns, Curves, Tables
+from gpustroke.strokes.analysis import analyze_strokes
+from gpustroke.strokes.skeletons import Pose, ink_pose
+
+_NUMBERED = {"formation": "formations", "stroke": "strokes", "knot": "knots", "ending": "endings"}
+_REFERENCES = {"stroke": "strokes", "start_knot": "knots", "end_knot": "knots"}
+_X_COLUMNS, _Y_COLUMNS = ("x", "x0", "x1"), ("y", "y0", "y1")
+
+
+@dataclass(frozen=True)
+class Tile:
+    """`formations` are numbers on the whole page, and `seeds` has one (x, y) pixel of each."""
+
+    rows: slice
+    columns: slice
+    formations: np.ndarray
+    seeds: np.ndarray
+    stroke_width: float
+    pose: Pose
+
+
+def plan_tiles(formations: Components, stroke_width: float, settings: Settings) -> list[Tile]:
+    snake = settings.snake
+    side = max(64, int(np.sqrt(settings.run.largest_task * 1e6 / 3)))
+    margin = int(stroke_width + snake.reach + snake.gvf_iterations) + 8
+    boxes, pose = formations.boxes.astype(np.int64), ink_pose(formations)
+    seeds = formations.runs[np.unique(formations.labels, return_index=True)[1]][:, [1, 0]]
+    squares = (boxes[:, :2] + boxes[:, 2:]) // (2 * side) @ [1, formations.shape[1]]
+    # A formation that is larger than a square goes alone, so that it does not widen the others' window.
+    groups = np.where((boxes[:, 2:] - boxes[:, :2]).max(axis=1) > side, -1 - np.arange(len(boxes)), squares)
+    order, tiles = np.argsort(groups, kind="stable"), []
+    for members in np.split(order, np.flatnonzero(np.diff(groups[order])) + 1):
+        left, top = np.maximum(boxes[members, :2].min(axis=0) - margin, 0).tolist()
+        right, bottom = (boxes[members, 2:].max(axis=0) + margin + 1).tolist()
+        tiles.append(Tile(slice(top, bottom), slice(left, right), members, seeds[members], stroke_width, pose))
+    return tiles
+
+
+def trace_tile(tile: Tile, ink: Ink, settings: Settings) -> Tables:
+    """`ink` is the tile's window; the formations of other tiles are erased from its mask."""
+    corner, found = np.array([tile.columns.start, tile.rows.start]), Components.of(ink.mask)
+    is_own = np.zeros(found.count, bool)
+    is_own[found.label_at(tile.seeds - corner)] = True
+    found.paint(ink.mask, ~is_own, False)
+    tables = analyze_strokes(ink, settings, found.only(is_own), tile.pose)
+    shifted = {name: _shifted(columns, corner) for name, columns in tables.items()}
+    # Raster order within a window is raster order on the page.
+    return {name: columns | {"formation": tile.formations[columns["formation"]]} for name, columns in shifted.items()}
+
+
+def _shifted(columns: Columns, corner: np.ndarray) -> Columns:
+    moved = dict(columns)
+    for name, column in columns.items():
+        if isinstance(column, Curves):
+            points = column.points.copy()
+            points[:, :2] += corner
+            moved[name] = replace(column, points=points)
+        elif name in _X_COLUMNS + _Y_COLUMNS:
+            moved[name] = column + int(corner[int(name in _Y_COLUMNS)])
+    return moved
+
+
+def join_tiles(parts: list[Tables]) -> Tables:
+    """Order all rows by formation, and number them as a run in one piece does."""
+    orders = {t: np.argsort(np.concatenate([part[t]["formation"] for part in parts]), kind="stable") for t in parts[0]}
+    joined: Tables = {}
+    for table, order in orders.items():
+        joined[table] = {}
+        for name in list(parts[0][table]):
+            pieces = [part[table][name] for part in parts]
+            if _NUMBERED.get(name) == table:
+                joined[table][name] = np.arange(len(order))
+            elif name in _REFERENCES:
+                target = _REFERENCES[name]
+                firsts = np.cumsum([0] + [len(part[target]["formation"]) for part in parts])
+                rows = np.concatenate(
+                    [np.where(p < 0, -1, p + first) for p, first in zip(pieces, firsts, strict=False)]
+                )
+                joined[table][name] = np.append(np.argsort(orders[target]), -1)[rows[order]]
+            elif isinstance(pieces[0], Curves):
+                joined[table][name] = Curves.concatenate(pieces).take(order)
+            else:
+                joined[table][name] = np.concatenate(pieces)[order]
+    return joined

@@ -1,0 +1,176 @@
+"""Real processes on loopback: the command line, a `dask scheduler` with two workers, and an S3 server."""
+
+import json
+import os
+import random
+import signal
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from contextlib import contextmanager, suppress
+
+import pandas as pd
+import psutil
+import pytest
+
+import gpustroke
+from gpustroke.backend.devices import choose_device
+from tests.conftest import require
+from tests.drawing import bars, save, strokes_by_page
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+TABLES = ("formations", "strokes", "knots", "endings")
+
+
+@contextmanager
+def running(*arguments, **options):
+    command = [sys.executable, "-m", *map(str, arguments)]
+    with subprocess.Popen(command, start_new_session=True, text=True, **options) as process:
+        try:
+            yield process
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+
+
+def cli(*arguments):
+    command = [sys.executable, "-m", "gpustroke", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=300)
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    return result
+
+
+def finished(store):
+    return len(list(store.glob("pages/*/page.json")))
+
+
+def many_pages(folder, count):
+    images = [bars(strokes) for strokes in (1, 2, 3)]
+    for number in range(count):
+        save(folder / f"{number}.png", images[number % 3])
+    return {f"{number}.png": number % 3 + 1 for number in range(count)}
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    file, quiet = tmp_path_factory.mktemp("dask") / "scheduler.json", {"stderr": subprocess.DEVNULL}
+    shared = ("--scheduler-file", file, "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+    with (
+        running("dask", "scheduler", "--port", 0, *shared, **quiet),
+        running("dask", "worker", "--nworkers", 2, "--nthreads", 1, *shared, **quiet) as nannies,
+    ):
+        address = wait_until(lambda: file.exists() and file.stat().st_size and json.loads(file.read_text())["address"])
+
+        def workers():
+            found = []
+            for child in psutil.Process(nannies.pid).children():
+                with suppress(psutil.Error):
+                    found += [child] * ("spawn_main" in " ".join(child.cmdline()))
+            return found
+
+        yield address, workers
+
+
+def test_twenty_kills_lose_and_double_nothing(cluster, run, tmp_path):
+    (address, workers), store, chance = cluster, tmp_path / "killed", random.Random(0)
+    expected = many_pages(tmp_path / "in", 240)
+    arguments = ("analyze", tmp_path / "in", "-o", store, "--scheduler", address, "--device", "cpu")
+
+    def wait_for_progress(client):
+        before = finished(store)
+        wait_until(lambda: finished(store) > before or client.poll() is not None)
+        time.sleep(chance.uniform(0, 0.05))
+
+    for round_ in range(10):
+        with running("gpustroke", *arguments, stderr=subprocess.DEVNULL) as client:
+            wait_for_progress(client)
+            with suppress(psutil.NoSuchProcess):
+                chance.choice(wait_until(workers)).kill()
+            wait_for_progress(client)
+            assert client.poll() is None
+            client.send_signal(signal.SIGINT if round_ % 3 == 0 else signal.SIGKILL)
+            client.wait(60)
+    assert cli(*arguments).returncode == 0
+
+    killed, unbroken = gpustroke.open_store(store), run(tmp_path / "in").store
+    assert strokes_by_page(killed) == expected
+    for table in ("pages", *TABLES):
+        pd.testing.assert_frame_equal(killed.table(table), unbroken.table(table))
+    assert not any(killed.damaged_files(record) for record in killed.records())
+
+
+@pytest.mark.parametrize(("harm", "cause"), [("os._exit(1)", "its worker died"), ("time.sleep(999)", "time limit")])
+def test_a_page_that_kills_its_worker_or_hangs_fails_alone(tmp_path, monkeypatch, harm, cause):
+    expected = many_pages(tmp_path / "in", 5)
+    (tmp_path / "harm.py").write_text(
+        "import os, time\nfrom gpustroke.collection import job\nread = job.read_source\n"
+        f"job.read_source = lambda source, *rest: {harm} if source.endswith('1.png') else read(source, *rest)\n"
+    )
+    monkeypatch.setenv("DASK_DISTRIBUTED__WORKER__PRELOAD", repr([str(tmp_path / "harm.py")]))
+    result = cli("analyze", tmp_path / "in", "-o", tmp_path / "s", "--workers", 1, "--set", "run.time_limit=6")
+    assert (result.returncode, result.stdout) == (1, "4 done, 0 blank, 1 failed\n")
+    assert cause in gpustroke.status(tmp_path / "s").failures["1.png"]
+    del expected["1.png"]
+    assert strokes_by_page(gpustroke.open_store(tmp_path / "s")) == expected
+
+
+def test_the_command_line_from_scans_to_a_table(tmp_path):
+    many_pages(tmp_path / "in", 2)
+    result = cli("analyze", tmp_path / "in", "-o", tmp_path / "s")
+    assert result.returncode == 0
+    assert "Dashboard: http://127.0.0.1:" in result.stderr and f"Device: {choose_device('auto').kind}" in result.stderr
+    assert "2 pages: 2 done" in cli("status", tmp_path / "s").stdout
+    assert cli("export", tmp_path / "s", "endings", "-o", tmp_path / "e.csv").returncode == 0
+    assert len(pd.read_csv(tmp_path / "e.csv")) == 6
+    wrong = cli("status", tmp_path / "in")
+    assert wrong.returncode == 2 and "Traceback" not in wrong.stderr
+
+
+def test_a_gpu_that_is_not_there_is_a_clear_error(tmp_path, monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    result = cli("analyze", save(tmp_path / "a.png", bars(1)), "-o", tmp_path / "s", "--device", "cuda")
+    assert result.returncode == 2 and "no GPU in use" in result.stderr and not (tmp_path / "s").exists()
+
+
+def test_a_script_needs_no_main_guard(tmp_path):
+    save(tmp_path / "a.png", bars(1))
+    (tmp_path / "script.py").write_text("import gpustroke\nprint(gpustroke.analyze_collection('a.png', 's'))\n")
+    result = subprocess.run([sys.executable, "script.py"], cwd=tmp_path, capture_output=True, text=True, timeout=300)
+    assert result.stdout == "1 done, 0 blank, 0 failed\n"
+
+
+def test_sources_and_store_on_s3(tmp_path, monkeypatch):
+    try:
+        import moto  # noqa: F401
+        import s3fs
+    except ImportError:
+        require(False, "needs moto and s3fs, which the dev extra brings")
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        endpoint = f"http://127.0.0.1:{probe.getsockname()[1]}"
+    variables = {"ENDPOINT_URL": endpoint, "ACCESS_KEY_ID": "test", "SECRET_ACCESS_KEY": "test"}
+    for name, value in (variables | {"DEFAULT_REGION": "eu-west-1", "EC2_METADATA_DISABLED": "true"}).items():
+        monkeypatch.setenv(f"AWS_{name}", value)
+
+    def answers():
+        with suppress(OSError):
+            return urllib.request.urlopen(endpoint).status == 200
+
+    with running("moto.server", "-H", "127.0.0.1", "-p", endpoint.rpartition(":")[2], stderr=subprocess.DEVNULL):
+        wait_until(answers)
+        expected, bucket = many_pages(tmp_path / "in", 3), s3fs.S3FileSystem(skip_instance_cache=True)
+        bucket.mkdir("library", region_name="eu-west-1")
+        bucket.put(str(tmp_path / "in"), "library/scans", recursive=True)
+        arguments = ("analyze", "s3://library/scans", "-o", "s3://library/store", "--workers", 1)
+        assert cli(*arguments).stdout == "3 done, 0 blank, 0 failed\n"
+        assert "3 already in the store" in cli(*arguments).stdout
+        store = gpustroke.open_store("s3://library/store")
+        assert strokes_by_page(store) == expected
+        assert (store.image("1.png").compute() == bars(2)).all()

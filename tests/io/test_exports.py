@@ -1,0 +1,58 @@
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from PIL import Image
+
+import gpustroke
+from gpustroke.errors import UsageError
+from gpustroke.io.names import export_path
+from gpustroke.pictures.overlay import ENDING
+from tests.drawing import bars, save
+
+
+@pytest.fixture
+def store(run, tmp_path):
+    save(tmp_path / "in/=1+1.png", bars(1))
+    save(tmp_path / "in/sub/b.png", bars(2), dpi=(300, 300))
+    return run(tmp_path / "in").store
+
+
+@pytest.mark.parametrize(
+    ("suffix", "read"), [(".csv", pd.read_csv), (".parquet", pd.read_parquet), (".xlsx", pd.read_excel)]
+)
+def test_a_table_reads_back_and_unknown_values_are_empty(store, tmp_path, suffix, read):
+    assert gpustroke.export(store, "endings", tmp_path / f"e{suffix}") == 6
+    table = read(tmp_path / f"e{suffix}")
+    np.testing.assert_allclose(table.x, store.table("endings").x, rtol=1e-6)
+    assert table.width_mm.isna().tolist() == [True] * 2 + [False] * 4
+
+
+def test_a_name_like_a_formula_stays_text(store, tmp_path):
+    gpustroke.export(store, "pages", tmp_path / "p.csv")
+    gpustroke.export(store, "pages", tmp_path / "p.xlsx")
+    cell = openpyxl.load_workbook(tmp_path / "p.xlsx").active["A2"]
+    assert (cell.value, cell.data_type) == ("=1+1.png", "s")
+    assert pd.read_csv(tmp_path / "p.csv").page[0] == "'=1+1.png"
+
+
+def test_ink_is_black_and_the_overlay_marks_the_tips(store, tmp_path):
+    for kind in ("ink", "overlay"):
+        assert gpustroke.export(store, kind, tmp_path / kind) == 2
+    page = store.page("sub/b.png")
+    np.testing.assert_array_equal(np.array(Image.open(tmp_path / "ink/sub/b.png.png")) == 0, page.ink)
+    x, y = page.endings[["x", "y"]].round().astype(int).iloc[0]
+    assert Image.open(tmp_path / "overlay/sub/b.png.png").getpixel((x, y)) == ENDING
+    assert page._repr_png_().startswith(b"\x89PNG")
+
+
+def test_a_wrong_export_leaves_the_old_file(store, tmp_path):
+    (tmp_path / "old.csv").write_text("kept")
+    with pytest.raises(UsageError, match="no_such"):
+        gpustroke.export(store, "no_such", tmp_path / "old.csv")
+    assert (tmp_path / "old.csv").read_text() == "kept"
+
+
+@pytest.mark.parametrize("name", ["../../a", "/etc/a", "a/../../b"])
+def test_no_page_name_leads_out_of_the_folder(tmp_path, name):
+    assert export_path(tmp_path / "out", name, ".png").resolve().is_relative_to(tmp_path / "out")

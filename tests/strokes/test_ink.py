@@ -1,0 +1,113 @@
+import cv2
+import numpy as np
+import pytest
+from skimage.filters import threshold_otsu
+
+import gpustroke
+from gpustroke.imaging import strips
+from gpustroke.imaging.quality import f_measure
+from gpustroke.synthetic.canvas import coverage, scan, smooth_noise
+from tests.drawing import line, scanned
+
+
+def writing(shape=(700, 600), box=(90, 110, 500, 600)):
+    """Lines of letters, as ink from 0 to 1."""
+    canvas = np.zeros(shape, np.uint8)
+    for y in range(box[1], box[3], 45):
+        cv2.putText(canvas, "lorem ipsum dolor amet", (box[0], y), cv2.FONT_HERSHEY_SIMPLEX, 1.1, 255, 2, cv2.LINE_AA)
+    canvas[:, box[2] :] = 0
+    return canvas / 255
+
+
+def page_of(ink, **options):
+    return scan(ink, np.random.default_rng(0), **{"blur": 0.6} | options)
+
+
+def ink_of(image):
+    return gpustroke.analyze(image).ink
+
+
+@pytest.mark.parametrize(("grain", "size"), [(0, 1), (4, 1), (3, 3), (4, 8)])
+def test_paper_with_grain_and_uneven_light_is_blank(grain, size):
+    rng = np.random.default_rng(size)
+    paper = scan(np.zeros((900, 700)), rng) + grain * smooth_noise((900, 700), size, rng)
+    assert gpustroke.analyze(paper.clip(0, 255).astype(np.uint8)).status == "blank"
+
+
+def test_stain_shadow_and_show_through_are_not_ink():
+    ink, (y, x) = writing(), np.indices((700, 600))
+    verso = cv2.GaussianBlur(np.roll(ink[:, ::-1], 22, axis=0), (0, 0), 2)
+    stain = cv2.GaussianBlur((np.hypot(x - 300, y - 300) < 90).astype(float), (0, 0), 8)
+    image = page_of(ink) * (1 - 0.3 * verso) * (1 - 0.35 * stain) * (0.6 + 0.4 * x / 600)
+    assert f_measure(ink_of(image.astype(np.uint8)), ink > 0.35) > 90
+
+
+@pytest.mark.parametrize("colour", [(200, 50, 40), (50, 80, 180)])
+def test_rubrics_beside_black_ink(colour):
+    ink = cv2.GaussianBlur(writing(), (0, 0), 0.6)[..., None]
+    colours = np.where(np.arange(700)[:, None, None] < 260, colour, 25)
+    found = ink_of((np.array([230, 220, 190]) * (1 - ink) + colours * ink).astype(np.uint8))
+    assert f_measure(found[:260], ink[:260, :, 0] > 0.35) > 90
+
+
+def test_a_solid_initial_is_not_hollowed():
+    ink = writing(box=(90, 250, 500, 600))
+    ink[80:180, 100:160] = 1
+    assert ink_of(page_of(ink))[82:178, 102:158].all()
+
+
+def test_silverpoint_is_found():
+    page = gpustroke.analyze(scanned([line(60, y, 340, y + 30, 6) for y in (80, 180, 280)], (400, 400), contrast=0.1))
+    assert (len(page.strokes), len(page.endings)) == (3, 6)
+
+
+def test_grainy_chalk_is_whole_strokes():
+    rng = np.random.default_rng(0)
+    soft = cv2.GaussianBlur(coverage([line(100, y, 500, y + 40, 30) for y in (120, 280, 440)], (600, 600)), (0, 0), 3)
+    chalk = (1.2 * (3.4 * soft - 2.2 + smooth_noise(soft.shape, 3, rng)) + 0.3).clip(0, 1) * (soft > 0.05)
+    page = gpustroke.analyze(scan(chalk, rng, blur=0.7))
+    assert (len(page.strokes), len(page.endings)) == (3, 6)
+
+
+@pytest.mark.parametrize("bed", [20, 130, 245])
+def test_bed_ruler_chart_and_banner_are_not_writing(bed):
+    leaf = page_of(writing())
+    image = np.random.default_rng(0).normal(bed, 2, (880, 800)).clip(0, 255).astype(np.uint8)
+    image[40:740, 40:640], image[60:400, 690:760], image[810:] = leaf, 235, 255
+    image[70:390:10, 690:720] = image[71:390:10, 690:720] = image[450:730, 690:760] = 20
+    for patch in range(4):
+        image[460 + 68 * patch : 518 + 68 * patch, 698:752] = 60 * patch + 50
+    cv2.putText(image, "Source: a library", (40, 855), cv2.FONT_HERSHEY_SIMPLEX, 1.1, 0, 2)
+    found = ink_of(image)
+    assert found[40:740, 40:640].sum() == found.sum()
+    assert f_measure(found[40:740, 40:640], ink_of(leaf)) > 97
+
+
+@pytest.mark.parametrize("facing_width", [130, 600])
+def test_a_strip_of_the_facing_page_is_left_out_and_a_whole_one_kept(facing_width):
+    ink = np.hstack([writing(), writing(box=(40, 110, 500, 600))[:, :facing_width]])
+    gutter = 1 - 0.7 * np.exp(-(((np.arange(ink.shape[1]) - 600) / 14) ** 2))
+    found = ink_of((page_of(ink) * gutter).astype(np.uint8))
+    assert f_measure(found[:, :570], ink[:, :570] > 0.35) > 90
+    assert not found[:, 570:630].any()
+    assert found[:, 630:].any() == (facing_width == 600)
+
+
+def test_thesis_preset_is_otsu():
+    image = page_of(writing())
+    np.testing.assert_array_equal(gpustroke.analyze(image, config="thesis").ink, image <= threshold_otsu(image))
+
+
+def test_strips_give_the_same_ink(monkeypatch):
+    image = scanned([line(30, 20 + 60 * n, 170, 100 + 60 * n) for n in range(10)], (701, 203))
+    whole = ink_of(image)
+    monkeypatch.setattr(strips, "STRIP_PIXELS", 1)
+    np.testing.assert_array_equal(ink_of(image), whole)
+
+
+def test_dibco_sample(data):
+    scores = []
+    for path in sorted((data / "ink/images").glob("*/*"))[::3]:
+        truth = cv2.imread(str(data / "ink/masks" / path.parent.name / path.name), cv2.IMREAD_GRAYSCALE) < 128
+        scores.append(f_measure(ink_of(path), truth))
+    assert np.mean(scores) > 88.5
