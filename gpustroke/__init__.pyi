@@ -4,6 +4,7 @@ from .collection.status import status as status
 from .collection.synth import synthesize as synthesize
 from .config import load_settings as load_settings
 from .errors import GpustrokeError as GpustrokeError
+from .geometry.edit_distance import graph_edit_distance as graph_edit_distance
 from .imaging.distance import distance_transform as distance_transform
 from .imaging.flow import gvf as gvf
 from .imaging.thinning import thin as thin

@@ -88,6 +88,9 @@ def _canvases(manifest: Any) -> Iterator[Canvas]:
     listed = [canvas for sequence in _many(manifest.get("sequences")) for canvas in _many(sequence.get("canvases"))]
     canvases = list({_id(c) or place: c for place, c in enumerate(listed + _many(manifest.get("items")))}.values())
     book, uses = _label(manifest) or "manifest", Counter(map(_label, canvases))
+    for sequence in _many(manifest.get("sequences")):
+        if "canvases" not in sequence:
+            log.warning("%s only refers to the sequence %s, which is not read.", book, _id(sequence))
     for number, canvas in enumerate(canvases, 1):
         label, image = _label(canvas), _image(canvas)
         # Labels such as "-" stand on many canvases.

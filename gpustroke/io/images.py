@@ -20,6 +20,7 @@ _PIXELS_A_STEP = 1 << 18
 _LEAST_DPI = 100  # below this, a file's resolution is a placeholder such as 72
 _IS_REDUCED_OR_MASK = 0b101  # in a TIFF frame's NewSubfileType
 _WHITE_IS_ZERO = 0
+_JPEG2000_START, _JPEG2000_DEPTH = b"\xff\x4f\xff\x51", 42  # the SOC and SIZ markers, and from there to Ssiz
 
 # Pillow's guard is meant for web servers; MAX_PIXELS takes its place.
 Image.MAX_IMAGE_PIXELS = None
@@ -33,7 +34,7 @@ def _opened(file: IO[bytes]) -> Iterator[Image.Image]:
             yield Image.open(file)
     except UnidentifiedImageError:
         raise ImageError("not an image in a known format, or damaged; a multispectral stack needs --band") from None
-    except (OSError, SyntaxError, ValueError, EOFError, TypeError) as error:
+    except (OSError, SyntaxError, ValueError, EOFError, TypeError, RuntimeError) as error:
         raise ImageError(f"the image is damaged: {error}") from error
 
 
@@ -68,6 +69,8 @@ def read_scan(file: IO[bytes], frame: int = 0, keep_colour: bool = False, band: 
         check_size(*image.size)
         dpi = float(image.info.get("dpi", (0,))[0])
         is_inverted = image.getexif().get(ExifTags.Base.PhotometricInterpretation) == _WHITE_IS_ZERO
+        if image.format == "JPEG2000" and image.mode in ("RGB", "RGBA") and (deep := _deep_jpeg2000(file)):
+            return scan_of(deep, dpi, keep_colour, band)
         image.load()
         ImageOps.exif_transpose(image, in_place=True)
         is_simulated = SIMULATED_KEY in image.info
@@ -75,6 +78,18 @@ def read_scan(file: IO[bytes], frame: int = 0, keep_colour: bool = False, band: 
             levels = _to_bytes(np.asarray(image))
             image = Image.fromarray(255 - levels if is_inverted else levels)
         return replace(scan_of(image, dpi, keep_colour, band), is_simulated=is_simulated)
+
+
+def _deep_jpeg2000(file: IO[bytes]) -> Image.Image | None:
+    """Pillow turns the brightest values of colour with more than 8 bits into black."""
+    file.seek(0)
+    content = file.read()
+    bits = (content[content.index(_JPEG2000_START) + _JPEG2000_DEPTH] & 0x7F) + 1
+    if bits <= 8:
+        return None
+    import imagecodecs
+
+    return Image.fromarray(_to_bytes(imagecodecs.jpeg2k_decode(content), 2**bits - 1))
 
 
 def _band_of_tiff(file: IO[bytes], band: int) -> tuple[Image.Image, float] | None:
@@ -114,7 +129,7 @@ def scan_from_array(array: np.ndarray, keep_colour: bool = False) -> Scan:
     return scan_of(Image.fromarray(_to_bytes(~array if array.dtype == bool else array)), 0, keep_colour)
 
 
-def _to_bytes(levels: np.ndarray) -> np.ndarray:
+def _to_bytes(levels: np.ndarray, white: int | None = None) -> np.ndarray:
     """White is 1, or the top of the fewest bits that hold the data: cameras put 12 bits into 16."""
     if levels.dtype == np.uint8:
         return levels
@@ -122,7 +137,7 @@ def _to_bytes(levels: np.ndarray) -> np.ndarray:
     if not math.isfinite(highest):
         raise ImageError("the image holds values that are not finite")
     is_unit = highest < 2 and levels.dtype.kind in "bf"
-    white = 1 if is_unit else 2 ** max(8, int(highest).bit_length()) - 1
+    white = white or (1 if is_unit else 2 ** max(8, int(highest).bit_length()) - 1)
     return np.rint(levels * np.float32(255 / white)).clip(0, 255).astype(np.uint8)
 
 

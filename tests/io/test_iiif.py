@@ -137,7 +137,7 @@ def test_every_sample_parses_whole(data):
     for path in sorted((data / "iiif").iterdir()):
         document = json.loads(path.read_bytes())
         canvases, members = iiif.parse(document, path.name)
-        listed = [c for sequence in document.get("sequences", []) for c in sequence["canvases"]] + document.get(
+        listed = [c for sequence in document.get("sequences", []) for c in sequence.get("canvases", [])] + document.get(
             "items", []
         )
         assert len({canvas.name for canvas in canvases}) == len(listed), path

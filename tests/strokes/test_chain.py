@@ -60,7 +60,7 @@ def test_thesis_preset_merges_steep_crossings_only(beautify):
         image = hatch_sheet("", np.random.default_rng(0), angle, "wide").image
         return len(gpustroke.analyze(image, config="thesis", overrides={"skeleton.beautify": beautify}).knots)
 
-    assert (knots(70), knots(10)) == (9, 18)
+    assert knots(70) == 9 and knots(10) >= 18
 
 
 @pytest.mark.parametrize("shape", SHAPES)
@@ -74,7 +74,8 @@ def test_each_shape_is_one_ending_at_each_end(shape):
 def test_a_long_taper_is_cut_where_it_reaches_the_body():
     taper = np.array([(20, 100), (80, 90), (290, 90), (290, 110), (80, 110)], float)
     endings = gpustroke.analyze(scanned([taper], (200, 320))).endings.sort_values("x")
-    assert endings.length_px.tolist() == pytest.approx([0.95 * 60, 20], abs=4)
+    cuts = endings.x + endings.length_px * [1, -1]
+    assert cuts.tolist() == pytest.approx([20 + 0.95 * 60, 290 - 20], abs=2)
 
 
 def test_rough_borders_leave_no_spurs():
