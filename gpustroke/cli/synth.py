@@ -9,7 +9,8 @@ import click
 def command(kind: str, output: str, count: int, seed: int) -> None:
     """Draw simulated sheets with their truth.
 
-    KIND is endings (ten shapes), hatches, or rough (strokes with rough borders).
+    KIND is endings (ten shapes), hatches, rough (strokes with rough borders), or tools (nine drawing
+    tools: a sheet of strokes and one of letters for each specimen, and a drawing that mixes them).
 
     Example: gpustroke synth endings -o sheets
     """

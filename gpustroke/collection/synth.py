@@ -16,11 +16,13 @@ from gpustroke.io.names import export_path
 from gpustroke.io.table_files import write_table
 from gpustroke.synthetic.canvas import DPI, Sheet
 from gpustroke.synthetic.sheets import ending_sheets, hatch_sheets, rough_sheets
+from gpustroke.synthetic.tool_sheets import tool_sheets
 
 KINDS: dict[str, Callable[[np.random.Generator, int], Iterator[Sheet]]] = {
     "endings": ending_sheets,
     "hatches": hatch_sheets,
     "rough": rough_sheets,
+    "tools": tool_sheets,
 }
 _MARKER = "SIMULATED.txt"
 

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
+from gpustroke.config.limits import between
+
 
 @dataclass(frozen=True)
 class ToolSettings:
-    pass
+    body_length: float = between(2, 50)

@@ -1,5 +1,14 @@
 """`--with strokes`."""
 
-from gpustroke.pipeline.work import Analysis
+from gpustroke.pipeline.work import Analysis, PageWork
+from gpustroke.records import Tables
+from gpustroke.tools.body import body_features
 
-ANALYSIS = Analysis(lambda work: work.strokes, ("snake", "skeleton", "endings"))
+
+def _run(work: PageWork) -> Tables:
+    tables = work.strokes
+    body = body_features(work.scan.grey, tables["strokes"], tables["endings"], work.settings.tools.body_length)
+    return tables | {"endings": tables["endings"] | body}
+
+
+ANALYSIS = Analysis(_run, ("snake", "skeleton", "endings", "tools"))
