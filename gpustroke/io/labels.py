@@ -40,6 +40,10 @@ class Labels:
         row = next((row for row in reversed(self.by_page.get(page, [])) if row.box is None), None)
         return row if row and row.label else None
 
+    def group_of(self, page: str) -> str:
+        """The last group that a row without a box gives, else the page."""
+        return next((row.group for row in reversed(self.by_page.get(page, [])) if row.group and not row.box), page)
+
     def at(self, page: str, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The label and the group of each point. The label is "" where there is none; the group is else the page."""
         labels, groups = np.full(len(x), "", object), np.full(len(x), page, object)

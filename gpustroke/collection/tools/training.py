@@ -1,0 +1,137 @@
+"""Learning tools from labelled pages, and measuring how well that works."""
+
+from dataclasses import replace
+from importlib.metadata import version
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from gpustroke.backend.devices import choose_device
+from gpustroke.collection.tools.reading import Labelled, Location, Pages, log, measuring_settings, read_labelled
+from gpustroke.errors import UsageError
+from gpustroke.io.model_files import check_replaceable, read_model, write_model
+from gpustroke.io.store import StoreLike, open_store
+from gpustroke.io.table_files import replacing
+from gpustroke.tools.evaluation import Evaluation, assign_folds, cross_validate
+from gpustroke.tools.model import MOST_ENDINGS, ToolModel
+from gpustroke.tools.recipe import Recipe
+from gpustroke.tools.summaries import cautions, headline
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+PLOT_FORMATS = (".png", ".pdf", ".svg")
+
+
+def train(
+    store: StoreLike,
+    labels: Location,
+    output: Location | None = None,
+    device: str = "auto",
+    *,
+    grouping: str = "all",
+    pages: Pages = None,
+    **choices: Any,
+) -> ToolModel:
+    """Learn the tools of the labelled endings, and write the model if `output` is given.
+
+    `pages` are names or globs. `choices` are the fields of `gpustroke.tools.recipe.Recipe`.
+    """
+    store, recipe, device = open_store(store), Recipe(**choices), choose_device(device).kind
+    if output is not None:
+        check_replaceable(output)
+    labelled = read_labelled(store, labels, recipe, grouping, pages)
+    table = labelled.samples.table
+    groups = table.groupby("label")["group"].nunique()
+    if len(lone := groups.index[groups < 2]):
+        log.warning(
+            "There is only one group or page of %s, so the model cannot know how sheets differ: its confidence "
+            "will be too high, and it will often answer unknown. Add a second sheet.",
+            ", ".join(lone),
+        )
+    if len(table) > MOST_ENDINGS:
+        log.info("Training on %d of the %d labelled endings, spread evenly over the classes.", MOST_ENDINGS, len(table))
+    model = ToolModel.fit(labelled.samples, recipe, device)
+    model.facts = {
+        "gpustroke": version("gpustroke"),
+        "simulated": labelled.is_simulated,
+        "settings": measuring_settings(store),
+        "grouping": grouping,
+        "labels": Path(labels).name,
+        "endings": table.groupby("label").size().to_dict(),
+        "width_px": np.quantile(table["width_px"], [0.05, 0.5, 0.95]).round(2).tolist(),
+        "pages": table.groupby(["page", "label", "group"]).size().reset_index(name="endings").to_dict("records"),
+    }
+    if output is not None:
+        write_model(output, *model.to_arrays())
+    return model
+
+
+def load_model(path: Location, device: str = "auto") -> ToolModel:
+    """Its `classes`, `recipe` and `facts` tell what it knows, how it was made, and from what."""
+    record, arrays = read_model(path)
+    try:
+        return ToolModel.from_arrays(record, arrays, device)
+    except (KeyError, TypeError):
+        raise UsageError(f"{path} is not a model of tools that this version can use. Train it again.") from None
+
+
+def evaluate(
+    store: StoreLike,
+    labels: Location,
+    device: str = "auto",
+    *,
+    split: str = "group",
+    folds: int | None = None,
+    leave_one_out: bool = False,
+    shuffle: bool = False,
+    grouping: str = "all",
+    pages: Pages = None,
+    progress: bool = False,
+    **choices: Any,
+) -> Evaluation:
+    """Cross-validate `train` with the same `choices`. A page without a `group` is a group of its own.
+
+    `split` is what a fold keeps whole: group, page, formation, stroke or ending. `shuffle` deals the
+    labels out again among the pages, as a control that should score at chance.
+    """
+    recipe, device = Recipe(**choices), choose_device(device).kind
+    labelled = read_labelled(open_store(store), labels, recipe, grouping, pages)
+    if shuffle:
+        labelled = _shuffled(labelled, recipe.seed)
+    table = labelled.samples.table
+    assigned = assign_folds(table, split, folds, leave_one_out, recipe.seed)
+    evaluation = cross_validate(labelled.samples, labelled.pages, assigned, recipe, device, progress)
+    leaks = bool(table.assign(fold=assigned).groupby("group")["fold"].nunique().max() > 1)
+    context = {"simulated": labelled.is_simulated, "split": split, "leaks": leaks, "shuffled": shuffle}
+    return Evaluation(
+        context | {"grouping": grouping} | evaluation.figures,
+        evaluation.cases.assign(simulated_training=labelled.is_simulated),
+        evaluation.pages.assign(simulated_training=labelled.is_simulated),
+    )
+
+
+def _shuffled(labelled: Labelled, seed: int) -> Labelled:
+    """Whatever had one label on one page still has one label."""
+    table = labelled.samples.table
+    units = table.groupby(["page", "label"])
+    dealt = np.random.default_rng(seed).permutation(units["label"].first().to_numpy(object))
+    table = table.assign(label=dealt[units.ngroup()])
+    pages = labelled.pages.assign(truth=labelled.pages["page"].map(table.groupby("page")["label"].first())).dropna()
+    return replace(labelled, samples=replace(labelled.samples, table=table), pages=pages)
+
+
+def confusion_plot(evaluation: Evaluation, output: Location | None = None) -> "Figure":
+    """The confusion matrix under its figures and cautions. `output` is a .png, .pdf or .svg file."""
+    from gpustroke.pictures.tools import confusion_figure
+
+    figures = evaluation.figures
+    title = f"{figures['endings']:,} held-out endings, {figures['folds']} folds by {figures['split']}"
+    figure = confusion_figure(evaluation.confusion, [title, headline(figures, "balanced_accuracy"), *cautions(figures)])
+    if output is not None:
+        if (suffix := Path(output).suffix.lower()) not in PLOT_FORMATS:
+            raise UsageError(f"A plot is written as {', '.join(PLOT_FORMATS)}; not to {output}.")
+        with replacing(Path(output)) as partial:
+            figure.savefig(partial, format=suffix[1:], dpi=200)
+    return figure

@@ -1,0 +1,91 @@
+"""The tool map of a page, and the confusion matrix of an evaluation."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from matplotlib import colormaps, get_data_path
+from matplotlib.figure import Figure
+from PIL import Image, ImageDraw, ImageFont
+
+from gpustroke.pictures.overlay import Colour, draw_dots
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# Paul Tol's muted scheme, which colour-blind readers can tell apart, and one orange.
+_PALETTE = ("#332288", "#CC6677", "#117733", "#DDCC77", "#88CCEE", "#882255", "#44AA99", "#EE7733", "#AA4499", "#999933")
+_UNKNOWN: Colour = (110, 110, 110)
+_LEAST_LEGEND_WIDTH = 560
+
+
+def tool_colours(classes: Sequence[str]) -> dict[str, Colour]:
+    """A colour for each class, and grey for `unknown`."""
+    if len(classes) <= len(_PALETTE):
+        colours = [tuple(bytes.fromhex(code[1:])) for code in _PALETTE]
+    else:
+        colours = colormaps["turbo"](np.linspace(0, 1, len(classes)), bytes=True).tolist()
+    return {name: (c[0], c[1], c[2]) for name, c in zip(classes, colours, strict=False)} | {"unknown": _UNKNOWN}
+
+
+def draw_tools(
+    picture: np.ndarray,
+    regions: np.ndarray,
+    strokes: "pd.DataFrame",
+    endings: "pd.DataFrame",
+    colours: Mapping[str, Colour],
+    dot: int,
+) -> None:
+    """Tint each stroke, and put a dot on each ending, in the colour of its `label`.
+
+    `regions` has the stroke of each pixel, or -1. `strokes` has a row for each, with its `opacity`.
+    """
+    pixels, inked = picture.reshape(-1, 3), np.flatnonzero(regions >= 0)
+    owners = regions.ravel()[inked]
+    tints = np.array(list(colours.values()), np.float32)[strokes["label"].map({n: i for i, n in enumerate(colours)}).to_numpy(int)]
+    opacity = strokes["opacity"].to_numpy(np.float32)[owners, None]
+    pixels[inked] = pixels[inked] * (1 - opacity) + tints[owners] * opacity
+    draw_dots(picture, endings["x"].to_numpy(), endings["y"].to_numpy(), (255, 255, 255), dot + max(2, dot // 3))
+    for label, rows in endings.groupby("label"):
+        draw_dots(picture, rows["x"].to_numpy(), rows["y"].to_numpy(), colours[str(label)], dot)
+
+
+def with_legend(picture: np.ndarray, colours: Mapping[str, Colour], notes: Sequence[str]) -> np.ndarray:
+    """The picture with a legend below it, so that its coordinates still hold."""
+    width = max(picture.shape[1], _LEAST_LEGEND_WIDTH)
+    size = max(14, width // 50)
+    font = ImageFont.truetype(Path(get_data_path()) / "fonts" / "ttf" / "DejaVuSans.ttf", size)
+    entries = [(f"■ {name}", colour) for name, colour in colours.items()]
+    step = int(max(font.getlength(text) for text, _ in entries)) + 2 * size
+    columns = max(1, (width - size) // step)
+    rows, line = -(-len(entries) // columns), size * 3 // 2
+    sheet = Image.new("RGB", (width, len(picture) + (rows + len(notes)) * line + size), "white")
+    sheet.paste(Image.fromarray(picture))
+    draw, top = ImageDraw.Draw(sheet), len(picture) + size // 2
+    for number, (text, colour) in enumerate(entries):
+        place = (size + number % columns * step, top + number // columns * line)
+        draw.text(place, text, "black", font)
+        draw.text(place, "■", colour, font, stroke_width=1)
+    for number, note in enumerate(notes):
+        draw.text((size, top + (rows + number) * line), note, "black", font)
+    return np.asarray(sheet)
+
+
+def confusion_figure(confusion: "pd.DataFrame", caption: Sequence[str]) -> Figure:
+    """Counts, shaded by their share of the true class. `confusion` has a row for each true class."""
+    counts = confusion.to_numpy()
+    shares, side = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1), max(6.5, 2.5 + 0.5 * len(counts))
+    figure = Figure(figsize=(side + 1, side), layout="constrained")
+    axes = figure.subplots()
+    image = axes.imshow(100 * shares, cmap="Blues", vmin=0, vmax=100)
+    figure.colorbar(image, label="% of the true class", shrink=0.7)
+    for row, column in zip(*np.nonzero(counts), strict=True):
+        colour = "white" if shares[row, column] > 0.55 else "black"
+        axes.text(column, row, str(counts[row, column]), ha="center", va="center", color=colour)
+    slanted = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
+    axes.set_xticks(range(counts.shape[1]), list(confusion.columns), parse_math=False, **slanted)
+    axes.set_yticks(range(len(counts)), list(confusion.index), parse_math=False)
+    axes.set(xlabel="Answer", ylabel="True class")
+    figure.suptitle("\n".join(caption), fontsize=10, parse_math=False)
+    return figure
