@@ -34,8 +34,7 @@ _RECIPE = (
         "--abstain",
         type=float,
         metavar="SHARE",
-        help="The share of endings by known tools that may be called unknown; 0 never abstains. Else it follows "
-        "the error rate, from 0.005 to 0.05.",
+        help="The share of endings by known tools that may be called unknown; 0 never abstains. Else searched.",
     ),
     click.option("--seed", type=click.IntRange(0), default=0, show_default=True),
     options.device,
@@ -120,6 +119,8 @@ def evaluate(
     from gpustroke.io.table_files import write_table
     from gpustroke.tools.summaries import describe_evaluation
 
+    if output and Path(output).resolve() == Path(labels).resolve():
+        raise click.UsageError("-o names the labels file, which would be overwritten.")
     evaluation = tools.evaluate(store, labels, pages=pages or None, progress=True, **choices)
     click.echo(json.dumps(evaluation.figures) if as_json else describe_evaluation(evaluation))
     if plot:
@@ -132,7 +133,9 @@ def evaluate(
 @command.command()
 @options.store
 @click.option("--model", required=True, metavar="MODEL")
-@click.option("--per", type=click.Choice(["ending", "stroke", "formation", "page"]), default="ending", show_default=True)
+@click.option(
+    "--per", type=click.Choice(["ending", "stroke", "formation", "page"]), default="ending", show_default=True
+)
 @_pages
 @click.option("--maps", metavar="DIR", help="Draw each page with its strokes in their tools' colours.")
 @options.table_output

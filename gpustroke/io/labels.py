@@ -1,6 +1,7 @@
 """Labels files: which page, or which box on a page, has which label."""
 
 import math
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -60,12 +61,12 @@ class Labels:
 
 
 def read_label_rows(path: str | PathLike[str], required: Iterable[str] = ("page", "label")) -> list[LabelRow]:
-    """Labels, and groups, that differ only in letter case are one, spelled as it first stands."""
+    """Labels, and groups, that differ only in letter case or a closing full stop are one, spelled as it first stands."""
     spellings: dict[tuple[str, str], str] = {}
     rows = []
     for line, cells in read_rows(path, list(required)):
         label, group = (
-            spellings.setdefault((column, _folded(cells.get(column, ""))), cells.get(column, ""))
+            spellings.setdefault((column, _folded(cells.get(column, "")).removesuffix(".")), cells.get(column, ""))
             for column in ("label", "group")
         )
         rows.append(LabelRow(line, cells["page"], label, group, _box(f"{path}, line {line}", cells), cells))
@@ -105,17 +106,14 @@ def match_rows(rows: Iterable[LabelRow], pages: Iterable[str]) -> Labels:
 
 
 def _folded(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", name).replace("\\", "/").casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", name).replace("\\", "/").casefold().split())
 
 
 def _box(place: str, cells: Mapping[str, str]) -> tuple[float, ...] | None:
     texts = [cells.get(corner, "") for corner in _CORNERS]
     if not any(texts):
         return None
-    for corner, text in zip(_CORNERS, texts, strict=True):
-        whole, comma, rest = text.partition(",")
-        if comma and len(rest) == 3 and 0 < len(whole) < 3 and whole != "0":
-            raise UsageError(f"{place}: {corner} is {text!r}, which could be a thousands separator or a decimal comma.")
+    _refuse_ambiguous(place, texts)
     try:
         x0, y0, x1, y1 = (float(text.replace(",", ".")) for text in texts)
     except ValueError:
@@ -123,3 +121,15 @@ def _box(place: str, cells: Mapping[str, str]) -> tuple[float, ...] | None:
     if not math.isfinite(x0 + y0 + x1 + y1):
         raise UsageError(f"{place}: a box needs four numbers x0, y0, x1, y1, not {texts}.")
     return min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)
+
+
+def _refuse_ambiguous(place: str, texts: list[str]) -> None:
+    """1,200 and 1.200 may be a thousand or one, unless another corner shows the mark to be a decimal one."""
+    for mark in ",.":
+        marked = [(corner, text) for corner, text in zip(_CORNERS, texts, strict=True) if mark in text]
+        if marked and all(re.fullmatch(r"[1-9]\d?[,.]\d{3}", text) for _, text in marked):
+            corner, text = marked[0]
+            raise UsageError(
+                f"{place}: {corner} is {text!r}, which could hold a thousands separator or a decimal mark. "
+                "Write whole pixels, without separators."
+            )

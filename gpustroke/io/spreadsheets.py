@@ -21,7 +21,7 @@ def read_rows(path: str | PathLike[str], required: Sequence[str]) -> list[Row]:
         for place, line in enumerate(lines):
             header = [cell.strip().casefold() for cell in line]
             if set(required) <= set(header):
-                return _rows(path, header, lines, place)
+                return _closed(path, _rows(path, header, lines, place), required)
     raise UsageError(f"{path} has no header row with the columns {' and '.join(required)}.")
 
 
@@ -46,11 +46,19 @@ def _rows(path: str | PathLike[str], header: list[str], lines: list[list[str]], 
         raise UsageError(f"{path} has two columns named {doubled.pop()!r}. Keep one.")
     rows = []
     for number, line in enumerate(lines[header_place + 1 :], header_place + 2):
-        cells = [_unguarded(cell.strip()) for cell in line]
+        cells = [_unguarded(cell.replace("\0", "").strip()) for cell in line]
         if any(cells[len(header) :]):
             raise UsageError(f"{path}, line {number}: more cells than columns. Quote a value that holds a separator.")
         if any(cells) and [cell.casefold() for cell in cells] != header:
             rows.append((number, dict(zip(header, cells + [""] * len(header), strict=False))))
+    return rows
+
+
+def _closed(path: str | PathLike[str], rows: list[Row], required: Sequence[str]) -> list[Row]:
+    """A quotation mark that is never closed would swallow the rows below it."""
+    for number, cells in rows:
+        if any("\n" in cells[name] for name in required):
+            raise UsageError(f"{path}, line {number}: a cell runs over several lines. Is a quotation mark missing?")
     return rows
 
 

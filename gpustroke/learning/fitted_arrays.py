@@ -16,7 +16,8 @@ def take_apart(fitted: Any, prefix: str, arrays: dict[str, np.ndarray]) -> dict[
         else:
             arrays[prefix + name] = np.asarray(values[name])
     parameters.pop("device", None)
-    return {"kind": type(fitted).__name__, "parameters": parameters, "parts": parts}
+    names = [name for name in values if prefix + name in arrays]
+    return {"kind": type(fitted).__name__, "parameters": parameters, "arrays": names, "parts": parts}
 
 
 def put_together(
@@ -26,9 +27,9 @@ def put_together(
     fitted = {kind.__name__: kind for kind in kinds}[description["kind"]](**description["parameters"])
     if hasattr(fitted, "device"):
         fitted.device = device
-    for key, array in arrays.items():
-        if key.startswith(prefix) and "/" not in (name := key.removeprefix(prefix)):
-            setattr(fitted, name, array if array.ndim else array.item())
+    for name in description["arrays"]:
+        array = arrays[prefix + name]
+        setattr(fitted, name, array if array.ndim else array.item())
     for name, part in description["parts"].items():
         setattr(fitted, name, put_together(part, f"{prefix}{name}/", arrays, kinds, device))
     return fitted

@@ -83,7 +83,9 @@ class Recogniser(ScoringClassifier):
 
     def novelty(self, X: Any, labels: Any) -> np.ndarray:
         """How unlike the class in `labels` each sample is: 0 is typical, and above 1 is unfamiliar."""
-        return self.novelty_.score(self._squashed(self._test_set(X), _NOVELTY_REACH), np.searchsorted(self.classes_, labels))
+        return self.novelty_.score(
+            self._squashed(self._test_set(X), _NOVELTY_REACH), np.searchsorted(self.classes_, labels)
+        )
 
     def _squashed(self, X: np.ndarray, reach: float = 1) -> np.ndarray:
         """Pulls outliers in, since one of them would otherwise take up most of the range from -1 to 1."""

@@ -15,7 +15,18 @@ if TYPE_CHECKING:
     import pandas as pd
 
 # Paul Tol's muted scheme, which colour-blind readers can tell apart, and one orange.
-_PALETTE = ("#332288", "#CC6677", "#117733", "#DDCC77", "#88CCEE", "#882255", "#44AA99", "#EE7733", "#AA4499", "#999933")
+_PALETTE = (
+    "#332288",
+    "#CC6677",
+    "#117733",
+    "#DDCC77",
+    "#88CCEE",
+    "#882255",
+    "#44AA99",
+    "#EE7733",
+    "#AA4499",
+    "#999933",
+)
 _UNKNOWN: Colour = (110, 110, 110)
 _LEAST_LEGEND_WIDTH = 560
 
@@ -43,7 +54,9 @@ def draw_tools(
     """
     pixels, inked = picture.reshape(-1, 3), np.flatnonzero(regions >= 0)
     owners = regions.ravel()[inked]
-    tints = np.array(list(colours.values()), np.float32)[strokes["label"].map({n: i for i, n in enumerate(colours)}).to_numpy(int)]
+    tints = np.array(list(colours.values()), np.float32)[
+        strokes["label"].map({n: i for i, n in enumerate(colours)}).to_numpy(int)
+    ]
     opacity = strokes["opacity"].to_numpy(np.float32)[owners, None]
     pixels[inked] = pixels[inked] * (1 - opacity) + tints[owners] * opacity
     draw_dots(picture, endings["x"].to_numpy(), endings["y"].to_numpy(), (255, 255, 255), dot + max(2, dot // 3))
@@ -83,8 +96,7 @@ def confusion_figure(confusion: "pd.DataFrame", caption: Sequence[str]) -> Figur
     for row, column in zip(*np.nonzero(counts), strict=True):
         colour = "white" if shares[row, column] > 0.55 else "black"
         axes.text(column, row, str(counts[row, column]), ha="center", va="center", color=colour)
-    slanted = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
-    axes.set_xticks(range(counts.shape[1]), list(confusion.columns), parse_math=False, **slanted)
+    axes.set_xticks(range(counts.shape[1]), list(confusion.columns), parse_math=False, rotation=40, ha="right")
     axes.set_yticks(range(len(counts)), list(confusion.index), parse_math=False)
     axes.set(xlabel="Answer", ylabel="True class")
     figure.suptitle("\n".join(caption), fontsize=10, parse_math=False)

@@ -9,6 +9,8 @@ from gpustroke.collection.run import analyze_collection
 from gpustroke.collection.synth import synthesize
 from gpustroke.io.exports import export
 from gpustroke.io.table_files import write_table
+from gpustroke.synthetic.tool_sheets import DRAWING
+from gpustroke.tools.summaries import SIMULATED_NOTE, headline
 
 log = logging.getLogger("gpustroke")
 
@@ -16,11 +18,17 @@ log = logging.getLogger("gpustroke")
 def demo(store: str | PathLike[str] = "demo.store", progress: bool = False) -> Path:
     """Draw sheets, analyze them, train, predict and write pictures. Returns the folder beside the store."""
     folder = Path(f"{Path(store)}-files")
-    sheets, model = folder / "sheets", folder / "endings.model"
-    log.info("Drew %d simulated sheets with ten shapes of ending.", synthesize("endings", sheets, count=3))
+    sheets, labels = folder / "sheets", folder / "sheets" / "labels.csv"
+    log.info("Drew %d simulated sheets with nine tools.", synthesize("tools", sheets, count=3))
     log.info("Analyzed: %s.", analyze_collection(sheets / "images", store, progress=progress))
-    log.info("With whole sheets held out: %s", tools.evaluate(store, sheets / "labels.csv"))
-    tools.train(store, sheets / "labels.csv", model)
-    write_table(tools.predict(store, model), folder / "predictions.csv")
     export(store, "overlay", folder / "pictures")
+
+    evaluation = tools.evaluate(store, labels, folds=3)
+    tools.confusion_plot(evaluation, folder / "confusion.png")
+    log.info("Endings, with whole specimens held out: %s.", headline(evaluation.figures, "balanced_accuracy"))
+
+    model = tools.train(store, labels, folder / "tools.model")
+    write_table(tools.predict(store, model, pages=DRAWING), folder / "predictions.csv")
+    tools.write_tool_maps(store, model, folder / "maps", pages=DRAWING)
+    log.info("Named the tools in a drawing that the model had not seen. %s", SIMULATED_NOTE)
     return folder

@@ -20,7 +20,8 @@ _LETTERS = {
     "x": [[-0.4 - 0.45j, 0.4 + 0.45j], [0.4 - 0.45j, -0.4 + 0.45j]],
     "y": [[-0.4 - 0.5j, 0.03 + 0.05j], [0.4 - 0.5j, 0.05 + 0.05j, -0.15 + 0.4j, -0.45 + 0.52j]],
 }
-_CELL, _COLUMNS = 330, 3
+DRAWING = "drawing.png"
+_CELL, _DRAWING_ROWS = 330, 4
 
 
 def tool_sheets(rng: np.random.Generator, count: int) -> Iterator[Sheet]:
@@ -30,25 +31,27 @@ def tool_sheets(rng: np.random.Generator, count: int) -> Iterator[Sheet]:
             tool, labels = implement.specimen(rng), {"labels": [{"label": name, "group": f"{name}-{number}"}]}
             yield Sheet(f"{name}/strokes-{number}.png", *tool_sheet([tool] * 6, rng), labels)
             yield Sheet(f"{name}/letters-{number}.png", *tool_sheet([tool] * 3, rng, letters=True), labels)
-    yield mixed_drawing("drawing.png", list(IMPLEMENTS), rng)
+    yield mixed_drawing(DRAWING, list(IMPLEMENTS), rng)
 
 
 def mixed_drawing(name: str, tools: Sequence[str], rng: np.random.Generator) -> Sheet:
-    """A row of strokes by each tool. Its truth is the table `drawing`, a labels file with boxes."""
+    """A column of strokes by each tool. Its truth is the table `drawing`, a labels file with boxes."""
     specimens = [IMPLEMENTS[tool].specimen(rng) for tool in tools]
     boxes = [
-        {"label": tool, "x0": 0, "y0": row * _CELL, "x1": _COLUMNS * _CELL - 1, "y1": (row + 1) * _CELL - 1}
-        for row, tool in enumerate(tools)
+        {"label": tool, "x0": column * _CELL, "y0": 0, "x1": (column + 1) * _CELL, "y1": _DRAWING_ROWS * _CELL}
+        for column, tool in enumerate(tools)
     ]
-    return Sheet(name, *tool_sheet([tool for tool in specimens for _ in range(_COLUMNS)], rng), {"drawing": boxes})
+    return Sheet(name, *tool_sheet(specimens * _DRAWING_ROWS, rng, columns=len(tools)), {"drawing": boxes})
 
 
-def tool_sheet(tools: Sequence[Implement], rng: np.random.Generator, letters: bool = False) -> tuple[np.ndarray, np.ndarray]:
+def tool_sheet(
+    tools: Sequence[Implement], rng: np.random.Generator, letters: bool = False, columns: int = 3
+) -> tuple[np.ndarray, np.ndarray]:
     """The scan and the true mask of a grid with one stroke, or one letter, by each of `tools`."""
-    shape = (_CELL * -(-len(tools) // _COLUMNS), _CELL * _COLUMNS)
+    shape = (_CELL * -(-len(tools) // columns), _CELL * columns)
     ink, mask = np.zeros(shape, np.float32), np.zeros(shape, bool)
     for number, tool in enumerate(tools):
-        row, column = divmod(number, _COLUMNS)
+        row, column = divmod(number, columns)
         paths, nib_angle = _letter(rng) if letters else _free_stroke(rng)
         for points in paths:
             curve = make_interp_spline(np.linspace(0, 1, len(points)), points, k=min(3, len(points) - 1))

@@ -96,7 +96,11 @@ def cross_validate(
         "folds": len(chosen),
         **_figures(cases, classes),
         "calibration_error": calibration_error(cases),
-        "pages": {"pages": len(votes), "without_endings": int((votes["endings"] == 0).sum()), **_figures(votes, classes)},
+        "pages": {
+            "pages": len(votes),
+            "without_endings": int((votes["endings"] == 0).sum()),
+            **_figures(votes, classes),
+        },
         "ranking": ranking.to_dict("records"),
         "recipe": asdict(recipe),
         "chosen": chosen,
@@ -126,4 +130,6 @@ def calibration_error(cases: pd.DataFrame) -> float | None:
     if named.empty:
         return None
     gaps = (named["label"] == named["truth"]) - named["confidence"]
-    return float(gaps.groupby((named["confidence"] * _BINS).astype(int).clip(0, _BINS - 1)).sum().abs().sum() / len(gaps))
+    return float(
+        gaps.groupby((named["confidence"] * _BINS).astype(int).clip(0, _BINS - 1)).sum().abs().sum() / len(gaps)
+    )

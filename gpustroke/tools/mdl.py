@@ -12,10 +12,12 @@ import numpy as np
 from gpustroke.backend.jit import jit
 
 _NODES = 7  # three levels of halving; the marks between two nodes are evenly spaced
-_CUT = 0.003**2  # variance below which a mode counts as noise, for shapes of unit norm
+# The variance below which a mode counts as noise, for shapes of unit norm. The last is Thodberg's. Starting
+# with it would leave the landmarks in the nearest local minimum, which is where they begin.
+_CUTS = np.array([0.048, 0.024, 0.008, 0.003]) ** 2
 _TOLERANCE = 0.05  # of a node's average parameter about 1/2
 _STEPS = (0.08, 0.04, 0.02, 0.01)
-_ROUNDS, _MOST_SHAPES = 12, 600
+_ROUNDS, _MOST_SHAPES = 10, 300
 
 
 class MdlLandmarks:
@@ -25,33 +27,39 @@ class MdlLandmarks:
     """
 
     def fit(self, points: np.ndarray) -> Self:
-        """`lengths_` has the description length at the start and after each round."""
-        curves = _as_complex(points[:: -(-len(points) // _MOST_SHAPES)])
-        nodes, marks, lengths = np.full((len(curves), _NODES), 0.5), curves, []
-        for _ in range(_ROUNDS):
-            drift = nodes.mean(axis=0) - 0.5
-            lengths.append(self._fit_model(marks) + (drift**2).sum() / _TOLERANCE**2)
-            marks = _slide(curves, nodes, nodes - drift, self.mean_, self.modes_)
-        self.lengths_ = np.array([*lengths, self._fit_model(marks) + ((nodes.mean(axis=0) - 0.5) ** 2).sum() / _TOLERANCE**2])
+        """`lengths_` has the description length before and after."""
+        marks = curves = _as_complex(points[:: -(-len(points) // _MOST_SHAPES)])
+        nodes = np.full((len(curves), _NODES), 0.5)
+        before = self._fit_model(marks, nodes)
+        for cut in np.repeat(_CUTS, _ROUNDS):
+            marks = _slide(curves, nodes, nodes - nodes.mean(axis=0) + 0.5, self.mean_, self._modes(cut), cut)
+            after = self._fit_model(marks, nodes)
+        self.lengths_ = np.array([before, after])
         return self
 
     def transform(self, points: np.ndarray) -> np.ndarray:
         """The same curves, with their landmarks moved to where they fit the model best."""
-        nodes = np.full((len(points), _NODES), 0.5)
-        marks = _slide(_as_complex(points), nodes, nodes.copy(), self.mean_, self.modes_)
+        curves, nodes = _as_complex(points), np.full((len(points), _NODES), 0.5)
+        for cut in _CUTS[1::2]:
+            marks = _slide(curves, nodes, np.full_like(nodes, 0.5), self.mean_, self._modes(cut), cut)
         return marks.astype(np.complex64).view(np.float32).reshape(points.shape)
 
-    def _fit_model(self, marks: np.ndarray) -> float:
-        """Procrustes alignment and principal components. Returns the description length."""
+    def _fit_model(self, marks: np.ndarray, nodes: np.ndarray) -> float:
+        """Procrustes alignment and principal components. Returns the description length with the node cost."""
         shapes = marks - marks.mean(axis=1, keepdims=True)
         shapes /= np.linalg.norm(shapes, axis=1, keepdims=True) + 1e-12
         self.mean_ = np.ascontiguousarray(np.linalg.eigh(shapes.T @ shapes.conj())[1][:, -1])
         residuals = (shapes * np.exp(-1j * np.angle(shapes @ self.mean_.conj()))[:, None] - self.mean_).view(float)
-        variances, modes = np.linalg.eigh(residuals.T @ residuals / len(residuals))
-        is_large = variances > _CUT
-        # Scaled so that the Mahalanobis distance is (|r|^2 - |modes r|^2) / cut.
-        self.modes_ = np.ascontiguousarray((modes[:, is_large] * np.sqrt(1 - _CUT / variances[is_large])).T)
-        return float((1 + np.log(variances[is_large] / _CUT)).sum() + variances[~is_large].sum() / _CUT)
+        variances, axes = np.linalg.eigh(residuals.T @ residuals / len(residuals))
+        is_large = variances > _CUTS[-1]
+        self.variances_, self.axes_ = variances[is_large], axes.T[is_large]
+        length = (1 + np.log(self.variances_ / _CUTS[-1])).sum() + variances[~is_large].sum() / _CUTS[-1]
+        return float(length + ((nodes.mean(axis=0) - 0.5) ** 2).sum() / _TOLERANCE**2)
+
+    def _modes(self, cut: float) -> np.ndarray:
+        """Scaled so that the Mahalanobis distance of a residual r is (|r|^2 - |modes r|^2) / cut."""
+        is_large = self.variances_ > cut
+        return np.ascontiguousarray(self.axes_[is_large] * np.sqrt(1 - cut / self.variances_[is_large, None]))
 
 
 def _as_complex(points: np.ndarray) -> np.ndarray:
@@ -60,13 +68,13 @@ def _as_complex(points: np.ndarray) -> np.ndarray:
 
 @jit
 def _slide(
-    curves: np.ndarray, nodes: np.ndarray, anchors: np.ndarray, mean: np.ndarray, modes: np.ndarray
+    curves: np.ndarray, nodes: np.ndarray, anchors: np.ndarray, mean: np.ndarray, modes: np.ndarray, cut: float
 ) -> np.ndarray:
     """Move each node, in place, by ever smaller steps for as long as that pays. Returns the landmarks."""
     marks, residual = np.empty_like(curves), np.empty(curves.shape[1], np.complex128)
     for shape in range(len(curves)):
         curve, own, out = curves[shape], nodes[shape], marks[shape]
-        best = _cost(curve, own, anchors[shape], mean, modes, out, residual)
+        best = _cost(curve, own, anchors[shape], mean, modes, cut, out, residual)
         for step in _STEPS:
             for node in range(_NODES):
                 for change in (step, -step):
@@ -74,7 +82,7 @@ def _slide(
                     while 0.1 <= own[node] + change <= 0.9:
                         before = own[node]
                         own[node] += change
-                        cost = _cost(curve, own, anchors[shape], mean, modes, out, residual)
+                        cost = _cost(curve, own, anchors[shape], mean, modes, cut, out, residual)
                         if cost >= best:
                             own[node] = before
                             break
@@ -110,6 +118,7 @@ def _cost(
     anchors: np.ndarray,
     mean: np.ndarray,
     modes: np.ndarray,
+    cut: float,
     marks: np.ndarray,
     residual: np.ndarray,
 ) -> float:
@@ -125,4 +134,4 @@ def _cost(
     explained, tether = np.dot(modes, flat), 0.0
     for node in range(_NODES):
         tether += (nodes[node] - anchors[node]) ** 2
-    return (np.dot(flat, flat) - np.dot(explained, explained)) / _CUT + tether / _TOLERANCE**2
+    return (np.dot(flat, flat) - np.dot(explained, explained)) / cut + tether / _TOLERANCE**2

@@ -15,7 +15,7 @@ class Recipe:
     """`features` is `all`, or names from `FAMILIES` with commas between them. `keep` is how many of them to keep.
 
     `keep`, `C`, `gamma` and `neighbours` are searched where they are None. `abstain` is the share of
-    endings by known tools that may be called unknown: None follows the error rate, and 0 never abstains.
+    endings by known tools that may be called unknown: None finds it, and 0 never abstains.
     """
 
     features: str = "all"

@@ -7,7 +7,12 @@ import pandas as pd
 
 from gpustroke.tools.model import UNKNOWN
 
-KEYS = {"ending": ["page", "ending"], "stroke": ["page", "stroke"], "formation": ["page", "formation"], "page": ["page"]}
+KEYS = {
+    "ending": ["page", "ending"],
+    "stroke": ["page", "stroke"],
+    "formation": ["page", "formation"],
+    "page": ["page"],
+}
 PLACE = ["page", "ending", "x", "y", "formation", "stroke"]
 
 

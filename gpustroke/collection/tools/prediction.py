@@ -34,7 +34,9 @@ def predict(
     model, parts, coarse = _comparable_model(store, model, device), [], []
     for names, samples in read_batches(store, choose_pages(store, pages), model.recipe):
         judged = (samples.table, model.classes, *model.judge(samples))
-        parts.append(ending_labels(*judged) if per == "ending" else with_silent(vote(*judged, per), _units(store, names, per)))
+        parts.append(
+            ending_labels(*judged) if per == "ending" else with_silent(vote(*judged, per), _units(store, names, per))
+        )
         widths = samples.table.groupby("page")["width_px"].median()
         coarse += list(widths.index[widths < _COARSER * model.facts["width_px"][0]])
     if coarse:
@@ -51,7 +53,9 @@ def _comparable_model(store: Store, model: ToolModel | Location, device: str) ->
     model = model if isinstance(model, ToolModel) else load_model(model, device)
     trained, measured = model.facts["settings"], measuring_settings(store)
     if differing := sorted(key for key in trained if key in measured and trained[key] != measured[key]):
-        listed = ", ".join(f"{key} is {measured[key]} in the store and {trained[key]} in the model" for key in differing)
+        listed = ", ".join(
+            f"{key} is {measured[key]} in the store and {trained[key]} in the model" for key in differing
+        )
         raise UsageError(
             f"The store's endings cannot be compared with the model's: {listed}. Analyze the pages and the "
             "reference sheets with the same --config and --set."

@@ -42,7 +42,9 @@ class Labelled:
 def measuring_settings(store: Store) -> dict[str, Any]:
     """The settings on which the features depend."""
     settings = store.settings.items()
-    return {key: value for key, value in settings if key.split(".")[0] in _MEASURING_SECTIONS and key not in _ONLY_SELECTING}
+    return {
+        key: value for key, value in settings if key.split(".")[0] in _MEASURING_SECTIONS and key not in _ONLY_SELECTING
+    }
 
 
 def choose_pages(store: Store, wanted: Pages) -> list[str]:
@@ -96,16 +98,22 @@ def _warn(labels: Labels, analyzed: set[str]) -> None:
     for warning in labels.warnings():
         log.warning(warning)
     if missing := [page for page in labels.by_page if page not in analyzed]:
-        log.warning("%d labelled pages have no strokes analyzed and are left out, such as %s.", len(missing), missing[0])
+        log.warning(
+            "%d labelled pages have no strokes analyzed and are left out, such as %s.", len(missing), missing[0]
+        )
 
 
 def _check_classes(parts: dict[str, Columns], classes: set[str], grouping: str) -> None:
     if not 2 <= len(classes) <= _MOST_CLASSES:
         among = "" if grouping == "all" else f" in the grouping {grouping}"
         listed = f": {', '.join(sorted(classes)[:5])}" if classes else ""
-        raise UsageError(f"The labels must name from 2 to {_MOST_CLASSES} classes{among}, and name {len(classes)}{listed}.")
+        raise UsageError(
+            f"The labels must name from 2 to {_MOST_CLASSES} classes{among}, and name {len(classes)}{listed}."
+        )
     counts = pd.Series(np.concatenate([[], *(columns["label"] for columns in parts.values())])).value_counts()
-    if scarce := [f"{name} has {counts.get(name, 0)}" for name in sorted(classes) if counts.get(name, 0) < _FEWEST_ENDINGS]:
+    if scarce := [
+        f"{name} has {counts.get(name, 0)}" for name in sorted(classes) if counts.get(name, 0) < _FEWEST_ENDINGS
+    ]:
         raise UsageError(
             f"Each class needs at least {_FEWEST_ENDINGS} endings; {', '.join(scarce)}. Label more strokes, check "
             "the spelling and the boxes, or see in `gpustroke export STORE overlay` whether the strokes were found."
@@ -116,7 +124,9 @@ def _read_page(store: Store, page: str, recipe: Recipe) -> Columns:
     names = _BASICS + recipe.columns
     columns = store.columns(page, "endings", names + ["outline"] * recipe.needs_outlines)
     if missing := set(names) - columns.keys():
-        raise UsageError(f"{page} was analyzed by a version that did not measure {min(missing)}. Analyze into a new store.")
+        raise UsageError(
+            f"{page} was analyzed by a version that did not measure {min(missing)}. Analyze into a new store."
+        )
     if recipe.needs_outlines:
         columns["points"] = landmarks(columns.pop("outline"), columns["width_px"])
     return columns
