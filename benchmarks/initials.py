@@ -61,9 +61,7 @@ def blocks(work):
     real = initials.search(store, 10, by="block")
     same, other = real[real["same_block"]], real[~real["same_block"]]
     print(f"{same['query_page'].nunique()} woodcuts in {len(same) // 2} pairs have another impression")
-    print(
-        f"  correlation: at least {1 - same['distance'].max():.2f}; of the rest at most {1 - other['distance'].min():.2f}"
-    )
+    print(f"  correlation at least {1 - same['distance'].max():.2f}; others at most {1 - other['distance'].min():.2f}")
     repeats = set(zip(same["query_page"], same["match_page"], strict=True))
     for wear in (1, 1, 2, 3):
         rows = []

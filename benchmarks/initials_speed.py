@@ -1,5 +1,6 @@
 """The speed of the analysis of initials, on one core: python -m benchmarks.initials_speed"""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -26,7 +27,8 @@ PAIRS_OF_THE_PAPER = 4000 * 3999 // 2
 
 
 def cpu_seconds(function):
-    return best_seconds(function, clock=time.process_time)
+    """With those of child processes."""
+    return best_seconds(function, clock=lambda: time.process_time() + sum(os.times()[2:4]))
 
 
 def time_graphs(stored):
@@ -85,8 +87,8 @@ def time_search(store, count=100_000):
             "--query",
             query,
         ]
-        inside = best_seconds(lambda by=by: initials.search(store, 10, query, by))
-        outside = best_seconds(lambda words=words: subprocess.run(words, check=True, capture_output=True))
+        inside = cpu_seconds(lambda by=by: initials.search(store, 10, query, by))
+        outside = cpu_seconds(lambda words=words: subprocess.run(words, check=True, capture_output=True))
         print(f"  search by {by}: {inside:.3f} s in Python, {outside:.2f} s as a command")
 
 

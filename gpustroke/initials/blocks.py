@@ -58,8 +58,9 @@ class Impression:
     @cached_property
     def frame(self) -> np.ndarray:
         """From the sketch to the picture. It follows the carved area, whatever the margins and the inking."""
-        steepness = cv2.magnitude(*gradients(blurred(self.picture, 1)))
-        carved = (blurred(steepness, 3) / max(1.0, 0.6 * float(steepness.mean())) - 0.5).clip(1e-6, 1)
+        steepness = blurred(cv2.magnitude(*gradients(blurred(self.picture, 1))), 3.5)
+        usual = np.vdot(steepness, steepness) / (steepness.sum() + 1) + 1
+        carved = (3 * steepness / usual - 1.2).clip(1e-6, 1)
         moments = cv2.moments(carved)
         centre = np.array([moments["m10"], moments["m01"]]) / moments["m00"]
         step = 2 * _REACH * np.sqrt(np.sqrt(moments["mu20"] * moments["mu02"]) / moments["m00"]) / SKETCH_SIDE

@@ -17,6 +17,7 @@ _WIDEST, _TALLEST = 1.75, 2.6  # width to height, and height to width
 _LEAST_LEAD = 0.075  # in solidity, over the text to the right, for a side of three lines
 _LEAST_TEXT = 0.011  # strokes of writing for each pixel of a row
 _MARGIN, _PAINT_MARGIN = 0.12, 0.25  # pen flourishes fade out beyond the paint that is found
+_PAINT_WEIGHT = 1.5  # paint does not run into the text, so its outline is the better one
 _OUTWARDS = np.array([-1, -1, 1, 1])
 
 
@@ -25,8 +26,8 @@ def find_initials(grey: np.ndarray, preview: np.ndarray, least_lines: float) -> 
     layers = page_layers(grey, preview)
     if layers is None:
         return np.empty((0, 4), np.int32)
-    marks, found = _Layer(layers.ink | layers.paint), []
-    painted = [(_Layer(layers.paint), _PAINT_MARGIN)] if layers.paint.any() else []
+    marks, found = _Layer(layers.ink | layers.paint, (0.3, 0.2)), []
+    painted = [(_Layer(layers.paint, (0.65, 0.2)), _PAINT_MARGIN)] if layers.paint.any() else []
     for layer, margin in [(marks, _MARGIN), *painted]:
         boxes = np.array([*layer.candidates()], int).reshape(-1, 4)
         boxes = boxes[_has_shape(boxes, least_lines)]
@@ -42,7 +43,8 @@ class _Layer:
     Its boxes end behind their last pixel.
     """
 
-    def __init__(self, mask: np.ndarray) -> None:
+    def __init__(self, mask: np.ndarray, reach: tuple[float, float]) -> None:
+        self._reach = np.tile(reach, 2)
         rows = cv2.blur(mask * np.uint8(255), (round(1.5 * PITCH) | 1, 2))
         self.solidity = cv2.morphologyEx(rows, cv2.MORPH_OPEN, np.ones((round(1.25 * PITCH) | 1, 1), np.uint8))
         _, self.labels, stats, _ = cv2.connectedComponentsWithStats(mask)
@@ -66,10 +68,12 @@ class _Layer:
         """The solid areas at several levels, each fitted to its ink, and the tall marks as they are."""
         yield from self.boxes[1:][self.boxes[1:, 3] - self.boxes[1:, 1] > PITCH]
         small = self.solidity[::2, ::2]
-        cores = cv2.morphologyEx(small, cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
-        cores = cv2.morphologyEx(cores, cv2.MORPH_OPEN, np.ones((PITCH // 2 | 1, round(0.7 * PITCH) | 1), np.uint8))
-        for level in _LEVELS:
-            stats = 2 * cv2.connectedComponentsWithStats((cores > 255 * level).view(np.uint8))[2][1:]
+        small = cv2.morphologyEx(small, cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
+        # The wider opening parts a large initial from the bar or the border that grows out of it.
+        shapes = [np.ones((PITCH // 2 | 1, round(width * PITCH / 2) | 1), np.uint8) for width in (1.4, 4.5)]
+        opened = [cv2.morphologyEx(small, cv2.MORPH_OPEN, shape) for shape in shapes]
+        for cores in (solid > 255 * level for solid in opened for level in _LEVELS if solid.max() > 255 * level):
+            stats = 2 * cv2.connectedComponentsWithStats(cores.view(np.uint8))[2][1:]
             for x, y, width, height, _ in stats[stats[:, 2:4].max(axis=1) < _WIDEST * _MOST_HEIGHT * PITCH]:
                 yield from self._fitted(np.array([x, y, x + width, y + height]))
 
@@ -84,7 +88,7 @@ class _Layer:
         if parts.any():
             whole = np.concatenate([self.boxes[parts, :2].min(axis=0), self.boxes[parts, 2:].max(axis=0)])
             # What reaches much further is a flourish, or text or a page edge that the initial touches.
-            yield np.where(np.abs(whole - box) <= max(1.2 * PITCH, 0.35 * (y1 - y0)), whole, box)
+            yield np.where(np.abs(whole - box) <= np.maximum(1.2 * PITCH, self._reach * (y1 - y0)), whole, box)
 
 
 def _has_shape(boxes: np.ndarray, least_lines: float) -> np.ndarray:
@@ -102,11 +106,14 @@ def _scores(boxes: np.ndarray, layer: _Layer, marks: _Layer) -> np.ndarray:
     above = layer.mean("solidity", x0, y0 - PITCH, x1, y0 - 0.2 * PITCH)
     below = layer.mean("solidity", x0, y1 + 0.2 * PITCH, x1, y1 + PITCH)
     text = marks.mean("strokes", x1 + 0.2 * PITCH, y0, x1 + 4 * PITCH, y1)
-    before = np.min([layer.mean("ink", x0 - (gap + 0.4) * PITCH, y0, x0 - gap * PITCH, y1) for gap in (0, 0.3, 0.6)], 0)
+    more_text = marks.mean("strokes", x1 + 2 * PITCH, y0, x1 + 8 * PITCH, y1 + 2 * PITCH)
     side = np.sqrt((x1 - x0) * (y1 - y0)) / PITCH
+    gaps = np.outer([0, 0.3, 0.6], np.maximum(1, side / 3)) * PITCH
+    before = np.min([layer.mean("ink", x0 - gap - 0.4 * PITCH, y0, x0 - gap, y1) for gap in gaps], axis=0)
     is_initial = ((own - right) * np.sqrt(side / 3) > _LEAST_LEAD) & (right < 0.5 * own) & (text > _LEAST_TEXT)
+    is_initial &= more_text > 0.7 * _LEAST_TEXT
     is_initial &= (np.maximum(above, below) < 0.6 * own) & (before < 0.4 * own)
-    return is_initial * (own - (left + right + above + below) / 4) * side
+    return is_initial * (own - (left + right + above + below) / 4) * side * (1 if layer is marks else _PAINT_WEIGHT)
 
 
 def _best_apart(scored: np.ndarray) -> np.ndarray:
@@ -117,7 +124,7 @@ def _best_apart(scored: np.ndarray) -> np.ndarray:
         kept.append(boxes[0])
         areas = (boxes[:, 2:] - boxes[:, :2]).prod(axis=1)
         is_same = shared_areas(boxes[:1], boxes)[0] >= 0.3 * np.minimum(areas, areas[0])
-        is_tail = (shared_areas(boxes[:1] + PITCH * _OUTWARDS, boxes)[0] > 0) & (scores < 0.4 * scores[0])
+        is_tail = (shared_areas(boxes[:1] + PITCH * _OUTWARDS, boxes)[0] > 0) & (scores < 0.5 * scores[0])
         waiting = waiting[~(is_same | is_tail)]
     return np.reshape(kept, (-1, 4))
 

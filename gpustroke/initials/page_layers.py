@@ -7,13 +7,12 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from scipy import fft, signal
 
 from gpustroke.initials.picture import blurred, resized
 
 PITCH = 24  # from one line of text to the next, in pixels of the layers
 _SURVEY_SIDE, _STRIP = 1400, 48
-_LEAST_PITCH = 8
+_LEAST_PITCH, _LEAST_PAGE = 8, 600
 
 
 @dataclass(frozen=True)
@@ -40,15 +39,26 @@ def page_layers(grey: np.ndarray, preview: np.ndarray) -> PageLayers | None:
     return PageLayers(_without_rules(ink), paint, np.divide(grey.shape, ink.shape)[::-1])
 
 
+def is_page_of_text(grey: np.ndarray, preview: np.ndarray) -> bool:
+    """Whether an image is oblong and many lines high, and much of its ink lies in marks no higher than a line."""
+    layers = page_layers(grey, preview) if max(grey.shape) >= max(_LEAST_PAGE, 1.15 * min(grey.shape)) else None
+    if layers is None or len(layers.ink) < 20 * PITCH:
+        return False
+    heights, areas = cv2.connectedComponentsWithStats(layers.ink)[2][1:, 3:].T
+    return bool(areas[heights < 1.5 * PITCH].sum() > 0.3 * areas.sum())
+
+
 def line_pitch(darkness: np.ndarray) -> float | None:
     """The first strong repeat down narrow strips of the page, which skew and columns do not disturb."""
+    from scipy import signal
+
     height, width = darkness.shape
     if min(height, width) < 2 * _STRIP:
         return None
     edges = cv2.absdiff(darkness[:, 1:], darkness[:, :-1]).astype(np.float32)
     strips = np.sqrt(cv2.resize(edges, (width // _STRIP, height), interpolation=cv2.INTER_AREA) + 1)
     strips = cv2.GaussianBlur(strips, (1, 0), 0, sigmaY=1.5) - cv2.blur(strips, (1, height // 12 | 1))
-    repeats = fft.irfft((np.abs(fft.rfft(strips, 2 * height, axis=0)) ** 2).sum(axis=1))[: height // 5]
+    repeats = np.fft.irfft((np.abs(np.fft.rfft(strips, 2 * height, axis=0)) ** 2).sum(axis=1))[: height // 5]
     peaks, found = signal.find_peaks(repeats, prominence=0.03 * repeats[0] + 1e-3)
     if (letter := _letter_height(_ink(darkness))) is None:
         return None

@@ -12,7 +12,10 @@ import pandas as pd
 
 from gpustroke.collection.initials.index import Initials
 from gpustroke.collection.initials.measures import MOST_IN_A_MATRIX, Measure
+from gpustroke.config import load_settings
 from gpustroke.errors import ImageError, UsageError
+from gpustroke.initials.finding import find_initials
+from gpustroke.initials.page_layers import is_page_of_text
 from gpustroke.initials.picture import has_ink, standard_picture
 from gpustroke.initials.texture import texture_counts
 from gpustroke.io.images import scan_from_array
@@ -24,8 +27,7 @@ from gpustroke.records import Columns, Scan
 log = logging.getLogger("gpustroke")
 Image: TypeAlias = str | PathLike[str] | np.ndarray
 _MOST_ROWS = 50_000_000
-_SHORTLIST, _LONG_SHORTLIST, _ALIGNED = 48, 400, 12
-_PAGE_SIDE = 800
+_SHORTLIST, _LONG_SHORTLIST, _ALIGNED = 96, 400, 12
 
 
 def search(
@@ -90,7 +92,6 @@ class _Queries:
 
     def table(self) -> Columns:
         """Of an outside image, described with the store's settings."""
-        from gpustroke.config import load_settings
         from gpustroke.initials.analysis import describe_initials
 
         stored = {key: value for key, value in self.initials.store.settings.items() if key.startswith("initials.")}
@@ -115,16 +116,15 @@ def _stored_rows(initials: Initials, query: Image | None) -> np.ndarray | None:
 
 def _query_boxes(scan: Scan) -> np.ndarray:
     """The initials on a page of text. Any other image is one initial."""
-    height, width = scan.grey.shape
-    if max(height, width) >= max(_PAGE_SIDE, 1.2 * min(height, width)):
-        from gpustroke.config import load_settings
-        from gpustroke.initials.finding import find_initials
-
-        boxes = find_initials(scan.grey, scan.preview, load_settings().initials.min_lines)
-        if len(boxes):
-            log.info("The query is a page, with initials at x0, y0, x1, y1 = %s", boxes.tolist())
-            return boxes
-    return np.array([[0, 0, width - 1, height - 1]])
+    whole = np.array([[0, 0, scan.grey.shape[1] - 1, len(scan.grey) - 1]])
+    if not is_page_of_text(scan.grey, scan.preview):
+        return whole
+    boxes = find_initials(scan.grey, scan.preview, load_settings().initials.min_lines)
+    if not len(boxes):
+        log.warning("The query looks like a page of text without an initial. All of it is taken for one.")
+        return whole
+    log.info("The query is a page, with initials at x0, y0, x1, y1 = %s", boxes.tolist())
+    return boxes
 
 
 def _by_style(queries: _Queries, top: int, measure: Measure) -> Columns:
@@ -177,7 +177,7 @@ def _block_matches(queries: _Queries, top: int) -> Iterator[tuple[float, ...]]:
     else:
         pictures, own = map(initials.picture, queries.rows), layouts[queries.rows]
     # The more initials there are, the more come near by chance.
-    length = max(2 * top, int(np.clip(np.sqrt(len(initials)), _SHORTLIST, _LONG_SHORTLIST)))
+    length = max(2 * top, int(np.clip(2 * np.sqrt(len(initials)), _SHORTLIST, _LONG_SHORTLIST)))
     shortlists = nearest(own, layouts, length, own=queries.rows)[0]
     for shortlist in tqdm(shortlists, unit="initial", delay=3, disable=None, leave=False) if top else ():
         impression = Impression(next(pictures))

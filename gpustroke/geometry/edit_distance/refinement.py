@@ -4,6 +4,8 @@ The `field` holds what sending each node to each target would change, while the 
 Its last column, all zero, stands for deletion, which an image writes as -1.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from gpustroke.backend.jit import jit
@@ -14,10 +16,29 @@ _RELAXED_STEPS = 25
 _NEGLIGIBLE = 1e-10
 
 
+class _Search(NamedTuple):
+    """`owner` is the inverse of `image`. A node may not go to a target until the time in `barred`."""
+
+    field: np.ndarray
+    image: np.ndarray
+    owner: np.ndarray
+    barred: np.ndarray
+    scratch: np.ndarray
+    margin: float
+
+
 @jit
 def descend(problem: Problem, image: np.ndarray) -> np.ndarray:
     """Swap, move and delete nodes until no such step helps."""
-    return _tabu_search(problem, image, 0, 0)
+    search, idle, node = _begin(problem, image), 0, 0
+    while idle < len(image):
+        change, target, refuge = _best_step(problem, search, node, 1, 0.0)
+        idle += 1
+        if change < -search.margin:
+            _take_step(problem, search, node, target, refuge, 0)
+            idle = 0
+        node = (node + 1) % len(image)
+    return search.image
 
 
 @jit
@@ -68,74 +89,73 @@ def _spread(problem: Problem, field: np.ndarray, node: int, target: int, weight:
 
 
 @jit
+def _begin(problem: Problem, start: np.ndarray) -> _Search:
+    rows, columns = problem.nodes.shape
+    field, owner = np.zeros((rows, columns + 1)), np.full(columns + 1, -1)
+    field[:, :columns] = problem.nodes
+    for node, target in enumerate(start):
+        _spread(problem, field, node, target, 1.0)
+        owner[target] = node if target >= 0 else -1
+    # Rounding must not pass for an improvement, or the search might never end.
+    margin = _NEGLIGIBLE * (np.abs(field).sum() + np.abs(problem.edges).sum()) / max(1, field.size)
+    return _Search(field, start.copy(), owner, np.zeros(field.shape, np.int32), np.zeros((2, columns + 1)), margin)
+
+
+@jit
 def _tabu_search(problem: Problem, start: np.ndarray, patience: int, tenure: int) -> np.ndarray:
     """Take the best step, uphill too, until `patience` steps bring no record. No node returns within `tenure`."""
-    rows, columns = problem.nodes.shape
-    field, barred = np.zeros((rows, columns + 1)), np.zeros((rows, columns + 1), np.int64)
-    field[:, :columns] = problem.nodes
-    image, owner = np.full(rows, -1), np.full(columns + 1, -1)
-    for node, target in enumerate(start):
-        _move(problem, field, image, owner, node, target)
-    best, above, idle, clock = image.copy(), 0.0, 0, 0
-    margin = _NEGLIGIBLE * (1e-100 + np.abs(field * (field < 0)).sum() / max(1, field.size))
+    search, best, above, idle, clock = _begin(problem, start), start, 0.0, 0, 0
     while idle <= patience:
-        clock += 1
-        change, node, target, refuge = _best_step(problem, field, image, owner, barred, clock, -above - margin)
-        if node < 0:
+        clock, least, step = clock + 1, np.inf, (-1, -1, -1)
+        for node in range(len(start)):
+            change, target, refuge = _best_step(problem, search, node, clock, -above - search.margin)
+            if change < least:
+                least, step = change, (node, target, refuge)
+        if step[0] < 0:
             break
-        for moved, place in ((owner[target], refuge), (node, target)):
-            if moved >= 0:
-                barred[moved, image[moved]] = clock + tenure + clock % 3
-                _move(problem, field, image, owner, moved, place)
-        above, idle = above + change, idle + 1
-        if above < -margin:
-            best, above, idle = image.copy(), 0.0, 0
+        _take_step(problem, search, step[0], step[1], step[2], clock + tenure + clock % 3)
+        above, idle = above + least, idle + 1
+        if above < -search.margin:
+            best, above, idle = search.image.copy(), 0.0, 0
     return best
 
 
 @jit
-def _move(problem: Problem, field: np.ndarray, image: np.ndarray, owner: np.ndarray, node: int, target: int) -> None:
-    _spread(problem, field, node, image[node], -1.0)
-    _spread(problem, field, node, target, 1.0)
-    if owner[image[node]] == node:
-        owner[image[node]] = -1
-    image[node] = target
-    if target >= 0:
-        owner[target] = node
+def _take_step(problem: Problem, search: _Search, node: int, target: int, refuge: int, barred_until: int) -> None:
+    field, image, owner, barred = search[:4]
+    for moved, place in ((owner[target], refuge), (node, target)):
+        if moved >= 0:
+            _spread(problem, field, moved, image[moved], -1.0)
+            _spread(problem, field, moved, place, 1.0)
+            barred[moved, image[moved]] = barred_until
+            if owner[image[moved]] == moved:
+                owner[image[moved]] = -1
+            image[moved], owner[place] = place, moved if place >= 0 else -1
 
 
 @jit
-def _best_step(
-    problem: Problem,
-    field: np.ndarray,
-    image: np.ndarray,
-    owner: np.ndarray,
-    barred: np.ndarray,
-    clock: int,
-    record: float,
-) -> tuple[float, int, int, int]:
-    """The change, a node, its new target, and where that target's owner goes: to the node's old place or nowhere."""
+def _best_step(problem: Problem, search: _Search, node: int, clock: int, record: float) -> tuple[float, int, int]:
+    """The change, the node's new target, and where that target's owner goes: to the node's old place or nowhere."""
     first, second, _, edges = problem
-    best, columns = (np.inf, -1, -1, -1), len(owner) - 1
-    # The edge between two nodes that trade places is not in the field as it should be.
-    lost, gained = np.zeros(columns + 1), np.zeros(columns + 1)
-    for node, place in enumerate(image):
-        lost[:], gained[:] = 0, 0
-        for arc in range(first.starts[node], first.starts[node + 1] if place >= 0 else 0):
-            target = image[first.heads[arc]]
-            for other in range(second.starts[place], second.starts[place + 1]):
-                if second.heads[other] == target:
-                    lost[target] = edges[first.kinds[arc], second.kinds[other]]
-                    back = second.starts[target]
-                    while second.heads[back] != place:
-                        back += 1
-                    gained[target] = edges[first.kinds[arc], second.kinds[back]]
-        for target in range(-1, columns):
-            change, rival, refuge = field[node, target] - field[node, place], owner[target], -1
-            if rival >= 0:
-                swap = field[rival, place] + gained[target]
-                change += lost[target] - field[rival, target] + min(swap, 0.0)
-                refuge = place if swap < 0 else -1
-            if change < best[0] and target != place and (barred[node, target] < clock or change < record):
-                best = (change, node, target, refuge)
+    field, image, owner, barred, scratch, _ = search
+    # The edge between two nodes that trade places is not in the field as it should be: row 0 mends it as it was,
+    # and row 1 as it will be.
+    best, place, scratch[:] = (np.inf, -1, -1), image[node], 0
+    for arc in range(first.starts[node], first.starts[node + 1] if place >= 0 else 0):
+        target = image[first.heads[arc]]
+        for other in range(second.starts[place], second.starts[place + 1]):
+            if second.heads[other] == target:
+                back = second.starts[target]
+                while second.heads[back] != place:
+                    back += 1
+                scratch[0, target] = edges[first.kinds[arc], second.kinds[other]]
+                scratch[1, target] = edges[first.kinds[arc], second.kinds[back]]
+    for target in range(-1, len(owner) - 1):
+        change, rival, refuge = field[node, target] - field[node, place], owner[target], -1
+        if rival >= 0:
+            swap = field[rival, place] + scratch[1, target]
+            change += scratch[0, target] - field[rival, target] + min(swap, 0.0)
+            refuge = place if swap < 0 else -1
+        if change < best[0] and target != place and (barred[node, target] < clock or change < record):
+            best = (change, target, refuge)
     return best
