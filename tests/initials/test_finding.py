@@ -11,7 +11,7 @@ from gpustroke.pictures.initials import BOX as COLOUR
 from gpustroke.pictures.initials import draw_initials
 from gpustroke.pipeline.initials import ANALYSIS
 from gpustroke.pipeline.work import PageWork
-from gpustroke.records import Zone
+from gpustroke.records import Guidance, Zone
 from gpustroke.synthetic.initials import STYLES, initial_page
 
 BOX = ["x0", "y0", "x1", "y1"]
@@ -25,7 +25,9 @@ def overlaps(boxes, others):
 
 
 def initials_of(image, config="default", zones=None):
-    return ANALYSIS.run(PageWork(scan_from_array(image), load_settings(config), "cpu", zones))["initials"]
+    return ANALYSIS.run(PageWork(scan_from_array(image), load_settings(config), "cpu", Guidance(zones=zones)))[
+        "initials"
+    ]
 
 
 def boxes_of(*arguments, **keywords):
