@@ -9,7 +9,7 @@ import numpy as np
 from gpustroke.backend.arrays import Array, namespace, to_device, to_host
 from gpustroke.hands.odds import Judge
 from gpustroke.hands.pooling import Codebook, learn_codebook, page_features
-from gpustroke.hands.space import ROUNDS, Space, expand, learn_space
+from gpustroke.hands.space import ROUNDS, Space, blend, expand, learn_space
 from gpustroke.records import Columns
 
 MOST_LEARNED = 1024
@@ -33,9 +33,10 @@ class Atlas:
     def place(self, row: Columns) -> np.ndarray:
         """The profile of a page from outside the collection."""
         vectors, sketches = self.space.project(page_features(row, self.codebook)[None])
+        expanded = vectors
         for stage in self.stages:
-            vectors = expand(vectors, stage)
-        return np.append(vectors, sketches)
+            expanded = expand(expanded, stage)
+        return np.append(blend(vectors, expanded), sketches)
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         learned = {name: to_host(array) for name, array in (vars(self.codebook) | vars(self.space)).items()}
@@ -67,6 +68,7 @@ def build_atlas(count: int, read: Callable[[int], Columns], device: str = "cpu")
         stages.append(vectors)
         placed = to_device(vectors, device)
         vectors = to_host(expand(placed, placed, np.arange(count)))
+    vectors = blend(stages[0], vectors)
     judge = Judge.of(vectors[order[:MOST_LEARNED]], sketches[order[:MOST_LEARNED]])
     atlas = Atlas(codebook, space, judge, np.stack(stages), np.column_stack([vectors, sketches]))
     return Atlas.from_arrays(atlas.to_arrays())  # which brings all of it to the host

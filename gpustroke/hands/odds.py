@@ -9,10 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 
 # The gap is in the features' own units, and so means the same in any collection.
-_CLOSE, _GAP_OFFSET = 0.03, 0.02
+_GAP_OFFSET = 0.02
 _ONE_HAND, _MANY_HANDS = 0.03, 0.07  # the median gap of such collections
-_GAP_WEIGHT, _LIKENESS_WEIGHT, _CROWD_WEIGHT, _BIAS = 2.3, 1.8, 1.3, 5.5
-_SEARCH_WEIGHT = 0.5
+_GAP_WEIGHT, _LIKENESS_WEIGHT, _CROWD_WEIGHT, _BIAS = 2.3, 1.75, 1.2, 5.5
+_SEARCH_WEIGHT = 0.6
+_FELLOW_GAP, _FELLOW_LIKENESS = 0.06, 0.3  # the latter as a share of a usual best match
 _PAIRS_A_BATCH = 4096
 
 
@@ -36,13 +37,15 @@ class Judge:
         if len(vectors) < 3:
             return cls(vectors.shape[1], 0, 1, 0, 0)
         pairs, lengths = np.triu_indices(len(vectors), 1), sketches[:, -1]
-        likeness = (vectors @ vectors.T)[pairs]
+        products = vectors @ vectors.T
+        likeness, best = products[pairs], float(np.median(np.sort(products)[:, -2]))
         gaps = (lengths[:, None] + lengths - 2 * sketches[:, :-1] @ sketches[:, :-1].T)[pairs]
         usual = float(np.median(likeness))
         # The lower half has no pairs of one hand to widen it.
         spread = np.sqrt(2 * np.mean(np.minimum(likeness - usual, 0) ** 2)) + 0.02
         variety = np.interp(np.median(gaps), [_ONE_HAND, _MANY_HANDS], [0, 1])
-        return cls(vectors.shape[1], usual, spread, variety, -np.log(np.mean(gaps < _CLOSE) + 1 / len(vectors)))
+        are_fellows = (gaps < _FELLOW_GAP) & (likeness - usual > _FELLOW_LIKENESS * (best - usual))
+        return cls(vectors.shape[1], usual, spread, variety, -np.log(min(are_fellows.mean() + 1 / len(vectors), 1)))
 
     @property
     def search_cost(self) -> float:

@@ -11,12 +11,16 @@ from gpustroke.records import Curves
 
 @dataclass(frozen=True)
 class Outline:
-    """For each point: its place, the number of its contour's first point, and that contour's count of points."""
+    """For each point: its place, the number of its contour's first point, and that contour's count of points.
+
+    `share` of the page's contours are here.
+    """
 
     places: Array
     firsts: Array
     counts: Array
     step: float
+    share: float
 
     def __len__(self) -> int:
         return len(self.places)
@@ -63,7 +67,7 @@ class Borders:
         firsts, steps = (stops - counts)[contours], self.lengths / xp.maximum(counts, 1)
         ways = self.starts[contours] + (numbers - firsts + 0.5) * steps[contours]
         places = xp.interp(ways, self.ways, self.places) if len(ways) else ways
-        return Outline(places.astype(np.complex64), firsts, counts[contours], step)
+        return Outline(places.astype(np.complex64), firsts, counts[contours], step, min(share, 1))
 
 
 def as_complex(points: np.ndarray) -> np.ndarray:

@@ -10,8 +10,8 @@ from gpustroke.hands.stored import HISTOGRAMS, PATCH_LENGTH, unpack
 from gpustroke.learning.retrieval import unit_rows
 from gpustroke.records import Columns
 
-WEIGHTS = {"hinges": 1.0, "quill": 0.38, "ending_shapes": 0.2, "patches": 0.7}
-_WORDS, _AXES, _ROUNDS = 64, 40, 6
+WEIGHTS = {"hinges": 1.0, "quill": 0.33, "ending_shapes": 0.2, "patches": 0.7}
+_WORDS, _AXES, _ROUNDS = 64, 56, 6
 _PATCHES_LEARNED = 30_000
 _RARE = 0.25  # of an even share; the mean of a word that a page hardly uses is noise
 

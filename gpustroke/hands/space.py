@@ -8,9 +8,9 @@ from gpustroke.backend.arrays import Array, namespace
 from gpustroke.learning.retrieval import nearest, unit_rows
 
 ROUNDS = 2
-_AXES, _TEXT_AXES, _SKETCH_AXES = 96, 256, 256
+_AXES, _TEXT_AXES, _SKETCH_AXES = 128, 256, 256
 _TEXT_FLOOR, _FLOOR = 0.002, 0.22
-_NEIGHBOURS, _SHARPNESS = 3, 3
+_NEIGHBOURS, _SHARPNESS, _OWN_SHARE = 3, 3, 0.5
 
 
 @dataclass(frozen=True)
@@ -72,3 +72,8 @@ def expand(queries: Array, items: Array, own: np.ndarray | None = None) -> Array
     xp, (numbers, distances) = namespace(items), nearest(queries, items, _NEIGHBOURS, own=own)
     weights = xp.asarray((1 - distances).clip(0) ** _SHARPNESS)
     return unit_rows(queries + (items[xp.asarray(numbers)] * weights[..., None]).sum(axis=1))
+
+
+def blend(vectors: Array, expanded: Array) -> Array:
+    """Near pages all but coincide after expansion. What is left of their own vectors keeps them in order."""
+    return unit_rows(expanded + _OWN_SHARE * vectors)

@@ -35,16 +35,16 @@ def cooccurrence(grey: Array, offsets: Sequence[tuple[int, int]]) -> np.ndarray:
 
 @jit
 def _count_pairs(here: np.ndarray, there: np.ndarray, left: int, shifted: int, width: int, counts: np.ndarray) -> None:
-    # Paper repeats one pair; with two tallies, each count need not wait for the one before it.
-    codes, tallies = np.empty(width, np.uint16), np.zeros((256 * 256, 2), np.uint32)
+    # Paper repeats one pair; with four tallies, each count need not wait for the one before it.
+    codes, tallies = np.empty(width, np.uint16), np.zeros((256 * 256, 4), np.uint32)
     for y in range(len(here)):
         first, second = here[y, left:], there[y, shifted:]
         for x in range(width):
             codes[x] = np.uint16(first[x]) << 8 | second[x]
         for x in range(width):
-            tallies[codes[x], x & 1] += 1
-    counts += tallies[:, 0]
-    counts += tallies[:, 1]
+            tallies[codes[x], x & 3] += 1
+    for code in range(len(counts)):
+        counts[code] = tallies[code, 0] + tallies[code, 1] + tallies[code, 2] + tallies[code, 3]
 
 
 def haralick(counts: np.ndarray) -> np.ndarray:

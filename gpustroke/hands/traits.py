@@ -9,8 +9,7 @@ from gpustroke.hands.writing import Writing
 
 EXAMPLE_SHAPE = (10, 4)  # width and height, in sizes
 LEAST_SHADING = 1.15  # below this the pen has no edge whose angle could show
-_REACH = 3  # steps
-_STRAIGHT, _POINTED = 0.96, 0.7
+_STRAIGHT, _POINTED = 0.97, 0.7
 _SLANT_WINDOW = 20  # degrees
 _MOST_ITEMS = 8000
 
@@ -25,6 +24,10 @@ class Trait:
     tolerance: float
     more: str
     less: str
+
+    def change(self, first: float, second: float) -> float:
+        """An angle is that of a line, so 85 and -85 degrees are 10 apart."""
+        return (second - first + 90) % 180 - 90 if self.unit == "degrees" else second - first
 
     def show(self, value: float) -> str:
         if np.isnan(value):
@@ -72,8 +75,11 @@ class Reading:
 
 def read_traits(writing: Writing) -> list[Reading]:
     """In the order of `TRAITS`."""
-    places, chords = _some(writing.border.places, writing.outline.chords(_REACH).take(writing.kept))
-    is_straight = abs(chords) > _STRAIGHT * 2 * _REACH * writing.outline.step
+    outline, short = writing.outline, abs(writing.outline.chords(1))
+    # Measured along chords, a stretch is no longer for a ragged edge.
+    ways = short + short.take(outline.ahead(2)) + short.take(outline.ahead(-2))
+    places, chords, ways = _some(writing.border.places, outline.chords(3).take(writing.kept), ways.take(writing.kept))
+    is_straight = abs(chords) > _STRAIGHT * ways
     path, directions, widths = _some(writing.path.places, *writing.path.values.values())
     tips, fullness = _some(writing.endings.places, writing.endings.values["rectangularity"])
     nodes = np.concatenate([to_host(writing.endings.places), to_host(writing.knots.places)])

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gpustroke.backend.arrays import Array, namespace, to_host
+from gpustroke.backend.arrays import Array, namespace
 from gpustroke.hands.outline import Borders, Outline, as_complex
 from gpustroke.hands.stored import PARTS
 from gpustroke.records import Columns, Curves, Tables
@@ -17,7 +17,7 @@ _LEAST_SIZE = 6.0  # px
 _CHORD_SHARE = 0.7
 _REACHES = np.array([1, 2, 3, 4, 6, 9, 14, 22, 36])  # steps
 _RULED_REACH, _RULED_SHARE = 12, 0.97
-_LONGEST_STROKE = 6  # sizes
+_LONGEST_STROKE, _CELL, _LEAST_COMPANY = 6, 3, 7  # sizes
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Items:
 
 @dataclass(frozen=True)
 class Writing:
-    """`size` is in px, and `amount` is the length of the writing's outline in sizes.
+    """`size` is in px, and `amount` is the length of the letters' outline in sizes.
 
     `kept` are the points of the `outline` that belong to writing, and `border` are those points. The `path`
     has centreline points with their `direction` and `width`.
@@ -56,7 +56,7 @@ def find_writing(tables: Tables, device: str) -> Writing | None:
     borders = Borders(_select(contours["contour"], is_script[contours["formation"]]), device)
     size = _script_size(borders, _usual(strokes["width_px"], strokes["length_px"] * is_script[strokes["formation"]]))
     outline = borders.walk(size / STEPS_A_SIZE, _DOT, _MOST_POINTS)
-    xp, kept = namespace(outline.places), _off_rulings(outline)
+    xp, kept = namespace(outline.places), _in_company(outline, _off_rulings(outline))
     if size < _LEAST_SIZE or len(kept) < PARTS:
         return None
     levels = xp.sort(outline.places.imag[kept])[xp.arange(1, PARTS) * len(kept) // PARTS]
@@ -70,10 +70,10 @@ def find_writing(tables: Tables, device: str) -> Writing | None:
         return items((table["x"] + 1j * table["y"])[chosen], **{name: table[name][chosen] for name in names})
 
     is_written = is_script[strokes["formation"]] & (strokes["length_px"] < _LONGEST_STROKE * size)
-    lengths = to_host(borders.lengths)
+    in_letters = int((outline.counts[kept] >= _SMALL_LETTER).sum())
     return Writing(
         size,
-        lengths[lengths > _DOT * outline.step].sum() / size * len(kept) / len(outline),
+        in_letters / outline.share / STEPS_A_SIZE,
         outline,
         kept,
         items(outline.places[kept]),
@@ -121,6 +121,19 @@ def _off_rulings(outline: Outline) -> Array:
     is_ruled = abs(outline.chords(_RULED_REACH)) > _RULED_SHARE * 2 * _RULED_REACH * outline.step
     is_ruled |= is_ruled.take(outline.ahead(_RULED_REACH - 2)) | is_ruled.take(outline.ahead(2 - _RULED_REACH))
     return namespace(is_ruled).flatnonzero(~is_ruled)
+
+
+def _in_company(outline: Outline, kept: Array) -> Array:
+    """Those points that have some letters' worth of outline in the 3 x 3 cells round them. Specks lie scattered."""
+    if not len(kept):
+        return kept
+    xp, places = namespace(kept), outline.places[kept] / np.float32(_CELL * STEPS_A_SIZE * outline.step)
+    x, y = (axis.astype(np.int64) + 1 for axis in (places.real, places.imag))
+    width, height = int(x.max()) + 2, int(y.max()) + 2
+    counts = xp.bincount(y * width + x, minlength=width * height).reshape(height, width)
+    for _ in range(2):
+        counts = (counts[:-2] + counts[1:-1] + counts[2:]).T
+    return kept[counts[y - 1, x - 1] >= _LEAST_COMPANY * STEPS_A_SIZE * outline.share]
 
 
 def _path(lines: Curves, chosen: np.ndarray, size: float) -> dict[str, np.ndarray]:

@@ -5,11 +5,12 @@ from typing import TypeAlias
 
 import numpy as np
 
-from gpustroke.backend.arrays import Array, namespace, to_host
+from gpustroke.backend.arrays import Array, namespace, on_gpu, to_host
 
 # From (m, d) queries and (n, d) items to (m, n) distances.
 Metric: TypeAlias = Callable[[Array, Array], Array]
-_PAIRS_A_BLOCK = 2**24
+_Entries: TypeAlias = tuple[np.ndarray, np.ndarray, np.ndarray]  # rows, columns and distances
+_PAIRS_A_BLOCK, _TILE_SIDE = 2**24, 1024
 
 
 def cosine(queries: Array, items: Array) -> Array:
@@ -46,28 +47,57 @@ def nearest(
 
     `own` is each query's own number among the items, which it never matches. `top` is cut to the items that there are.
     """
-    xp, top = namespace(items), max(0, min(top, len(items) - (own is not None)))
+    top = max(0, min(top, len(items) - (own is not None)))
     numbers, distances = np.empty((len(queries), top), np.int64), np.empty((len(queries), top), np.float32)
-    for rows, block in distance_blocks(queries, items, metric) if top else ():
-        if own is not None:
-            block[xp.arange(len(block)), xp.asarray(own[rows])] = np.inf
-        numbers[rows], distances[rows] = _smallest(block, top)
+    # A GPU wants large tiles, and a CPU those that fit its cache.
+    side = _TILE_SIDE * (8 if on_gpu(items) else 1)
+    step = max(1, min(side // 2, _PAIRS_A_BLOCK // max(8 * top, 1)))
+    for first in range(0, len(queries) if top else 0, step):
+        rows = slice(first, first + step)
+        width = max(side**2 // len(queries[rows]), top + 1)
+        tiles = _tiles(queries[rows], items, width, metric, None if own is None else own[rows])
+        numbers[rows], distances[rows] = _smallest(tiles, top)
     return numbers, distances
 
 
-def _smallest(block: Array, top: int) -> tuple[np.ndarray, np.ndarray]:
-    """Equal distances come in the order of the items.
+def _tiles(
+    queries: Array, items: Array, width: int, metric: Metric, own: np.ndarray | None
+) -> Iterator[tuple[int, Array]]:
+    xp = namespace(items)
+    for first in range(0, len(items), width):
+        tile = metric(queries, items[first : first + width])
+        if own is not None and len(inside := np.flatnonzero((own >= first) & (own < first + width))):
+            tile[xp.asarray(inside), xp.asarray(own[inside] - first)] = np.inf
+        yield first, tile
 
-    The minima of a few parts of a row bound its `top` smallest values, which leaves little to sort.
-    """
-    xp, (count, length) = namespace(block), block.shape
+
+def _smallest(tiles: Iterator[tuple[int, Array]], top: int) -> tuple[np.ndarray, np.ndarray]:
+    """Only what beats a row's `top` best so far is kept for sorting. Equal distances come in the order of the items."""
+    first, tile = next(tiles)
+    xp, (count, length) = namespace(tile), tile.shape
     parts = min(length, max(8 * top, 256))
-    minima = block[:, : length // parts * parts].reshape(count, -1, parts).min(axis=1)
-    bounds = xp.sort(minima, axis=1)[:, top - 1 : top]
-    places = xp.flatnonzero(block <= bounds)
-    values, (rows, columns) = to_host(block.ravel()[places]), np.divmod(to_host(places), length)
-    picked = np.lexsort((values, rows))[np.searchsorted(rows, np.arange(count))[:, None] + np.arange(top)]
-    return columns[picked], values[picked]
+    minima = tile[:, : length // parts * parts].reshape(count, -1, parts).min(axis=1)
+    found = [_entries(tile, tile <= xp.sort(minima, axis=1)[:, top - 1 : top], first)]
+    for number, (first, tile) in enumerate(tiles, 1):
+        if number.bit_count() == 1:
+            found = [_best(found, count, top)]
+            bounds = xp.asarray(found[0][2][top - 1 :: top, None])
+        found.append(_entries(tile, tile < bounds, first))
+    _, columns, values = _best(found, count, top)
+    return columns.reshape(count, top), values.reshape(count, top)
+
+
+def _entries(tile: Array, chosen: Array, first: int) -> _Entries:
+    places = namespace(tile).flatnonzero(chosen)
+    rows, columns = np.divmod(to_host(places), tile.shape[1])
+    return rows.astype(np.uint16), columns + first, to_host(tile.ravel()[places])
+
+
+def _best(found: list[_Entries], count: int, top: int) -> _Entries:
+    rows, columns, values = map(np.concatenate, zip(*found, strict=True))
+    order = np.lexsort((values, rows))
+    picked = order[np.searchsorted(rows[order], np.arange(count))[:, None] + np.arange(top)].ravel()
+    return rows[picked], columns[picked], values[picked]
 
 
 def rank_matches(blocks: Iterable[tuple[slice, Array]], labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -12,6 +12,7 @@ from gpustroke.learning import retrieval
 @pytest.fixture(autouse=True)
 def small_blocks(monkeypatch):
     monkeypatch.setattr(retrieval, "_PAIRS_A_BLOCK", 5000)
+    monkeypatch.setattr(retrieval, "_TILE_SIDE", 32)
 
 
 @given(st.integers(0, 99), st.integers(1, 700), st.integers(1, 40))

@@ -57,7 +57,7 @@ def compare(store: StoreLike, first: Query, second: Query, *, device: str = "aut
 
 def _difference(trait: Trait, first: float, second: float) -> dict[str, object]:
     """`strength` is the difference in tolerances."""
-    change = (second - first + 90) % 180 - 90 if trait.column == "pen_angle" else second - first
+    change = trait.change(first, second)
     strength, values = abs(change) / trait.tolerance, f"A {trait.show(first)}, B {trait.show(second)}"
     verdict = f"B {trait.more if change > 0 else trait.less}" if strength > 1 else "alike"
     return {

@@ -1,0 +1,90 @@
+"""How well hands are told apart: python -m benchmarks.hands [retrieval|decisions|traits|thesis]..."""
+
+import io
+import sys
+from functools import cache
+from itertools import combinations
+
+import numpy as np
+
+from benchmarks import hands_scores as scores
+from benchmarks.common import use_one_core
+from benchmarks.hands_data import disguised, sample_files
+from gpustroke.config import load_settings
+from gpustroke.hands.texture import describe_texture, four_directions
+from gpustroke.hands.traits import TRAITS
+from gpustroke.io.images import read_scan
+from gpustroke.learning.retrieval import manhattan
+from gpustroke.pipeline.hands import ANALYSIS
+from gpustroke.pipeline.work import PageWork
+
+MODERN, MANUSCRIPTS = ("icdar2013", "arabic-modern"), ("medieval", "arabic-manuscripts")
+
+
+def scans(name, seed=None):
+    for path in sample_files(name):
+        yield read_scan(io.BytesIO(path.read_bytes() if seed is None else disguised(path, seed)))
+
+
+def hands_of(name):
+    return np.array([path.parent.name for path in sample_files(name)])
+
+
+@cache
+def sample(name, seed=None):
+    """Every sample has enough writing, so none is left out."""
+    rows = [ANALYSIS.run(PageWork(scan, load_settings(), "cpu"))["hands"] for scan in scans(name, seed)]
+    assert all(row["enough_writing"][0] for row in rows)
+    return rows, hands_of(name)
+
+
+def plain(values, hands):
+    return scores.ranking(values / (values.std(axis=0) + 1e-6), hands, manhattan)
+
+
+def retrieval():
+    print("top-1 and mAP: default, without re-ranking, colour and size")
+    runs = [(name, [None]) for name in MODERN + MANUSCRIPTS] + [(name, range(5)) for name in MANUSCRIPTS]
+    for name, seeds in [*runs, ("icdar2013", [0])]:
+        found = []
+        for rows, hands in (sample(name) if seed is None else sample(name, seed) for seed in seeds):
+            atlas, looks = scores.atlas_of(rows), np.concatenate([row["appearance"] for row in rows])
+            found.append([*(scores.ranking(v, hands) for v in (atlas.vectors, atlas.stages[0])), plain(looks, hands)])
+        print(f"  {name:20}{'' if None in seeds else 'disguised':10}", np.mean(found, axis=0).round(1).tolist())
+
+
+def decisions():
+    print("segment: found, true, false; cluster: adjusted Rand; identify: right, wrong, strangers unknown")
+    runs = [("icdar2013", size, max(1, min(30, 200 // size)), False) for size in (1, 3, 10, 25)]
+    runs += [("icdar2013", 100, 3, False), ("icdar2013", 8, 20, True), ("arabic-modern", 102, 1, False)]
+    for name, size, count, shuffled in [*runs, ("medieval", 12, 1, False), ("arabic-manuscripts", 14, 1, False)]:
+        stores = list(scores.collections(*sample(name), size, count, shuffled))
+        figures = scores.changes(stores), f"{scores.agreement(stores):.2f}", np.round(scores.identification(stores))
+        print(f"  {name:20}{count:3} x {size:3} hands{', shuffled' * shuffled:10}", *figures)
+
+
+def traits():
+    print("the difference that 5% of the pairs of one hand exceed, in each set; then the tolerance")
+    for trait in TRAITS:
+        limits = []
+        for rows, hands in map(sample, MODERN + MANUSCRIPTS):
+            values = [row[trait.column][0] for row in rows]
+            pairs = (pair for pair in combinations(range(len(rows)), 2) if hands[pair[0]] == hands[pair[1]])
+            limits.append(np.nanquantile([abs(trait.change(values[a], values[b])) for a, b in pairs], 0.95))
+        print(f"  {trait.name:20}", np.round(limits, 2), trait.tolerance)
+
+
+def thesis():
+    print("top-1 and mAP: Zipf area, area and slope, Haralick's measures")
+    for name, seed in [(name, None) for name in MODERN + MANUSCRIPTS] + [(name, 0) for name in MANUSCRIPTS]:
+        tables = (describe_texture(scan.grey, four_directions(1, 0)) for scan in scans(name, seed))
+        values = np.array([[column.mean() for column in list(table.values())[2:18]] for table in tables])
+        found = [plain(values[:, part], hands_of(name)) for part in (slice(1), slice(2), slice(2, None))]
+        print(f"  {name:20}{'' if seed is None else 'disguised':10}", np.round(found, 1).tolist())
+
+
+if __name__ == "__main__":
+    use_one_core()
+    for part in (retrieval, decisions, traits, thesis):
+        if part.__name__ in sys.argv or len(sys.argv) == 1:
+            part()
