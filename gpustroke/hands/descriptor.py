@@ -10,7 +10,7 @@ from gpustroke.hands.traits import TRAITS, read_traits
 from gpustroke.hands.writing import find_writing
 from gpustroke.records import Columns, Scan, Tables
 
-LEAST_WRITING = 150  # sizes of outline, or about twenty letters
+LEAST_WRITING = 120  # sizes of outline, or about twenty letters
 _COUNTED = {"hinges": histograms.hinges, "quill": histograms.quill, "ending_shapes": histograms.ending_shapes}
 
 

@@ -14,7 +14,7 @@ from gpustroke.learning.retrieval import nearest, unit_rows
 
 _LINKS = 10
 _MUCH_LARGER = 4
-_STRAY_PAGE = 3
+_STRAY_PAGE = 2
 
 
 @dataclass(frozen=True)

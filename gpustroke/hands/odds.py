@@ -12,8 +12,9 @@ import numpy as np
 _GAP_OFFSET = 0.02
 _ONE_HAND, _MANY_HANDS = 0.03, 0.07  # the median gap of such collections
 _GAP_WEIGHT, _LIKENESS_WEIGHT, _CROWD_WEIGHT, _BIAS = 2.3, 1.75, 1.2, 5.5
-_SEARCH_WEIGHT = 0.6
+_VARIETY_BIAS, _SEARCH_WEIGHT = 0.3, 0.6
 _FELLOW_GAP, _FELLOW_LIKENESS = 0.06, 0.3  # the latter as a share of a usual best match
+_LEAST_SPREAD, _CHANCE_LIKENESS = 0.02, 0.3
 _PAIRS_A_BATCH = 4096
 
 
@@ -41,11 +42,14 @@ class Judge:
         likeness, best = products[pairs], float(np.median(np.sort(products)[:, -2]))
         gaps = (lengths[:, None] + lengths - 2 * sketches[:, :-1] @ sketches[:, :-1].T)[pairs]
         usual = float(np.median(likeness))
-        # The lower half has no pairs of one hand to widen it.
-        spread = np.sqrt(2 * np.mean(np.minimum(likeness - usual, 0) ** 2)) + 0.02
         variety = np.interp(np.median(gaps), [_ONE_HAND, _MANY_HANDS], [0, 1])
         are_fellows = (gaps < _FELLOW_GAP) & (likeness - usual > _FELLOW_LIKENESS * (best - usual))
-        return cls(vectors.shape[1], usual, spread, variety, -np.log(min(are_fellows.mean() + 1 / len(vectors), 1)))
+        hands = max(1 / (are_fellows.mean() + 1 / len(vectors)), 1)
+        # The lower half has no pairs of one hand to widen it. But a few distinct hands give it too few
+        # values to show how alike two of them may be by chance.
+        lower = np.sqrt(2 * np.mean(np.minimum(likeness - usual, 0) ** 2)) + _LEAST_SPREAD
+        spread = max(lower, _CHANCE_LIKENESS * (best - usual) ** 2 / np.sqrt(hands))
+        return cls(vectors.shape[1], usual, spread, variety, np.log(hands))
 
     @property
     def search_cost(self) -> float:
@@ -60,7 +64,7 @@ class Judge:
         )
         gaps = np.maximum(first[..., -1] + second[..., -1] - 2 * shared, 0)
         standing = ((likeness - self.usual) / self.spread).clip(-3, 10)
-        relative = _LIKENESS_WEIGHT * standing - _CROWD_WEIGHT * self.crowd - 0.3
+        relative = _LIKENESS_WEIGHT * standing - _CROWD_WEIGHT * self.crowd - _VARIETY_BIAS
         return self.variety * relative - _GAP_WEIGHT * np.log(gaps + _GAP_OFFSET) - _BIAS
 
     def odds_between(

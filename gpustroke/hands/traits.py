@@ -8,9 +8,9 @@ from gpustroke.backend.arrays import Array, to_host
 from gpustroke.hands.writing import Writing
 
 EXAMPLE_SHAPE = (10, 4)  # width and height, in sizes
-LEAST_SHADING = 1.15  # below this the pen has no edge whose angle could show
+LEAST_SHADING = 1.3  # below this the pen has no edge whose angle could show
 _STRAIGHT, _POINTED = 0.97, 0.7
-_SLANT_WINDOW = 20  # degrees
+_SLANT_WINDOWS = (25, 20, 20, 15, 12, 12)  # degrees either way
 _MOST_ITEMS = 8000
 
 
@@ -101,9 +101,9 @@ def _slant(places: np.ndarray, chords: np.ndarray) -> Reading:
     """The commonest lean of the straight stretches that are nearer upright than level, found by mean shift."""
     leans = np.degrees(np.angle(-(chords**2))) / 2
     near = abs(leans) < 45
-    for _ in range(6):
+    for window in _SLANT_WINDOWS:
         if near.any():
-            near = abs(leans - leans[near].mean()) < _SLANT_WINDOW
+            near = abs(leans - leans[near].mean()) < window
     return Reading.mean_of(places[near], leans[near])
 
 

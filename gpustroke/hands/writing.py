@@ -13,6 +13,8 @@ STEPS_A_SIZE = 10
 _MOST_POINTS, _POINTS_FOR_SIZE = 40_000, 8_000
 _DOT, _SMALL_LETTER = 8, 20  # steps round
 _TALLEST = 5  # usual heights of a formation
+_WORD = 50  # stroke widths
+_THINNEST, _LONGEST_WORD, _SLIVER = 0.5, 60, 0.05  # sizes, sizes, and the ratio of the sides
 _LEAST_SIZE = 6.0  # px
 _CHORD_SHARE = 0.7
 _REACHES = np.array([1, 2, 3, 4, 6, 9, 14, 22, 36])  # steps
@@ -52,7 +54,11 @@ def find_writing(tables: Tables, device: str) -> Writing | None:
     strokes, contours = tables["strokes"], tables["contours"]
     if not len(strokes["formation"]):
         return None
-    is_script = _is_script(tables["formations"], strokes)
+    formations, width = tables["formations"], _usual(strokes["width_px"], strokes["length_px"])
+    sides = np.stack([formations["x1"] - formations["x0"], formations["y1"] - formations["y0"]]) + 1
+    lengths = np.bincount(strokes["formation"], strokes["length_px"], sides.shape[1])
+    # Frames, miniatures, large initials and page edges are many times as tall as a word.
+    is_script = sides[1] <= _TALLEST * _usual(sides[1], np.minimum(lengths, _WORD * width))
     borders = Borders(_select(contours["contour"], is_script[contours["formation"]]), device)
     size = _script_size(borders, _usual(strokes["width_px"], strokes["length_px"] * is_script[strokes["formation"]]))
     outline = borders.walk(size / STEPS_A_SIZE, _DOT, _MOST_POINTS)
@@ -73,7 +79,7 @@ def find_writing(tables: Tables, device: str) -> Writing | None:
     in_letters = int((outline.counts[kept] >= _SMALL_LETTER).sum())
     return Writing(
         size,
-        in_letters / outline.share / STEPS_A_SIZE,
+        in_letters / outline.share / STEPS_A_SIZE * _share_in_words(sides[:, is_script], lengths[is_script], size),
         outline,
         kept,
         items(outline.places[kept]),
@@ -87,12 +93,10 @@ def _usual(values: np.ndarray, weights: np.ndarray) -> float:
     return float(np.quantile(values, 0.5, weights=weights + 1e-9, method="inverted_cdf"))
 
 
-def _is_script(formations: Columns, strokes: Columns) -> np.ndarray:
-    """Frames, miniatures, large initials and page edges are many times as tall as a word."""
-    heights = formations["y1"] - formations["y0"] + 1
-    lengths = np.bincount(strokes["formation"], strokes["length_px"], len(heights))
-    word = 50 * _usual(strokes["width_px"], strokes["length_px"])
-    return heights <= _TALLEST * _usual(heights, np.minimum(lengths, word))
+def _share_in_words(sides: np.ndarray, lengths: np.ndarray, size: float) -> float:
+    """Of the formations' length. The pieces of a faint ruling are slivers, and a tendril is longer than any word."""
+    is_sliver = sides.min(axis=0) < np.maximum(_THINNEST * size, _SLIVER * sides.max(axis=0))
+    return np.minimum(lengths, _LONGEST_WORD * size)[~is_sliver].sum() / max(lengths.sum(), 1)
 
 
 def _select(curves: Curves, chosen: np.ndarray) -> Curves:

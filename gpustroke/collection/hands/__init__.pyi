@@ -1,6 +1,7 @@
 from .evaluation import evaluate as evaluate
 from .evidence import Evidence as Evidence
 from .evidence import compare as compare
+from .evidence import example_boxes as example_boxes
 from .evidence import texture_plot as texture_plot
 from .scribes import cluster as cluster
 from .scribes import identify as identify
