@@ -23,3 +23,22 @@ def best_seconds(function, repeats=3, clock=time.perf_counter):
         function()
         times.append(clock() - start)
     return min(times)
+
+
+def page_job(path, store, device="cpu"):
+    """The task that `analyze` sends to a worker for this page: from decoding to the saved tables and images."""
+    from gpustroke import load_settings
+    from gpustroke.collection.request import Job, Request
+    from gpustroke.io.guidance import GuidanceFiles
+    from gpustroke.io.page_record import PageRecord
+    from gpustroke.io.store_writer import create_store
+
+    request = Request(create_store(store).folder.url, ("strokes",), load_settings(), device)
+    return Job("0", request, PageRecord(Path(path).name, str(path), 0, [0], ""), request.analyses, GuidanceFiles())
+
+
+def pages_a_second(store):
+    """From the times at which a store's pages were finished, less the first fifth, in which the workers start."""
+    finished = sorted(path.stat().st_mtime for path in Path(store).glob("pages/*/page.json"))
+    steady = finished[len(finished) // 5 - 1 :]
+    return (len(steady) - 1) / (steady[-1] - steady[0])

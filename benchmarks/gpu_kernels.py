@@ -54,7 +54,8 @@ def seconds(function):
 def main(path):
     ink = find_ink(cupy.asarray(read_source(path).grey), gpustroke.load_settings().ink)
     mask, edges, large = ink.mask, ink.edges.astype("float32"), cupy.ones(1 << 28, "float32")
-    bandwidth = 2 * large.nbytes / seconds(large.copy)
+    spare = cupy.empty_like(large)
+    bandwidth = 2 * large.nbytes / seconds(lambda: spare.data.copy_from_device(large.data, large.nbytes))
     name = cupy.cuda.runtime.getDeviceProperties(0)["name"].decode()
     print(f"{name}, {mask.size / 1e6:.1f} MP, copying moves {bandwidth / 1e12:.2f} TB/s")
     gvf_peers = {

@@ -9,20 +9,16 @@ from collections import Counter
 from pathlib import Path
 
 import gpustroke
-from gpustroke.io.names import page_folder
+from benchmarks.common import pages_a_second
 from gpustroke.selfcheck.doctor import differences
 
 
 def throughput(inputs, store, device):
-    """From the times at which pages were finished, less the first fifth, in which the workers start."""
-    store = gpustroke.analyze_collection(inputs, store, device=device).store
-    records, stages = list(store.records()), Counter()
-    finished = sorted(Path(store.folder.path(f"{page_folder(r.page)}/page.json")).stat().st_mtime for r in records)
+    records, stages = list(gpustroke.analyze_collection(inputs, store, device=device).store.records()), Counter()
     for record in records:
         assert record.analyses["strokes"]["device"] == device, record.error
         stages.update(record.seconds)
-    steady = finished[len(finished) // 5 :]
-    rate = (len(steady) - 1) / (steady[-1] - steady[0])
+    rate = pages_a_second(store)
     times = ", ".join(f"{stage} {1e3 * total / len(records):.0f}" for stage, total in stages.items())
     print(f"{device}: {rate:.1f} pages/s; ms a page and worker: {times}")
     return rate

@@ -114,6 +114,7 @@ def _work(
 
     with connect(min(count_workers(workers), plan.useful_workers), scheduler) as client:
         _prepare(client, plan.request)
+        lease.state.dashboard = client.dashboard_link
         lease.begin(plan.pending)
         records = run_jobs(client, plan.jobs())
         for record in tqdm(records, total=plan.pending, unit="page", disable=not progress, mininterval=1):

@@ -9,6 +9,7 @@ from gpustroke.imaging.components import Components
 from gpustroke.records import Curves
 
 _PAPER, _UNCLAIMED = 0, -1
+_NEAR_ON_LINE = 2  # points that sliding has compared already
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ def nearest_point_regions(lines: Curves, formations: np.ndarray, ink: Components
     owners = np.zeros((ink.shape[0] + 2, ink.shape[1] + 2), np.int32)
     moments = np.zeros((len(lines.points), 3))
     groups = lines.offsets[np.flatnonzero(np.diff(formations, prepend=-1, append=-1))]
-    queue = np.empty((int(ink.areas.max(initial=0)) + len(lines.points) + 1, 2), np.int32)
+    queue = np.empty((int(ink.areas.max(initial=0)) + len(lines.points) + 2, 2), np.int32)
     _grow(owners, ink.runs, lines.points, lines.curve_of_point, groups, queue)
     _add_moments(owners, ink.runs, moments)
     return Regions(owners, moments)
@@ -71,25 +72,38 @@ def _grow(
         for index in range(groups[group], groups[group + 1]):
             x = min(max(int(points[index, 0] + 1.5), 0), owners.shape[1] - 1)
             y = min(max(int(points[index, 1] + 1.5), 0), owners.shape[0] - 1)
-            if owners[y, x] == _UNCLAIMED and tail < len(queue):
+            if owners[y, x] == _UNCLAIMED and tail < len(queue) - 1:
                 owners[y, x], queue[tail, 0], queue[tail, 1] = index + 1, x, y
                 tail += 1
         while head < tail:
             x, y = queue[head, 0], queue[head, 1]
             head += 1
-            index, here_x, here_y = owners[y, x] - 1, np.float32(x - 1), np.float32(y - 1)
-            best = squared_distance(points, index, here_x, here_y)
+            here_x, here_y = np.float32(x - 1), np.float32(y - 1)
+            index = slide_to_nearest(points, lines, owners[y, x] - 1, here_x, here_y)
+            is_contested = False
+            # Without branches, since whether a neighbour is free cannot be predicted.
             for row in range(y - 1, y + 2):
                 for column in range(x - 1, x + 2):
                     other = owners[np.uint64(row), np.uint64(column)]
-                    if other == _UNCLAIMED and tail < len(queue):
-                        owners[row, column], queue[tail, 0], queue[tail, 1] = index + 1, column, row
-                        tail += 1
-                    elif other > _PAPER and other != index + 1:
-                        squared = squared_distance(points, other - 1, here_x, here_y)
-                        if squared < best:
-                            index, best = other - 1, squared
-            owners[y, x] = index + 1
+                    is_free = (other == _UNCLAIMED) & (tail < len(queue) - 1)
+                    owners[np.uint64(row), np.uint64(column)] = index + 1 if is_free else other
+                    queue[np.uint64(tail), 0], queue[np.uint64(tail), 1] = column, row
+                    tail += is_free
+                    is_contested |= (other > _PAPER) & (abs(other - 1 - index) > _NEAR_ON_LINE)
+            owners[y, x] = 1 + (_nearest_around(owners, points, index, x, y) if is_contested else index)
+
+
+@jit
+def _nearest_around(owners: np.ndarray, points: np.ndarray, index: int, x: int, y: int) -> int:
+    here_x, here_y = np.float32(x - 1), np.float32(y - 1)
+    best = squared_distance(points, index, here_x, here_y)
+    for row in range(y - 1, y + 2):
+        for column in range(x - 1, x + 2):
+            other = owners[row, column] - 1
+            squared = squared_distance(points, other, here_x, here_y) if other >= 0 else best
+            if squared < best:
+                index, best = other, squared
+    return index
 
 
 @jit

@@ -6,18 +6,18 @@ from gpustroke.backend.arrays import Array, namespace, to_host
 from gpustroke.backend.jit import jit
 from gpustroke.geometry.graph import Graph
 from gpustroke.imaging.components import Components
+from gpustroke.imaging.distance import distances_at
 from gpustroke.records import Curves
 
 # A pixel's centre is half a pixel inside the border, but the axis of a stroke seldom meets a centre.
 _BORDER_OFFSET = 0.25
 
 
-def skeleton_graph(skeleton: Array, distances: Array, formations: Components) -> Graph:
-    """The graph of a skeleton, with junction pixels that touch each other made into one node."""
+def skeleton_graph(skeleton: Array, mask: Array, formations: Components) -> Graph:
+    """The graph of a mask's skeleton, with junction pixels that touch each other made into one node."""
     width = skeleton.shape[1]
-    on_device = namespace(skeleton).flatnonzero(skeleton)
-    radii = np.minimum(to_host(distances.ravel()[on_device]), min(skeleton.shape)) - _BORDER_OFFSET
-    rows, columns = np.divmod(to_host(on_device), width)
+    rows, columns = np.divmod(to_host(namespace(skeleton).flatnonzero(skeleton)), width)
+    radii = np.minimum(distances_at(mask, rows, columns), min(skeleton.shape)) - _BORDER_OFFSET
     order, offsets, ends = _trace_paths(_neighbours(rows * (width + 1) + columns, width + 1))
     points = np.stack([columns, rows, radii], axis=1, dtype=np.float32).take(order, axis=0)
     labels = formations.label_at(points[offsets[:-1], :2].astype(np.int64))

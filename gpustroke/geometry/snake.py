@@ -1,5 +1,8 @@
 """Draws closed contours onto the edges of the image, in its gradient vector flow."""
 
+from collections.abc import Iterator
+from dataclasses import replace
+
 import numpy as np
 
 from gpustroke.backend import kernels
@@ -7,41 +10,64 @@ from gpustroke.backend.arrays import Array, namespace, to_host
 from gpustroke.backend.jit import jit
 from gpustroke.config.strokes import SnakeSettings
 from gpustroke.imaging.flow import gvf
+from gpustroke.imaging.ink import Ink
 from gpustroke.records import Curves
 
-# With this gain a point covers about a quarter of its way to a sharp edge in each step.
-_GAIN = 1.0
 _WEAKEST_EDGE = 8
+_BAND_ROWS = 256
 
 
-def refine_contours(contours: Curves, edges: Array, tones: Array, settings: SnakeSettings) -> Curves:
-    """Run one snake for each contour, all at once, on the device of the 8-bit edge map.
+def refine_contours(contours: Curves, ink: Ink, settings: SnakeSettings) -> Curves:
+    """Run one snake for each contour, on the ink's device. Contours come in the order of their top rows.
 
     The field moves a point along its normal only. Dividing by the edge's strength at the start makes
     faint and dark ink settle equally fast. On a stroke under 4 px wide the field has one ridge for both
-    borders; a pressure towards the middle value of `tones` keeps them apart.
+    borders; a pressure towards the middle tone keeps them apart.
     """
     if not settings.iterations or not len(contours):
         return contours
-    xp, (height, width) = namespace(edges), edges.shape
+    if kernels.takes(ink.darkness):
+        return contours.with_points(_refine(contours, ink, (0, 0), settings))
+    # On the CPU the field is computed band by band, which keeps it in the cache and passes the margins over.
+    margin, refined = int(ink.stroke_width + settings.reach + settings.gvf_iterations) + 6, []
+    for first, stop in _bands(contours):
+        offsets = contours.offsets[first : stop + 1]
+        band = Curves(contours.points[offsets[0] : offsets[-1]], offsets - offsets[0])
+        left, top = (max(0, int(band.points[:, axis].min()) - margin) for axis in (0, 1))
+        right, bottom = (int(band.points[:, axis].max()) + margin for axis in (0, 1))
+        refined.append(
+            _refine(band, replace(ink, darkness=ink.darkness[top:bottom, left:right]), (left, top), settings)
+        )
+    return contours.with_points(np.concatenate(refined))
+
+
+def _bands(contours: Curves) -> Iterator[tuple[int, int]]:
+    """A band that holds a tall contour takes in all that start beside it, so no row is in more than three."""
+    tops = contours.points[contours.offsets[:-1], 1]
+    bottoms, first = np.maximum.reduceat(contours.points[:, 1], contours.offsets[:-1]), 0
+    while first < len(contours):
+        stop = first + int(np.searchsorted(tops[first:], tops[first] + _BAND_ROWS))
+        stop = max(stop, int(np.searchsorted(tops, bottoms[first:stop].max() - _BAND_ROWS)))
+        yield first, stop
+        first = stop
+
+
+def _refine(contours: Curves, ink: Ink, corner: tuple[int, int], settings: SnakeSettings) -> np.ndarray:
+    """`corner` is where the ink's darkness begins on the page."""
+    edges, tones, xp = ink.edges, ink.tones, namespace(ink.darkness)
     u, v = gvf(edges, settings.mu, settings.gvf_iterations, maximum=255)
-    origins = xp.asarray(contours.points)
-    columns, rows = (origins[:, axis].astype(np.int32) for axis in (0, 1))
-    strengths = xp.maximum(edges[rows, columns], _WEAKEST_EDGE).astype(np.float32)
-    gains = np.float32(_GAIN * 255) / strengths
-    links, count = xp.asarray(_links(contours)), len(origins)
-    weights = tuple(
-        np.float32(value) for value in (settings.pressure / 255, settings.tension, settings.rigidity, settings.reach)
-    )
-    old, new = origins.copy(), xp.empty_like(origins)
+    origins, count = xp.asarray(contours.points), len(contours.points)
+    columns, rows = (origins[:, axis].astype(np.int64) - corner[axis] for axis in (0, 1))
+    gains = np.float32(255) / xp.maximum(edges.ravel().take(rows * edges.shape[1] + columns), _WEAKEST_EDGE)
+    weights = np.array([settings.pressure / 255, settings.tension, settings.rigidity, settings.reach], np.float32)
     if not kernels.takes(edges):
-        _snake_cpu(old, new, origins, links, gains, u, v, tones, contours.offsets, settings.iterations, *weights)
-        return contours.with_points(new if settings.iterations % 2 else old)
+        return _snake_cpu(origins, contours.offsets, gains, u, v, tones, *corner, settings.iterations, weights)
+    old, new, links = origins.copy(), xp.empty_like(origins), xp.asarray(_links(contours))
     for _ in range(settings.iterations):
-        arguments = (old, new, origins, links, gains, u, v, tones, count, height, width, *weights)
+        arguments = (old, new, origins, links, gains, u, v, tones, count, *edges.shape, *weights)
         kernels.launch("snake.snake_step", (kernels.blocks(count),), (kernels.THREADS,), *arguments)
         old, new = new, old
-    return contours.with_points(to_host(old))
+    return to_host(old)
 
 
 def _links(contours: Curves) -> np.ndarray:
@@ -54,60 +80,95 @@ def _links(contours: Curves) -> np.ndarray:
 
 @jit
 def _snake_cpu(
-    old: Array,
-    new: Array,
     origins: Array,
-    links: Array,
+    offsets: Array,
     gains: Array,
     u: Array,
     v: Array,
     tones: Array,
-    offsets: Array,
+    left: int,
+    top: int,
     iterations: int,
-    pressure: float,
-    tension: float,
-    rigidity: float,
-    reach: float,
-) -> None:
-    """One contour is finished before the next begins, which keeps its part of the field in the cache."""
-    four, one = np.float32(4), np.float32(1)
+    weights: Array,
+) -> np.ndarray:
+    """One contour at a time, in rows that repeat two points at either end, so that a step is vectorised."""
+    longest = 0
     for contour in range(len(offsets) - 1):
-        for step in range(iterations):
-            now, after = (new, old) if step % 2 else (old, new)
-            for i in range(np.uint64(offsets[contour]), np.uint64(offsets[contour + 1])):
-                a, b = np.uint32(links[i, 0]), np.uint32(links[i, 1])
-                aa, bb = np.uint32(links[a, 0]), np.uint32(links[b, 1])
-                x, y = now[i, 0], now[i, 1]
-                fx, fy, tone = _images_at(u, v, tones, x, y)
-                nx, ny = now[aa, 1] - now[bb, 1], now[bb, 0] - now[aa, 0]
-                inverse = one / np.sqrt(nx * nx + ny * ny + np.float32(1e-6))
-                push = (gains[i] * (fx * nx + fy * ny) * inverse + pressure * (tone - np.float32(127.5))) * inverse
-                near_x, near_y = (now[a, 0] - x) + (now[b, 0] - x), (now[a, 1] - y) + (now[b, 1] - y)
-                far_x, far_y = (now[aa, 0] - x) + (now[bb, 0] - x), (now[aa, 1] - y) + (now[bb, 1] - y)
-                dx = (x - origins[i, 0]) + (push * nx + (tension * near_x + rigidity * (four * near_x - far_x)))
-                dy = (y - origins[i, 1]) + (push * ny + (tension * near_y + rigidity * (four * near_y - far_y)))
-                squared = dx * dx + dy * dy
-                allowed = reach / np.sqrt(squared) if squared > reach * reach else one
-                after[i, 0], after[i, 1] = origins[i, 0] + dx * allowed, origins[i, 1] + dy * allowed
+        longest = max(longest, offsets[contour + 1] - offsets[contour])
+    refined, rows = np.empty_like(origins), np.empty((9, longest + 4), np.float32)
+    xs, ys, start_xs, start_ys, samples, moves = rows[0], rows[1], rows[2], rows[3], rows[4:7], rows[7:]
+    for contour in range(len(offsets) - 1):
+        first, count = offsets[contour], offsets[contour + 1] - offsets[contour]
+        for i in range(count):
+            xs[i + 2] = start_xs[i] = origins[first + i, 0]
+            ys[i + 2] = start_ys[i] = origins[first + i, 1]
+        for _ in range(iterations):
+            for row in (xs, ys):
+                row[0], row[1], row[count + 2], row[count + 3] = row[count], row[count + 1], row[2], row[3]
+            _sample(xs, ys, count, u, v, tones, np.float32(left), np.float32(top), samples)
+            _find_moves(xs, ys, start_xs, start_ys, count, gains[first:], samples, weights, moves)
+            for i in range(count):
+                xs[i + 2], ys[i + 2] = start_xs[i] + moves[0, i], start_ys[i] + moves[1, i]
+        for i in range(count):
+            refined[first + i, 0], refined[first + i, 1] = xs[i + 2], ys[i + 2]
+    return refined
 
 
 @jit
-def _images_at(u: Array, v: Array, tones: Array, x: Array, y: Array) -> tuple[float, float, float]:
-    last_row, last_column = np.uint32(u.shape[0] - 1), np.uint32(u.shape[1] - 1)
-    x, y = (
-        min(max(x, np.float32(0)), np.float32(last_column)),
-        min(max(y, np.float32(0)), np.float32(last_row)),
-    )
-    left, top = np.uint32(x), np.uint32(y)
-    right, bottom = min(np.uint32(left + 1), last_column), min(np.uint32(top + 1), last_row)
-    tx, ty = x - np.float32(left), y - np.float32(top)
-    return (
-        _mix(_mix(u[top, left], u[top, right], tx), _mix(u[bottom, left], u[bottom, right], tx), ty),
-        _mix(_mix(v[top, left], v[top, right], tx), _mix(v[bottom, left], v[bottom, right], tx), ty),
-        _mix(_mix(tones[top, left], tones[top, right], tx), _mix(tones[bottom, left], tones[bottom, right], tx), ty),
-    )
+def _sample(
+    xs: Array, ys: Array, count: int, u: Array, v: Array, tones: Array, left: Array, top: Array, out: Array
+) -> None:
+    last_row, last_column, zero = np.uint32(u.shape[0] - 1), np.uint32(u.shape[1] - 1), np.float32(0)
+    for i in range(count):
+        x, y = (
+            min(max(xs[i + 2] - left, zero), np.float32(last_column)),
+            min(max(ys[i + 2] - top, zero), np.float32(last_row)),
+        )
+        column, row = np.uint32(x), np.uint32(y)
+        cell = (row, min(np.uint32(row + 1), last_row), column, min(np.uint32(column + 1), last_column))
+        tx, ty = x - np.float32(column), y - np.float32(row)
+        out[0, i], out[1, i], out[2, i] = _blend(u, cell, tx, ty), _blend(v, cell, tx, ty), _blend(tones, cell, tx, ty)
 
 
 @jit
-def _mix(first: Array, second: Array, share: float) -> Array:
-    return np.float32(first) + share * (np.float32(second) - np.float32(first))
+def _blend(image: Array, cell: tuple[int, int, int, int], tx: Array, ty: Array) -> Array:
+    row, below, column, right = cell
+    a, b = np.float32(image[row, column]), np.float32(image[row, right])
+    c, d = np.float32(image[below, column]), np.float32(image[below, right])
+    upper, lower = a + tx * (b - a), c + tx * (d - c)
+    return upper + ty * (lower - upper)
+
+
+@jit
+def _find_moves(
+    xs: Array,
+    ys: Array,
+    start_xs: Array,
+    start_ys: Array,
+    count: int,
+    gains: Array,
+    samples: Array,
+    weights: Array,
+    moves: Array,
+) -> None:
+    pressure, tension, rigidity, reach = weights[0], weights[1], weights[2], weights[3]
+    fxs, fys, tones, dxs, dys, one, four = (
+        samples[0],
+        samples[1],
+        samples[2],
+        moves[0],
+        moves[1],
+        np.float32(1),
+        np.float32(4),
+    )
+    for i in range(count):
+        x, y, nx, ny = xs[i + 2], ys[i + 2], ys[i] - ys[i + 4], xs[i + 4] - xs[i]
+        inverse = one / np.sqrt(nx * nx + ny * ny + np.float32(1e-6))
+        push = (gains[i] * (fxs[i] * nx + fys[i] * ny) * inverse + pressure * (tones[i] - np.float32(127.5))) * inverse
+        near_x, near_y = (xs[i + 1] - x) + (xs[i + 3] - x), (ys[i + 1] - y) + (ys[i + 3] - y)
+        far_x, far_y = (xs[i] - x) + (xs[i + 4] - x), (ys[i] - y) + (ys[i + 4] - y)
+        dx = (x - start_xs[i]) + (push * nx + (tension * near_x + rigidity * (four * near_x - far_x)))
+        dy = (y - start_ys[i]) + (push * ny + (tension * near_y + rigidity * (four * near_y - far_y)))
+        squared = dx * dx + dy * dy
+        allowed = reach / np.sqrt(squared) if squared > reach * reach else one
+        dxs[i], dys[i] = dx * allowed, dy * allowed

@@ -3,13 +3,14 @@
 import numpy as np
 
 from gpustroke.backend import kernels
-from gpustroke.backend.arrays import Array, namespace, plane
+from gpustroke.backend.arrays import Array, namespace, plane, to_host
 from gpustroke.backend.jit import jit
 
 _NONE = 1 << 30  # the offset in a column without a zero
+_FIRST_MARGIN, _BAND_MARGINS = 24, 16
 
 
-def distance_transform(mask: Array, return_indices: bool = False) -> Array | tuple[Array, Array]:
+def distance_transform(mask: Array, return_indices: bool = False) -> Array:
     """The distance from each pixel of an (H, W) mask to the nearest zero pixel, as float32.
 
     With `return_indices`, a (2, H, W) int32 array follows: the row and the column of that zero. Of
@@ -25,6 +26,27 @@ def distance_transform(mask: Array, return_indices: bool = False) -> Array | tup
         if distances[0, 0].item() >= _NONE:
             distances[...], indices[...] = np.inf, -1
     return (distances, indices) if return_indices else distances
+
+
+def distances_at(mask: Array, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """The transform at some pixels, which are in raster order, as a host array.
+
+    On the CPU it goes through windows that fit the cache, and widens one until no distance reaches its rim.
+    """
+    if kernels.takes(mask):
+        xp = namespace(mask)
+        return to_host(distance_transform(mask)[xp.asarray(rows), xp.asarray(columns)])
+    found, first, margin = np.empty(len(rows), np.float32), 0, _FIRST_MARGIN
+    while first < len(rows):
+        part = slice(first, int(np.searchsorted(rows, rows[first] + _BAND_MARGINS * margin)))
+        top, left = max(0, rows[first] - margin), max(0, columns[part].min() - margin)
+        window = mask[top : rows[part][-1] + margin + 1, left : columns[part].max() + margin + 1]
+        found[part] = distance_transform(window)[rows[part] - top, columns[part] - left]
+        if found[part].max() > margin and window.shape != mask.shape:
+            margin *= 3
+        else:
+            first, margin = part.stop, _FIRST_MARGIN
+    return found
 
 
 def _transform_cuda(mask: Array, distances: Array, indices: Array, wants_indices: bool) -> None:

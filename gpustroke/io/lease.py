@@ -31,6 +31,7 @@ class RunState:
     started: float
     pending: int = 0
     finished: int = 0
+    dashboard: str | None = None
 
     @property
     def is_alive(self) -> bool:

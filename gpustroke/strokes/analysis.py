@@ -24,7 +24,7 @@ def analyze_strokes(
     """Whatever touches every pixel runs on the ink's device; curves and graphs are handled on the host."""
     mask, formations = to_host(ink.mask), formations or Components.of(ink.mask)
     traced = trace_contours(mask, formations)
-    contours = refine_contours(traced.curves, ink.edges, ink.tones, settings.snake)
+    contours = refine_contours(traced.curves, ink, settings.snake)
 
     graph = thinned_graph(ink.mask, formations, settings.skeleton.thinning, pose or ink_pose(formations))
     graph = restructured(beautified(graph, mask, formations, settings.skeleton), settings.skeleton)

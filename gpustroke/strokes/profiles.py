@@ -55,7 +55,7 @@ def measure_profiles(graph: Graph, contours: Curves, owners: np.ndarray) -> Prof
     counted = lines.with_points(raw).keep_points(is_measured | (lines.total(is_measured) == 0)[strokes_of])
     stroke_widths = curves.quantiles(counted.points, counted.offsets[:-1], counted.offsets[1:], 0.5)
 
-    inward = lines.points[graph.indices_inward(np.maximum(graph.end_points[..., 2], 2))]
+    inward = lines.points[graph.indices_inward(1.5 * graph.end_points[..., 2] + 2)]
     outward = curves.unit(graph.end_points - inward)
     outward[~outward.any(axis=(1, 2))] = [(-1, 0), (1, 0)]
     tips = _find_tips(contours.points, border_strokes, border_positions, graph.end_points, outward, graph.lengths)

@@ -6,7 +6,6 @@ from gpustroke.config.strokes import SkeletonSettings
 from gpustroke.geometry.graph import Graph
 from gpustroke.geometry.skeleton import skeleton_graph
 from gpustroke.imaging.components import Components
-from gpustroke.imaging.distance import distance_transform
 from gpustroke.imaging.thinning import thin
 from gpustroke.strokes.centrelines import fit_centrelines
 from gpustroke.strokes.crossings import merge_crossings
@@ -37,7 +36,7 @@ def thinned_graph(mask: Array, formations: Components, method: str, pose: Pose) 
         # The last pass takes the corners out of Zhang and Suen's 4-connected staircases.
         skeleton = thin(skeleton, "guo-hall")
     skeleton = filters.flip(filters.transpose(skeleton) if is_transposed else skeleton, *steps)
-    return skeleton_graph(skeleton, distance_transform(mask), formations)
+    return skeleton_graph(skeleton, mask, formations)
 
 
 def beautified(graph: Graph, mask: Array, formations: Components, settings: SkeletonSettings) -> Graph:

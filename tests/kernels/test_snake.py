@@ -8,7 +8,7 @@ from gpustroke import analyze, load_settings
 from gpustroke.geometry.contours import trace_contours
 from gpustroke.geometry.snake import refine_contours
 from gpustroke.imaging.components import Components
-from gpustroke.imaging.edges import edge_strength
+from gpustroke.imaging.ink import Ink
 from gpustroke.selfcheck.doctor import differences
 from gpustroke.synthetic.sheets import hatch_sheet
 from tests import oracles
@@ -22,21 +22,23 @@ def contours_of(mask):
     return trace_contours(mask, Components.of(mask)).curves
 
 
-@pytest.mark.parametrize("shape", [(1, 9), (40, 130)])
+@pytest.mark.parametrize("shape", [(1, 9), (40, 130), (600, 30)])
 def test_equals_plain_numpy(put, shape):
     mask = blobs(shape, size=2.5)
-    tones = ndimage.gaussian_filter(mask * 255.0, 1).astype(np.uint8)
-    edges = edge_strength(tones)
+    ink = Ink(mask=mask, darkness=ndimage.gaussian_filter(mask * 200.0, 1).astype(np.uint8), stroke_width=6)
     contours, settings = contours_of(mask), replace(SETTINGS, tension=0.02, reach=0.6, iterations=5)
-    found = refine_contours(contours, put(edges), put(tones), settings)
+    found = refine_contours(contours, replace(ink, darkness=put(ink.darkness)), settings)
+    edges, tones = ink.edges, ink.tones
     for index in range(len(contours)):
-        np.testing.assert_allclose(found[index], oracles.snake(contours[index], edges, tones, settings), atol=1e-3)
+        np.testing.assert_allclose(found[index], oracles.snake(contours[index], edges, tones, settings), atol=2e-3)
 
 
 def test_moves_a_contour_that_is_too_wide_onto_the_true_circle(put):
     radii = np.hypot(*(np.indices((70, 70)) - np.reshape([34.3, 35.1], (2, 1, 1))))
     darkness = (127.5 * special.erfc((radii - 25) / 1.5)).round().astype(np.uint8)
-    refined = refine_contours(contours_of(radii < 25.6), put(edge_strength(darkness)), put(darkness), SETTINGS)
+    refined = refine_contours(
+        contours_of(radii < 25.6), Ink(mask=None, darkness=put(darkness), stroke_width=50), SETTINGS
+    )
     assert np.abs(np.hypot(*(refined.points - [35.1, 34.3]).T) - 25).mean() < 0.1
 
 

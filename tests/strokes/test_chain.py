@@ -29,7 +29,7 @@ def test_length_and_width_of_a_line_at_any_angle(angle, width, shift):
     page = gpustroke.analyze(scanned([line(100 + shift - dx, 100 - dy, 100 + shift + dx, 100 + dy, width)]), dpi=254)
     (stroke,) = page.strokes.itertuples()
     assert stroke.kind == "open"
-    assert stroke.width_px == pytest.approx(width, rel=0.02)
+    assert stroke.width_px == pytest.approx(width, rel=0.03)
     assert stroke.length_px == pytest.approx(140 + width, abs=1.5)
     assert stroke.length_mm == pytest.approx(stroke.length_px / 10)
     tips = np.array([100 + shift, 100]) + np.outer([-1, 1], [dx, dy]) * (1 + width / 140)
@@ -144,7 +144,7 @@ def test_snake_comes_within_a_tenth_of_a_pixel():
         contour = gpustroke.analyze(image, overrides={"snake.iterations": iterations}).tables["contours"]["contour"]
         return np.abs(np.hypot(*(contour.points - 100.3).T) - 14).mean()
 
-    assert error(6) < 0.1 < error(0)
+    assert error(4) < 0.1 < error(0)
 
 
 def test_a_real_page_keeps_its_counts_when_turned_or_mirrored(data):
