@@ -2,7 +2,11 @@
 
 from dataclasses import dataclass
 
+from gpustroke.config.limits import between, one_of
+
 
 @dataclass(frozen=True)
 class MarkSettings:
-    pass
+    method: str = one_of("adaptive", "thesis")
+    min_contrast: float = between(0.01, 1)
+    min_size: float = between(0.5, 100)
