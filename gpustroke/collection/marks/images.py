@@ -1,0 +1,56 @@
+"""Pictures of the marks in a store."""
+
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from gpustroke.collection.marks.selection import PLACE, Location, page_marks
+from gpustroke.errors import UsageError
+from gpustroke.geometry.mark_boxes import CORNERS
+from gpustroke.io.mark_edits import REJECTED
+from gpustroke.io.names import export_path
+from gpustroke.io.store import Store, StoreLike, open_store
+from gpustroke.pictures.marks import draw_marks
+
+_SURROUND = 0.2  # of a mark's longer side
+
+
+def crop(store: StoreLike, page: str, mark: int) -> np.ndarray:
+    """An RGB picture of a mark and a little of the page around it."""
+    store = open_store(store)
+    marks = store.columns(page, "marks", CORNERS)
+    if not 0 <= mark < len(marks["x0"]):
+        raise UsageError(f"{page} has no mark {mark}.")
+    x0, y0, x1, y1 = (int(marks[corner][mark]) for corner in CORNERS)
+    pad = round(_SURROUND * max(x1 - x0, y1 - y0))
+    return _window(store, page, max(x0 - pad, 0), max(y0 - pad, 0), x1 + pad + 1, y1 + pad + 1)
+
+
+def _window(store: Store, page: str, x0: int, y0: int, x1: int, y1: int) -> np.ndarray:
+    """From the grey image or, where the store left that out, from the enlarged preview."""
+    if "0/zarr.json" in store.record(page).files:
+        return cv2.cvtColor(store.pixels(page, "grey")[y0:y1, x0:x1], cv2.COLOR_GRAY2RGB)
+    step = store.record(page).preview_factor
+    small = store.pixels(page, "preview")[:, y0 // step : -(-y1 // step), x0 // step : -(-x1 // step)]
+    large = cv2.resize(np.moveaxis(small, 0, 2), None, fx=step, fy=step)
+    return np.ascontiguousarray(large[y0 % step :, x0 % step :][: y1 - y0, : x1 - x0])
+
+
+def overlay(store: StoreLike, page: str) -> np.ndarray:
+    """The page in RGB at full size, with the box, number, kind and strokes of each mark that is not rejected."""
+    store = open_store(store)
+    marks, record = page_marks(store, page, PLACE[1:]), store.record(page)
+    kept = {name: column[marks["kind"] != REJECTED] for name, column in marks.items()}
+    picture = _window(store, page, 0, 0, record.width or 0, record.height or 0)
+    return draw_marks(picture, kept, store.columns(page, "mark_strokes"))
+
+
+def write_overlays(store: StoreLike, output: Location) -> int:
+    """Write `<page>.png` for each page on which marks were found, and return their number."""
+    store = open_store(store)
+    pages = [page for page in store.pages("marks") if store.record(page).rows["marks"]]
+    for page in pages:
+        Image.fromarray(overlay(store, page)).save(export_path(Path(output), page, ".png"), compress_level=1)
+    return len(pages)

@@ -1,0 +1,82 @@
+"""Reads a store's marks as corrected, and chooses among them."""
+
+import logging
+from collections.abc import Sequence
+from os import PathLike
+
+import numpy as np
+import pandas as pd
+
+from gpustroke.errors import UsageError
+from gpustroke.geometry.mark_boxes import CORNERS
+from gpustroke.io.labels import read_labels
+from gpustroke.io.mark_edits import corrected_kinds, read_edits
+from gpustroke.io.store import Store, StoreLike, open_store
+from gpustroke.marks.feature_sets import KINDS, choose_features
+from gpustroke.records import Columns, flat_columns
+
+log = logging.getLogger("gpustroke")
+Location = str | PathLike[str]
+PLACE = ["page", "mark", "kind", *CORNERS]
+
+
+def page_marks(store: Store, page: str, names: Sequence[str] | None = None) -> Columns:
+    """One page's marks with their corrected kinds, the rejected ones among them."""
+    marks = flat_columns(store.columns(page, "marks", names))
+    return marks | {"kind": corrected_kinds(read_edits(store.folder, page), marks)}
+
+
+def read_marks(
+    store: StoreLike, kind: str | None = None, labels: Location | None = None, reader: str | None = None
+) -> pd.DataFrame:
+    """The table `marks` as corrected: all, or those of one `kind`, or those that `labels` give to one `reader`.
+
+    With `labels` it has a column `label`, from the last row whose box holds the mark's centre.
+    """
+    if kind is not None and kind not in KINDS:
+        raise UsageError(f"The kinds of marks are {', '.join(KINDS)}, not {kind!r}.")
+    if reader is not None and labels is None:
+        raise UsageError(f"To choose the marks of {reader!r}, give the labels that name them (--labels).")
+    store = open_store(store)
+    pages = {page: page_marks(store, page) for page in store.pages("marks")}
+    columns = {name: np.concatenate([each[name] for each in pages.values()]) for name in next(iter(pages.values()))}
+    marks = pd.DataFrame({"page": np.repeat(list(pages), [len(each["mark"]) for each in pages.values()]), **columns})
+    marks = marks[marks["kind"].isin([kind] if kind else KINDS)].reset_index(drop=True)
+    if labels is not None:
+        marks["label"] = labels_of(marks, labels, [store])
+    if reader is not None:
+        is_theirs = marks["label"].str.casefold() == reader.strip().casefold()
+        if not is_theirs.any():
+            known = ", ".join(sorted(set(marks["label"]) - {""})) or "none"
+            raise UsageError(f"{labels} gives no mark to {reader!r}. The labels of these marks are: {known}.")
+        marks = marks[is_theirs].reset_index(drop=True)
+    return marks
+
+
+def labels_of(marks: pd.DataFrame, file: Location, stores: Sequence[Store]) -> pd.Series:
+    labels = read_labels(file, {page for store in stores for page in store.pages()})
+    result = np.full(len(marks), "", object)
+    for warning in labels.warnings():
+        log.warning(warning)
+    x, y = ((marks[f"{axis}0"] + marks[f"{axis}1"]).to_numpy() / 2 for axis in "xy")
+    for page, rows in marks.groupby("page").indices.items():
+        result[rows] = labels.at(page, x[rows], y[rows])[0]
+    return pd.Series(result, dtype=str)
+
+
+def feature_names(marks: pd.DataFrame, features: str | Sequence[str]) -> list[str]:
+    return choose_features(features, [name for name in marks.select_dtypes("number") if name not in (*PLACE, "group")])
+
+
+def measured(marks: pd.DataFrame, features: list[str], fewest: int, what: str) -> pd.DataFrame:
+    """The marks that have all these features, of which there must be enough."""
+    kept = marks.dropna(subset=features).reset_index(drop=True)
+    if len(kept) < len(marks):
+        missing = ", ".join(name for name in features if marks[name].isna().any())
+        log.warning(f"Left out {len(marks) - len(kept)} marks of {what} that lack {missing}.")
+    if len(kept) < fewest:
+        raise UsageError(
+            f"This needs {fewest} or more marks of the chosen kind, and {what} has {len(kept)}. "
+            "`gpustroke marks show` draws what was found; --kind chooses another kind."
+        )
+    return kept

@@ -1,0 +1,76 @@
+"""Histograms and scatter plots of marks by group, and a mark beside its nearest reference marks."""
+
+from collections.abc import Mapping, Sequence
+from itertools import combinations, cycle
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
+
+# From Okabe and Ito's palette, which colour-blind readers can tell apart.
+_COLOURS = ("#D55E00", "#0072B2", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#555555")
+_MARKERS = "xo^sDv"
+_COLUMNS, _BINS = 4, 24
+Box = tuple[np.ndarray, np.ndarray]
+
+
+def histograms(groups: Mapping[str, np.ndarray], features: Sequence[str]) -> Figure:
+    """`groups` are (marks, features) arrays by name, the reference first."""
+    figure, panels = _grid(len(features))
+    for column, (feature, axes) in enumerate(zip(features, panels, strict=True)):
+        samples = [values[~np.isnan(values[:, column]), column] for values in groups.values()]
+        bins = np.histogram_bin_edges(np.concatenate(samples), _BINS)
+        for sample, colour in zip(samples, cycle(_COLOURS)):
+            counts = np.histogram(sample, bins)[0]
+            axes.stairs(counts, bins, fill=True, facecolor=f"{colour}40", edgecolor=colour, linewidth=1.2)
+        axes.set(xlabel=feature, ylabel="marks" if column % _COLUMNS == 0 else "")
+    _legend(figure, panels[0].patches, _names(groups))
+    return figure
+
+
+def scatter_plots(
+    groups: Mapping[str, np.ndarray], features: Sequence[str], boxes: Mapping[tuple[int, int], Sequence[Box]]
+) -> Figure:
+    """A plot for each pair of features. `boxes` has the reference's inner and outer box for each pair."""
+    pairs = list(combinations(range(len(features)), 2))
+    figure, panels = _grid(len(pairs))
+    for (across, up), axes in zip(pairs, panels, strict=True):
+        for values, colour, marker in zip(groups.values(), cycle(_COLOURS), cycle(_MARKERS)):
+            axes.plot(values[:, across], values[:, up], marker, color=colour, fillstyle="none", markersize=4)
+        for (low, high), style in zip(boxes[across, up], ("-", "--"), strict=False):
+            axes.add_patch(Rectangle((low[0], low[1]), *(high - low), fill=False, color=_COLOURS[0], linestyle=style))
+        axes.set(xlabel=features[across], ylabel=features[up])
+    names = ["90% of the reference", "all of the reference"][: len(panels[0].patches)]
+    _legend(figure, [*panels[0].lines, *panels[0].patches], _names(groups) + names)
+    return figure
+
+
+def crop_row(crops: Sequence[np.ndarray], titles: Sequence[str]) -> Figure:
+    figure = Figure((2.6 * len(crops), 4))
+    figure.subplots_adjust(0.01, 0.01, 0.99, 0.9, 0.05)
+    for axes, crop, title in zip(figure.subplots(1, len(crops), squeeze=False)[0], crops, titles, strict=True):
+        axes.imshow(crop, interpolation="bilinear")
+        axes.set_axis_off()
+        axes.set_title(title, fontsize=8, y=1, parse_math=False)
+    return figure
+
+
+def _grid(count: int) -> tuple[Figure, list[Axes]]:
+    """With fixed margins: a fitted layout takes several times as long as the drawing."""
+    columns, rows = min(count, _COLUMNS), -(-count // _COLUMNS)
+    width, height = max(3.4 * columns, 7), 2.8 * rows + 0.8
+    figure = Figure((width, height))
+    figure.subplots_adjust(0.9 / width, 0.6 / height, 1 - 0.2 / width, 1 - 0.9 / height, 0.35, 0.3)
+    return figure, [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
+
+
+def _names(groups: Mapping[str, np.ndarray]) -> list[str]:
+    return [f"{'' if n else 'reference: '}{name} ({len(values)})" for n, (name, values) in enumerate(groups.items())]
+
+
+def _legend(figure: Figure, handles: Sequence, names: Sequence[str]) -> None:
+    # Given afterwards, since a legend drops a name that starts with an underscore.
+    legend = figure.legend(list(handles), ["-"] * len(names), loc="upper center", ncols=4, frameon=False)
+    for text, name in zip(legend.get_texts(), names, strict=True):
+        text.set(text=name, parse_math=False)
