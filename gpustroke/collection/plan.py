@@ -91,8 +91,8 @@ class Plan:
             fresh = PageRecord(name, source.location, frame, frames, source.stamp, details=source.details)
             self._places += 1
             self._database.execute(
-                "INSERT INTO pages VALUES (?1, ?2, NULL, ?3, ?4) "
-                "ON CONFLICT (name) DO UPDATE SET source = ?2, fresh = ?3, place = ?4",
+                "INSERT INTO pages VALUES (?, ?, NULL, ?, ?) ON CONFLICT (name) DO UPDATE "
+                "SET source = excluded.source, fresh = excluded.fresh, place = excluded.place",
                 (name, digest(source.location), json.dumps(vars(fresh)), self._places),
             )
 

@@ -17,7 +17,7 @@ class Contours:
     """A point between each ink pixel and each paper pixel beside it.
 
     A component's outer border comes before its holes, and runs anticlockwise on the screen. `pixels`
-    holds each point's ink pixel, as a flat index into the mask padded by one pixel.
+    holds each point's ink pixel, as x, y.
     """
 
     curves: Curves
@@ -29,7 +29,7 @@ def trace_contours(mask: np.ndarray, components: Components) -> Contours:
     """Follow every border of a host mask, whose 8-connected `components` are given."""
     padded = np.pad(mask, 1).view(np.uint8)
     count = 2 * len(components.runs) + np.count_nonzero(padded[1:] != padded[:-1])
-    points, pixels = np.empty((count, 2), np.float32), np.empty(count, np.int64)
+    points, pixels = np.empty((count, 2), np.float32), np.empty((count, 2), np.int32)
     offsets, first_runs = _trace(padded.ravel(), padded.shape[1], components.runs, points, pixels)
     return Contours(Curves(points, offsets), components.labels[first_runs], pixels)
 
@@ -52,7 +52,8 @@ def _trace(
                     break
                 flat[pixel] = _TRACED
             out_x, out_y = _OUTWARD[side, 0], _OUTWARD[side, 1]
-            points[count, 0], points[count, 1], pixels[count] = x + out_x / 2, y + out_y / 2, pixel
+            points[count, 0], points[count, 1] = x + out_x / 2, y + out_y / 2
+            pixels[count, 0], pixels[count, 1] = x, y
             count += 1
             ahead = pixel + out_y - out_x * stride
             if flat[ahead + out_x + out_y * stride]:

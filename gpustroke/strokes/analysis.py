@@ -6,6 +6,7 @@ from gpustroke.backend.arrays import to_host
 from gpustroke.config import Settings
 from gpustroke.geometry.contours import trace_contours
 from gpustroke.geometry.graph import Graph
+from gpustroke.geometry.regions import Probes
 from gpustroke.geometry.snake import refine_contours
 from gpustroke.imaging.components import Components
 from gpustroke.imaging.ink import Ink
@@ -28,9 +29,10 @@ def analyze_strokes(
 
     graph = thinned_graph(ink.mask, formations, settings.skeleton.thinning, pose or ink_pose(formations))
     graph = restructured(beautified(graph, mask, formations, settings.skeleton), settings.skeleton)
-    graph, regions = fit_centrelines(graph, formations, settings.skeleton.smoothing)
+    border = Probes(traced.curves.with_points(traced.pixels), traced.components)
+    graph, regions = fit_centrelines(graph, formations, settings.skeleton.smoothing, border)
 
-    profiles = measure_profiles(graph, contours, regions.owners.ravel()[traced.pixels] - 1)
+    profiles = measure_profiles(graph, contours, regions.owners)
     strokes = static_strokes(graph, contours, profiles)
     endings = cut_endings(graph, contours, profiles, strokes.has_ending, settings.endings)
 

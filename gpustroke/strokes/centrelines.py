@@ -6,7 +6,7 @@ import numpy as np
 
 from gpustroke.geometry import curves
 from gpustroke.geometry.graph import Graph
-from gpustroke.geometry.regions import Regions, nearest_point_regions
+from gpustroke.geometry.regions import NO_PROBES, Probes, Regions, nearest_point_regions
 from gpustroke.imaging.components import Components
 
 _POINTS_A_WIDTH = 4
@@ -14,12 +14,14 @@ _LEAST_SMOOTHING = 1.5  # px: less would leave the pixel staircase in
 _FIXED, _LOOSE = 1e6, 0.05
 
 
-def fit_centrelines(graph: Graph, ink: Components, smoothing: float) -> tuple[Graph, Regions]:
+def fit_centrelines(
+    graph: Graph, ink: Components, smoothing: float, probes: Probes = NO_PROBES
+) -> tuple[Graph, Regions]:
     """Project the ink onto the paths, then move each point sideways to the middle of what it received,
     against a penalty on curvature (Kegl and Krzyzak). Knots stay in place. Edges come out by formation.
     """
     graph = _evenly_spaced(_by_formation(graph))
-    regions = nearest_point_regions(graph.paths, graph.formations, ink)
+    regions = nearest_point_regions(graph.paths, graph.formations, ink, probes)
     stiffness = spline_stiffness(graph, smoothing)
     lines = graph.paths.with_points(np.ascontiguousarray(graph.paths.points[:, :2]))
     anchors = np.ones(len(lines.points))
@@ -29,8 +31,7 @@ def fit_centrelines(graph: Graph, ink: Components, smoothing: float) -> tuple[Gr
     pixels, normals = regions.moments[:, 0], curves.tangents(lines)[:, ::-1] * np.array([-1, 1], np.float32)
     centroids = regions.moments[:, 1:] / np.maximum(pixels, 1)[:, None]
     is_clear = clear_of_knots(graph) & (pixels > 0)
-    # The pixels of a cap lie beyond the end, where they say nothing about the axis.
-    is_clear[lines.end_indices] = False
+    is_clear[lines.end_indices[graph.degrees > 1]] = False
     shifts = np.where(is_clear, curves.dot(centroids - lines.points, normals), 0).astype(np.float32)
     usual = np.maximum(lines.total(pixels) / lines.counts, 1)[lines.curve_of_point]
     weights = np.where(is_clear, pixels / usual, np.where(anchors == _FIXED, _FIXED, _LOOSE))
