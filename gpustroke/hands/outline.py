@@ -8,6 +8,8 @@ import numpy as np
 from gpustroke.backend.arrays import Array, namespace, to_device
 from gpustroke.records import Curves
 
+_LONGEST_STEP = 3  # px; a longer one leads to another contour
+
 
 @dataclass(frozen=True)
 class Outline:
@@ -68,6 +70,14 @@ class Borders:
         ways = self.starts[contours] + (numbers - firsts + 0.5) * steps[contours]
         places = xp.interp(ways, self.ways, self.places) if len(ways) else ways
         return Outline(places.astype(np.complex64), firsts, counts[contours], step, min(share, 1))
+
+    def crossings(self, spacing: float) -> Array:
+        """Where level lines, `spacing` apart, enter the ink from one side: line by line, from left to right."""
+        xp, places = namespace(self.places), self.places
+        lines = xp.floor(places.imag / np.float32(spacing))
+        found = xp.flatnonzero(lines[1:] > lines[:-1])
+        found = found[self.ways[found + 1] - self.ways[found] < _LONGEST_STEP]
+        return places[found[xp.lexsort(xp.stack([places.real[found], lines[found]]))]]
 
 
 def as_complex(points: np.ndarray) -> np.ndarray:

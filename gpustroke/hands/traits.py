@@ -11,12 +11,13 @@ EXAMPLE_SHAPE = (10, 4)  # width and height, in sizes
 LEAST_SHADING = 1.3  # below this the pen has no edge whose angle could show
 _STRAIGHT, _POINTED = 0.97, 0.7
 _SLANT_WINDOWS = (25, 20, 20, 15, 12, 12)  # degrees either way
+_WORD_GAP = 2  # sizes
 _MOST_ITEMS = 8000
 
 
 @dataclass(frozen=True)
 class Trait:
-    """`tolerance` is the difference that one pair of pages in twenty by the same hand exceeds."""
+    """`tolerance` is a change that about one pair in twenty of pages by the same hand exceeds."""
 
     column: str
     name: str
@@ -26,7 +27,9 @@ class Trait:
     less: str
 
     def change(self, first: float, second: float) -> float:
-        """An angle is that of a line, so 85 and -85 degrees are 10 apart."""
+        """An angle is that of a line, so 85 and -85 degrees are 10 apart. Ratios differ by their logarithms."""
+        if self.unit == "ratio":
+            return float(np.log(second / first))
         return (second - first + 90) % 180 - 90 if self.unit == "degrees" else second - first
 
     def show(self, value: float) -> str:
@@ -36,11 +39,12 @@ class Trait:
 
 
 TRAITS = (
-    Trait("slant", "slant", "degrees", 6, "leans more to the right", "leans more to the left"),
-    Trait("pen_angle", "pen angle", "degrees", 15, "has a steeper pen angle", "has a flatter pen angle"),
-    Trait("shading", "shading", "thick / thin", 0.2, "has more contrast of thick and thin", "has a more even line"),
-    Trait("weight", "stroke width", "script sizes", 0.04, "has heavier strokes", "has lighter strokes"),
-    Trait("straightness", "straightness", "share", 0.1, "has straighter strokes", "has rounder strokes"),
+    Trait("slant", "slant", "degrees", 8, "leans more to the right", "leans more to the left"),
+    Trait("pen_angle", "pen angle", "degrees", 12, "has a steeper pen angle", "has a flatter pen angle"),
+    Trait("shading", "shading", "ratio", 0.3, "has more contrast of thick and thin", "has a more even line"),
+    Trait("weight", "stroke width", "script sizes", 0.03, "has heavier strokes", "has lighter strokes"),
+    Trait("spacing", "spacing", "script sizes", 0.1, "spaces its strokes more widely", "is more compressed"),
+    Trait("straightness", "straightness", "share", 0.06, "has straighter strokes", "has rounder strokes"),
     Trait("pointed_endings", "pointed endings", "share", 0.1, "has more pointed endings", "has blunter endings"),
     Trait("joins", "joins", "share", 0.1, "joins and crosses its strokes more", "lifts the pen more"),
 )
@@ -87,6 +91,7 @@ def read_traits(writing: Writing) -> list[Reading]:
         _slant(places[is_straight], chords[is_straight]),
         *_pen(path, directions, widths),
         Reading.mean_of(path, widths / writing.size),
+        _spacing(to_host(writing.crossings), writing.size),
         Reading.mean_of(places, is_straight),
         Reading.mean_of(tips, fullness < _POINTED),
         Reading.mean_of(nodes, np.arange(len(nodes)) >= len(writing.endings.places)),
@@ -105,6 +110,13 @@ def _slant(places: np.ndarray, chords: np.ndarray) -> Reading:
         if near.any():
             near = abs(leans - leans[near].mean()) < window
     return Reading.mean_of(places[near], leans[near])
+
+
+def _spacing(crossings: np.ndarray, size: float) -> Reading:
+    """From one stroke to the next along the line, within words."""
+    gaps = np.diff(crossings.real) / size
+    near = (gaps > 0) & (gaps < _WORD_GAP)
+    return Reading.mean_of(crossings[1:][near], gaps[near])
 
 
 def _pen(places: np.ndarray, directions: np.ndarray, widths: np.ndarray) -> tuple[Reading, Reading]:

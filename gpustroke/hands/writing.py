@@ -36,7 +36,7 @@ class Writing:
     """`size` is in px, and `amount` is the length of the letters' outline in sizes.
 
     `kept` are the points of the `outline` that belong to writing, and `border` are those points. The `path`
-    has centreline points with their `direction` and `width`.
+    has centreline points with their `direction` and `width`. `crossings` are those of `Borders`.
     """
 
     size: float
@@ -47,6 +47,7 @@ class Writing:
     path: Items
     endings: Items
     knots: Items
+    crossings: Array
 
 
 def find_writing(tables: Tables, device: str) -> Writing | None:
@@ -86,6 +87,7 @@ def find_writing(tables: Tables, device: str) -> Writing | None:
         items(**_path(strokes["centreline"], is_written, size)),
         rows(tables["endings"], "length_px", "width_px", "rectangularity"),
         rows(tables["knots"]),
+        borders.crossings(size),
     )
 
 

@@ -15,7 +15,7 @@ from gpustroke.records import Columns
 if TYPE_CHECKING:
     import pandas as pd
 
-_MOST_NAMED, _LONGEST_NAME = 40, 44
+_MOST_NAMED, _LONGEST_NAME = 40, 36
 _CHANGE, _QUIET = "#d53c00", "#8a8a8a"
 
 
@@ -33,7 +33,7 @@ def draw_examples(picture: np.ndarray, boxes: Mapping[str, Sequence[int]], scale
 
 def codex_figure(table: "pd.DataFrame") -> Figure:
     """From the table of `segment`: who wrote each page, and how likely a change is before it."""
-    figure = Figure(figsize=(12, 6), layout="constrained")
+    figure = Figure(figsize=(12, 7), layout="constrained")
     hands, changes = figure.subplots(2, sharex=True, height_ratios=(3, 2))
     (codes, labels), places = table["label"].factorize(), np.arange(len(table))
     is_written, starts = codes >= 0, np.flatnonzero(table["change"])

@@ -76,7 +76,8 @@ def test_one_query_gives_its_rows_of_the_whole_search(store, device):
 
 
 def test_an_outside_image_finds_its_scribe(store, folder):
-    for query in (folder / "outside.png", cv2.imread(str(folder / "outside.png"))):
+    cv2.imwritemulti(str(folder / "two.tif"), [SCRIBES[name].write(8) for name in ("anna", "cuno")])
+    for query in (folder / "outside.png", folder / "two.tif#2", cv2.imread(str(folder / "outside.png"))):
         assert set(hands.search(store, 3, query)["match_page"].map(WRITER_OF)) == {"cuno"}
 
 
@@ -123,7 +124,9 @@ def test_evidence_names_what_differs(store, folder, tmp_path):
     assert evidence.same_hand < 0.1
     assert all(crop.min() < 100 < crop.max() for crop in evidence.crops["slant"])
     assert not hands.compare(store, "ms/f0.png", "ms/f1.png").table["differs"].any()
-    assert "more contrast" in run("compare", store, "ms/f0.png", NAMES[3], "--plot", tmp_path / "e.pdf").output
+    assert (
+        "B leans more to the left" in run("compare", store, "ms/f0.png", NAMES[3], "--plot", tmp_path / "e.pdf").output
+    )
     assert (tmp_path / "e.pdf").read_bytes().startswith(b"%PDF")
 
 

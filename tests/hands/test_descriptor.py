@@ -53,6 +53,15 @@ def test_a_round_pen_has_its_width_and_no_angle():
     assert row["weight"][0] * row["script_size_px"][0] == pytest.approx(3, abs=0.8)
 
 
+def test_the_spacing_of_minims_is_their_pitch():
+    page = np.full((400, 700), 230, np.uint8)
+    for line, word, minim in np.ndindex(7, 6, 5):
+        x, y = 40 + 105 * word + 14 * minim, 30 + 50 * line
+        page[y : y + 22, x : x + 5] = page[y : y + 4, x : x + 14] = 40
+    row = describe(page)
+    assert row["spacing"][0] * row["script_size_px"][0] == pytest.approx(14, rel=0.1)
+
+
 def framed(page):
     page = cv2.copyMakeBorder(page, 90, 90, 90, 90, cv2.BORDER_REPLICATE)
     for inset in (60, 72, 84):

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MOST_TEXTURES = 8
+_HINT = 0.6  # tolerances
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,8 @@ def _difference(trait: Trait, first: float, second: float) -> dict[str, object]:
     """`strength` is the difference in tolerances."""
     change = trait.change(first, second)
     strength, values = abs(change) / trait.tolerance, f"A {trait.show(first)}, B {trait.show(second)}"
-    verdict = f"B {trait.more if change > 0 else trait.less}" if strength > 1 else "alike"
+    finding = f"B {trait.more if change > 0 else trait.less}"
+    verdict = finding if strength > 1 else f"perhaps: {finding}" if strength > _HINT else "alike"
     return {
         "trait": trait.name,
         "first": first,

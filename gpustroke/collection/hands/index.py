@@ -91,25 +91,32 @@ class HandIndex:
 
     def find(self, query: Query) -> "int | Page":
         """The number of a stored page, or else the outside image, analyzed as the store's pages were."""
-        if not isinstance(query, np.ndarray):
-            name = fspath(query)
-            if len(numbers := np.flatnonzero(self.pages == name)):
-                return int(numbers[0])
-            if name in self.left_out:
-                raise UsageError(f"The hand of {name} cannot be compared: {self.left_out[name]}.")
-            system, path = file_system(name)
-            if not system.isfile(path):
-                raise UsageError(f"{name} is neither a page of the store nor an image file. {_LIST_PAGES}")
-        return _analyze_outside(self.store, query)
+        if isinstance(query, np.ndarray):
+            return self._analyze(query)
+        name = fspath(query)
+        if len(numbers := np.flatnonzero(self.pages == name)):
+            return int(numbers[0])
+        if name in self.left_out:
+            raise UsageError(f"The hand of {name} cannot be compared: {self.left_out[name]}.")
+        if _is_file(name):
+            return self._analyze(name)
+        file, _, frame = name.rpartition("#")
+        if frame.isdecimal() and _is_file(file):
+            return self._analyze(file, int(frame))
+        raise UsageError(f"{name} is neither a page of the store nor an image file. {_LIST_PAGES}")
+
+    def _analyze(self, image: Query, frame: int | None = None) -> "Page":
+        from gpustroke.collection.single import analyze
+
+        page = analyze(image, analyses="hands", overrides=self.store.settings, frame=frame, device="cpu")
+        if not page.tables["hands"]["enough_writing"][0]:
+            raise UsageError(f"The hand of {page.name} cannot be compared: {TOO_LITTLE}.")
+        return page
 
 
-def _analyze_outside(store: Store, image: Query) -> "Page":
-    from gpustroke.collection.single import analyze
-
-    page = analyze(image, analyses="hands", overrides=store.settings)
-    if not page.tables["hands"]["enough_writing"][0]:
-        raise UsageError(f"The hand of {page.name} cannot be compared: {TOO_LITTLE}.")
-    return page
+def _is_file(location: str) -> bool:
+    system, path = file_system(location)
+    return system.isfile(path)
 
 
 def open_index(store: StoreLike, device: str = "auto") -> HandIndex:
