@@ -29,8 +29,11 @@ def count_workers(workers: int | None) -> int:
 
 
 @contextmanager
-def connect(workers: int, scheduler: str | None = None) -> Iterator[Client]:
-    """A local cluster has one process of one thread for each worker, and listens on loopback only."""
+def connect(workers: int, scheduler: str | None = None, in_process: bool = False) -> Iterator[Client]:
+    """A local cluster has one process of one thread for each worker, and listens on loopback only.
+
+    `in_process` saves starting a process, for work that is over sooner than that.
+    """
     if scheduler:
         try:
             client = Client(scheduler, set_as_default=False, timeout=10)
@@ -45,7 +48,9 @@ def connect(workers: int, scheduler: str | None = None) -> Iterator[Client]:
         LocalCluster(
             n_workers=workers,
             threads_per_worker=1,
+            processes=not in_process,
             host="127.0.0.1",
+            protocol="tcp",
             dashboard_address="127.0.0.1:0",
             memory_limit=None,
             silence_logs=logging.CRITICAL,

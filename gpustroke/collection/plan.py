@@ -20,7 +20,7 @@ from gpustroke.io.sources import Source
 from gpustroke.io.store import Store
 
 log = logging.getLogger("gpustroke")
-_BYTES_A_WORKER = 4_000_000
+_BYTES_A_WORKER, _SMALL_FILE = 1_000_000, 500_000
 
 
 def _record(text: str) -> PageRecord:
@@ -42,7 +42,7 @@ class Plan:
             "CREATE INDEX by_source ON pages (source);"
             "CREATE TABLE jobs (record TEXT, analyses TEXT, guidance TEXT);"
         )
-        self._places = self.useful_workers = 0
+        self._places = self._bytes = 0
         for record in store.records(skip_damaged=True):
             if record.frames:
                 row = (record.page, digest(record.source), json.dumps(vars(record)))
@@ -60,6 +60,15 @@ class Plan:
             page = _record(record)
             todo, files = tuple(analyses.split(",")), GuidanceFiles(**json.loads(guidance))
             yield Job(f"{run}{digest(page.page)}", self.request, page, todo, files)
+
+    @property
+    def useful_workers(self) -> int:
+        """A large file may turn into many tiles."""
+        return self.pending + self._bytes // _BYTES_A_WORKER
+
+    @property
+    def is_one_small_file(self) -> bool:
+        return self.pending == 1 and 0 < self._bytes < _SMALL_FILE
 
     def close(self) -> None:
         self._database.close()
@@ -155,8 +164,7 @@ class Plan:
         if analyses:
             job = (json.dumps(vars(record)), ",".join(analyses), json.dumps(vars(guidance)))
             self._database.execute("INSERT INTO jobs VALUES (?, ?, ?)", job)
-            # A large file may turn into many tiles.
-            self.useful_workers += 1 + _file_size(record) // _BYTES_A_WORKER
+            self._bytes += _file_size(record)
         self.pending += bool(analyses)
         self.finished += not analyses
 

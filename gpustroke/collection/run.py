@@ -112,7 +112,7 @@ def _work(
     from gpustroke.collection.cluster import connect, count_workers
     from gpustroke.collection.dispatch import run_jobs
 
-    with connect(min(count_workers(workers), plan.useful_workers), scheduler) as client:
+    with connect(min(count_workers(workers), plan.useful_workers), scheduler, plan.is_one_small_file) as client:
         _prepare(client, plan.request)
         lease.state.dashboard = client.dashboard_link
         lease.begin(plan.pending)

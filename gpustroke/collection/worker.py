@@ -1,6 +1,7 @@
 """Makes a Dask worker ready for pages, and watches over the tasks on it."""
 
 import os
+import socket
 import threading
 import time
 from collections import deque
@@ -34,19 +35,28 @@ class PageWorker(WorkerPlugin):
     """Also set up on workers that join or restart later. It adds two columns to the dashboard's Workers tab."""
 
     name = "gpustroke"
-    idempotent = True
+
+    def __init__(self) -> None:
+        self.caller = (socket.gethostname(), os.getpid())
+
+    @property
+    def has_own_process(self) -> bool:
+        """A worker must neither change nor end the process of its caller."""
+        return self.caller != (socket.gethostname(), os.getpid())
 
     def setup(self, worker: Any) -> None:
         self.finish_times: deque[float] = deque(maxlen=10_000)
         self.failures = 0
         worker.metrics["pages_a_second"] = lambda _: round(self.rate(), 2)
         worker.metrics["pages_failed"] = lambda _: self.failures
-        # The workers of a local cluster are numbered, and take the GPUs in turn.
-        if isinstance(worker.name, int):
-            devices.prefer_gpu(worker.name)
+        if not self.has_own_process:
+            return
         import zarr
 
         zarr.config.set({"threading.max_workers": worker.state.nthreads})
+        # The workers of a local cluster are numbered, and take the GPUs in turn.
+        if isinstance(worker.name, int):
+            devices.prefer_gpu(worker.name)
 
     def rate(self) -> float:
         return sum(finished > time.time() - _RATE_WINDOW for finished in self.finish_times) / _RATE_WINDOW
@@ -73,10 +83,11 @@ def watched(step: str, job: Job, *arguments: Any) -> Any:
     plugin = worker.plugins[PageWorker.name]
     if failure := next((part for part in arguments if isinstance(part, Failure)), None):
         return failure
-    use_one_core()
     timer = threading.Timer(job.request.settings.run.time_limit, _give_up, (worker.log_event, job))
     timer.daemon = True
-    timer.start()
+    if plugin.has_own_process:
+        use_one_core()
+        timer.start()
     try:
         result = function(job, *arguments)
     except steps.PageFailure as error:

@@ -4,6 +4,8 @@ A curve is one binary cell of its points, as in GeoParquet. Arrow keeps those as
 and Parquet writes them ten times faster than lists.
 """
 
+import json
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -39,13 +41,13 @@ def decode_columns(content: bytes, names: Sequence[str] | None) -> Columns:
 
 
 def _point_format(points: np.ndarray) -> dict[str, str]:
-    return {"dtype": points.dtype.str, "values_a_point": str(points.shape[1])}
+    return {"dtype": points.dtype.str, "point_shape": json.dumps(points.shape[1:])}
 
 
 def _to_arrow(column: np.ndarray | Curves) -> pa.Array:
     if isinstance(column, Curves):
         points = np.ascontiguousarray(column.points)
-        offsets = column.offsets.astype(np.int64) * (points.itemsize * points.shape[1])
+        offsets = column.offsets.astype(np.int64) * (points.itemsize * math.prod(points.shape[1:]))
         return pa.Array.from_buffers(
             pa.large_binary(), len(column), [None, *map(pa.py_buffer, (offsets, points.ravel()))]
         )
@@ -58,7 +60,7 @@ def _to_arrow(column: np.ndarray | Curves) -> pa.Array:
 
 def _from_arrow(column: pa.Array, field: pa.Field) -> np.ndarray | Curves:
     if pa.types.is_large_binary(column.type):
-        point = np.dtype((field.metadata[b"dtype"].decode(), (int(field.metadata[b"values_a_point"]),)))
+        point = np.dtype((field.metadata[b"dtype"].decode(), tuple(json.loads(field.metadata[b"point_shape"]))))
         _, offsets, values = column.buffers()
         starts = np.frombuffer(offsets, np.int64, len(column) + 1) // point.itemsize
         return Curves(np.frombuffer(values or b"", point, starts[-1]).copy(), starts)

@@ -11,7 +11,6 @@ from gpustroke.strokes.centrelines import fit_centrelines
 from gpustroke.strokes.crossings import merge_crossings
 from gpustroke.strokes.pruning import prune_spurs, trim_corners
 from gpustroke.strokes.restructuring import restructure
-from gpustroke.strokes.triple_circle import beautify_by_circles
 
 # Whether an image is transposed, and the steps, 1 or -1, with which its rows and columns are read.
 Pose = tuple[bool, int, int]
@@ -42,7 +41,11 @@ def thinned_graph(mask: Array, formations: Components, method: str, pose: Pose) 
 def beautified(graph: Graph, mask: Array, formations: Components, settings: SkeletonSettings) -> Graph:
     if settings.beautify == "principal-curve":
         return fit_centrelines(graph, formations, settings.smoothing)[0]
-    return beautify_by_circles(graph, mask) if settings.beautify == "triple-circle" else graph
+    if settings.beautify == "triple-circle":
+        from gpustroke.strokes.triple_circle import beautify_by_circles
+
+        return beautify_by_circles(graph, mask)
+    return graph
 
 
 def restructured(graph: Graph, settings: SkeletonSettings) -> Graph:

@@ -17,6 +17,7 @@ import pytest
 
 import gpustroke
 from gpustroke.backend.devices import choose_device
+from gpustroke.collection.cluster import connect
 from tests.conftest import require
 from tests.drawing import bars, save, strokes_by_page
 
@@ -141,10 +142,10 @@ def test_a_gpu_that_is_not_there_is_a_clear_error(tmp_path, monkeypatch):
 
 
 def test_a_script_needs_no_main_guard(tmp_path):
-    save(tmp_path / "a.png", bars(1))
-    (tmp_path / "script.py").write_text("import gpustroke\nprint(gpustroke.analyze_collection('a.png', 's'))\n")
+    many_pages(tmp_path / "in", 2)
+    (tmp_path / "script.py").write_text("import gpustroke\nprint(gpustroke.analyze_collection('in', 's'))\n")
     result = subprocess.run([sys.executable, "script.py"], cwd=tmp_path, capture_output=True, text=True, timeout=300)
-    assert result.stdout == "1 done, 0 blank, 0 failed\n"
+    assert result.stdout == "2 done, 0 blank, 0 failed\n"
 
 
 def test_sources_and_store_on_s3(tmp_path, monkeypatch):
@@ -174,3 +175,11 @@ def test_sources_and_store_on_s3(tmp_path, monkeypatch):
         store = gpustroke.open_store("s3://library/store")
         assert strokes_by_page(store) == expected
         assert (store.image("1.png").compute() == bars(2)).all()
+
+
+@pytest.mark.parametrize("in_process", [False, True])
+def test_a_local_cluster_listens_on_loopback_only(in_process):
+    with connect(1, in_process=in_process):
+        processes = [psutil.Process(), *psutil.Process().children()]
+        listening = [c.laddr.ip for each in processes for c in each.net_connections() if c.status == "LISTEN"]
+    assert set(listening) == {"127.0.0.1"}
