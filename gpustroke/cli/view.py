@@ -1,0 +1,28 @@
+import click
+
+from gpustroke.cli import options
+
+
+@click.command("view")
+@options.store
+@click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="By default, a free one.")
+@click.option("--browser/--no-browser", default=True, help="Open the address in a web browser, or only print it.")
+@options.device
+def command(store: str, port: int, browser: bool, device: str) -> None:
+    """Look at a store, label it and train on it, in a web browser. A run may still be writing to it.
+
+    Only this computer can reach the address, and no internet is needed.
+
+    Example: gpustroke view scans.store
+    """
+    import threading
+    import webbrowser
+
+    from gpustroke.viewer.app import view
+
+    with view(store, port, device) as viewer:
+        click.echo(f"The viewer is at {viewer.url}\nLabels are saved as you give them. Ctrl+C stops it.")
+        # Without a screen, a text browser would take over the terminal.
+        if browser and viewer.has_screen:
+            threading.Thread(target=webbrowser.open, args=[viewer.url], daemon=True).start()
+        viewer.wait()

@@ -1,0 +1,1 @@
+"""Web pages, reports and figures."""

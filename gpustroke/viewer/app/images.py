@@ -1,0 +1,78 @@
+"""Thumbnails, tiles and crops, encoded for the browser."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import cv2
+import numpy as np
+
+from gpustroke.pictures.overlay import ENDING, draw_curves
+from gpustroke.records import Curves
+from gpustroke.viewer.app.pages import TILE, StoredPage
+
+_THUMBNAIL = 320
+_INK = (255, 193, 7)
+
+
+def encode(picture: np.ndarray, suffix: str = ".jpg") -> bytes:
+    """From grey or RGB."""
+    pixels = picture if picture.ndim == 2 else cv2.cvtColor(picture, cv2.COLOR_RGB2BGR)
+    return cv2.imencode(suffix, pixels)[1].tobytes()
+
+
+@lru_cache(1024)
+def thumbnail(page: StoredPage) -> bytes:
+    preview = page.preview()
+    scale = min(1, _THUMBNAIL / max(preview.shape[:2]))
+    size = [max(1, round(side * scale)) for side in preview.shape[1::-1]]
+    return encode(cv2.resize(preview, size, interpolation=cv2.INTER_AREA))
+
+
+def image_tile(page: StoredPage, level: int, column: int, row: int) -> bytes:
+    return encode(_coloured(page, page.tile("grey", level, column, row), level, column * TILE, row * TILE))
+
+
+def ink_tile(page: StoredPage, level: int, column: int, row: int) -> bytes:
+    """A PNG that is clear where there is paper."""
+    ink = page.tile("ink", level, column, row)
+    return cv2.imencode(".png", cv2.merge([*(np.full_like(ink, value) for value in _INK[::-1]), ink]))[1].tobytes()
+
+
+def _from_preview(page: StoredPage, level: int, x: int, y: int, size: Sequence[int]) -> np.ndarray:
+    step = 2**level / page.record.preview_factor
+    matrix = np.array([[step, 0, (x + 0.5) * step - 0.5], [0, step, (y + 0.5) * step - 0.5]])
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return cv2.warpAffine(page.preview(), matrix, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+
+
+def _coloured(page: StoredPage, grey: np.ndarray, level: int, x: int, y: int) -> np.ndarray:
+    """The store's sharp grey, with the hues of its reduced preview."""
+    colours = cv2.cvtColor(_from_preview(page, level, x, y, grey.shape[::-1]), cv2.COLOR_RGB2YCrCb)
+    colours[..., 0] = grey
+    return cv2.cvtColor(colours, cv2.COLOR_YCrCb2RGB)
+
+
+def window(page: StoredPage, box: Sequence[float], side: int) -> tuple[np.ndarray, np.ndarray, float]:
+    """The box, cut to the page, in RGB with a longer side of `side`; the place of its corner; and the scale."""
+    last = np.array(page.size) - 1
+    start, end = np.clip(np.floor(box[:2]), 0, last).astype(int), np.clip(np.ceil(box[2:]), 0, last).astype(int)
+    level = max(0, int(np.log2((end - start + 1).max() / side)))
+    (x0, y0), (x1, y1) = (start >> level).tolist(), ((end >> level) + 1).tolist()
+    if page.has_image("grey"):
+        picture = _coloured(page, page.window("grey", level, x0, y0, x1, y1), level, x0, y0)
+    else:
+        picture = _from_preview(page, level, x0, y0, (x1 - x0, y1 - y0))
+    scale = side / max(picture.shape[:2])
+    size = [max(1, round(length * scale)) for length in picture.shape[1::-1]]
+    picture = cv2.resize(picture, size, interpolation=cv2.INTER_CUBIC if scale > 1 else cv2.INTER_AREA)
+    return picture, np.array([x0, y0]) * 2**level - 0.5, scale / 2**level
+
+
+def crop(page: StoredPage, box: Sequence[float], lines: Curves | None, side: int) -> bytes:
+    """With the lines that show which item is meant."""
+    picture, corner, scale = window(page, box, side)
+    if lines is not None:
+        moved = lines.with_points((lines.points[:, :2] - corner) * scale - 0.5)
+        draw_curves(picture, moved, (255, 255, 255), 3)
+        draw_curves(picture, moved, ENDING, 2)
+    return encode(picture)

@@ -1,0 +1,100 @@
+"""One page of the store, with its tables and pixels cached for as long as its record stays the same."""
+
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+
+import cv2
+import numpy as np
+
+from gpustroke.errors import StoreError, UsageError
+from gpustroke.io.names import digest
+from gpustroke.io.page_record import ARRAYS, PageRecord
+from gpustroke.io.store import Store
+from gpustroke.records import Columns
+
+TILE = 1024  # as the store's chunks
+
+
+@dataclass(frozen=True)
+class StoredPage:
+    store: Store
+    version: str
+    record: PageRecord = field(compare=False)
+
+    @classmethod
+    def of(cls, store: Store, record: PageRecord) -> "StoredPage":
+        return cls(store, digest(repr(record)), record)
+
+    @property
+    def name(self) -> str:
+        return self.record.page
+
+    @property
+    def size(self) -> tuple[int, int]:
+        if not self.record.analyses:
+            raise UsageError(f"The page {self.name!r} failed: {self.record.error}")
+        return self.record.width or 0, self.record.height or 0
+
+    def has_image(self, kind: str) -> bool:
+        return f"{ARRAYS[kind]}/zarr.json" in self.record.files
+
+    def table(self, name: str) -> Columns:
+        if name not in self.record.rows:
+            raise UsageError(f"The page {self.name!r} has no table {name!r}. `gpustroke analyze --with` adds analyses.")
+        return _table(self, name)
+
+    def preview(self) -> np.ndarray:
+        return _preview(self)
+
+    def tile(self, kind: str, level: int, column: int, row: int) -> np.ndarray:
+        """Of `grey` or `ink` (0 to 255), reduced by 2 to the power `level`. Those at the edges are smaller."""
+        if not (
+            0 <= level <= 20 and 0 <= column * TILE << level < self.size[0] and 0 <= row * TILE << level < self.size[1]
+        ):
+            raise UsageError("That tile lies outside the page.")
+        return _tile(self, kind, level, column, row)
+
+    def window(self, kind: str, level: int, x0: int, y0: int, x1: int, y1: int) -> np.ndarray:
+        """In the pixels of that level, without x1 and y1, and cut to the page."""
+        width, height = (-(-side >> level) for side in self.size)
+        columns, rows = (
+            range(a // TILE, -(-min(b, side) // TILE)) for a, b, side in ((x0, x1, width), (y0, y1, height))
+        )
+        whole = np.block([[self.tile(kind, level, column, row) for column in columns] for row in rows])
+        return whole[y0 % TILE :, x0 % TILE :][: y1 - y0, : x1 - x0]
+
+
+@lru_cache(16)
+def _table(page: StoredPage, name: str) -> Columns:
+    return page.store.columns(page.name, name)
+
+
+@lru_cache(32)
+def _array(page: StoredPage, kind: str) -> Any:
+    return page.store.array(page.record, kind)
+
+
+def _read(page: StoredPage, kind: str, where: Any) -> np.ndarray:
+    array = _array(page, kind)
+    try:
+        return array[where]
+    except (RuntimeError, ValueError) as error:
+        raise StoreError(f"The {kind} image of {page.name} is damaged. `analyze --repair` mends it.") from error
+
+
+@lru_cache(16)
+def _preview(page: StoredPage) -> np.ndarray:
+    return cv2.merge(list(_read(page, "preview", ...)))
+
+
+@lru_cache(256)
+def _tile(page: StoredPage, kind: str, level: int, column: int, row: int) -> np.ndarray:
+    """The store has one level; each coarser tile is made from the four below it."""
+    x, y = column * TILE, row * TILE
+    if level == 0:
+        pixels = _read(page, kind, np.s_[y : y + TILE, x : x + TILE])
+        return pixels * np.uint8(255) if kind == "ink" else pixels
+    finer = page.window(kind, level - 1, 2 * x, 2 * y, 2 * (x + TILE), 2 * (y + TILE))
+    even = cv2.copyMakeBorder(finer, 0, finer.shape[0] % 2, 0, finer.shape[1] % 2, cv2.BORDER_REPLICATE)
+    return cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)

@@ -1,0 +1,105 @@
+"""Similar hands and initials. Only pages of the store are ever the query, though the searches also take files."""
+
+import base64
+import io
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gpustroke.errors import UsageError
+from gpustroke.viewer.app import images, items
+from gpustroke.viewer.app.catalogue import named
+from gpustroke.viewer.app.pages import StoredPage
+from gpustroke.viewer.app.training import records
+from gpustroke.viewer.app.workspace import Workspace
+
+_MATCHES = 12
+_LARGEST_INITIAL = 1024
+
+
+def queries(space: Workspace, table: str, text: str, start: int, count: int) -> dict[str, Any]:
+    """Some of the hands or initials that a search can start from."""
+    entries = [entry for entry in named(space.catalogue.entries(True), text) if entry.rows.get(table)]
+    ends = np.cumsum([0, *(entry.rows[table] for entry in entries)])
+    places = np.arange(min(start, ends[-1]), min(start + count, ends[-1]))
+    pages = np.searchsorted(ends, places, "right") - 1
+    found = [
+        {"page": entries[n].page, "table": table, "number": at - ends[n]} for n, at in zip(pages, places, strict=True)
+    ]
+    return {"total": ends[-1], "items": found}
+
+
+def _stored_hands(space: Workspace, *pages: StoredPage) -> list[str]:
+    from gpustroke.collection.hands.index import open_index
+
+    index = open_index(space.store, space.device)
+    for page in pages:
+        if page.name not in index.pages:
+            raise UsageError(f"The hand of {page.name} cannot be compared: {index.left_out.get(page.name, 'too new')}.")
+    return [page.name for page in pages]
+
+
+def hands_like(space: Workspace, page: StoredPage) -> list[dict[str, Any]]:
+    from gpustroke.collection import hands
+
+    found, labels = (
+        hands.search(space.store, _MATCHES, *_stored_hands(space, page), device=space.device),
+        space.labels.labels("hand"),
+    )
+    return [
+        row | {"page": row["match_page"], "table": "hands", "number": 0, "label": given and given.label}
+        for row in records(found)
+        for given in [labels.of_page(row["match_page"])]
+    ]
+
+
+def hand_evidence(space: Workspace, first: StoredPage, second: StoredPage) -> dict[str, Any]:
+    from gpustroke.collection import hands
+
+    evidence = hands.compare(space.store, *_stored_hands(space, first, second), device=space.device)
+    traits = [row | {"crops": list(map(_inline, evidence.crops[row["trait"]]))} for row in records(evidence.table)]
+    return {"same_hand": evidence.same_hand, "traits": traits}
+
+
+def _inline(crop: np.ndarray | None) -> str | None:
+    return None if crop is None or not crop.size else _data_url(images.encode(crop), "jpeg")
+
+
+def _data_url(content: bytes, kind: str) -> str:
+    return f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
+
+
+def initials_like(space: Workspace, page: StoredPage, number: int, by: str) -> list[dict[str, Any]]:
+    from gpustroke.collection import initials
+
+    # The search would prefer a file of the page's name, and then gets the initial's pixels instead.
+    is_shadowed = Path(page.name).is_file() and Path(page.name).resolve() != Path(page.record.source).resolve()
+    found = initials.search(space.store, 2 * _MATCHES, _pixels(page, number) if is_shadowed else page.name, by)
+    found = found[found["query_initial"] == (0 if is_shadowed else number)]
+    rows = [
+        row | {"page": row["match_page"], "table": "initials", "number": row["match_initial"]} for row in records(found)
+    ]
+    others = [row for row in rows if (row["page"], row["number"]) != (page.name, number)]
+    return [row for row in others if not _is_rejected(space, space.page(row["page"]), int(row["number"]))][:_MATCHES]
+
+
+def _is_rejected(space: Workspace, page: StoredPage, number: int) -> bool:
+    return items.verdicts(page, "initials", page.table("initials"), space.labels)["rejected"][number]
+
+
+def _pixels(page: StoredPage, number: int) -> np.ndarray:
+    x0, y0, x1, y1 = box = items.extent(page, "initials", number)
+    return images.window(page, box, min(_LARGEST_INITIAL, int(max(x1 - x0, y1 - y0)) + 1))[0]
+
+
+def initial_evidence(first: tuple[StoredPage, int], second: tuple[StoredPage, int]) -> dict[str, Any]:
+    """The verdict on two impressions and, if they are of one block, a picture of where they differ."""
+    from gpustroke.collection import initials
+
+    comparison, picture = initials.compare(_pixels(*first), _pixels(*second)), io.BytesIO()
+    if not comparison.alignment.same_block:
+        return {"summary": comparison.summary(), "picture": None}
+    replace(comparison, names=("A", "B")).figure().savefig(picture, format="png")
+    return {"summary": comparison.summary(), "picture": _data_url(picture.getvalue(), "png")}

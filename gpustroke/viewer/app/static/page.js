@@ -1,0 +1,263 @@
+// One page: its layers, the measurements of what is clicked, and labels for it.
+
+import {
+  button,
+  capital,
+  count,
+  crop,
+  el,
+  fill,
+  get,
+  grid,
+  keyOf,
+  latest,
+  link,
+  note,
+  number,
+  percent,
+  reference,
+  remember,
+  rgb,
+  singular,
+  swatch,
+  words,
+} from "./common.js";
+import { labelForm } from "./labels.js";
+import { LAYERS, PageData } from "./layers.js";
+import { Zoom } from "./zoom.js";
+
+const REACH = 10; // screen pixels
+const HINT = "Click anything that is drawn for its measurements. Shift+click adds to the selection.";
+// The choice of layers lasts from page to page.
+const switchedOn = new Set(["endings", "tools", "marks", "initials", "labels"]);
+
+export async function show(root, state, signal) {
+  const info = await get("page", { page: state.page });
+  if (signal.aborted) return;
+  const turner = el("div.end.row");
+  fill(root, el("div.toolbar", {}, el("h1", {}, info.page), el("span.dim", {}, facts(info)), turner));
+  get("neighbours", { page: info.page }).then(({ previous, next }) => {
+    const turn = (page, text) => page != null && el("a.button", { href: link("page", { page }), title: page }, text);
+    fill(turner, turn(previous, "‹ Previous"), turn(next, "Next ›"));
+  });
+  if (info.error) root.append(note(`This page failed: ${info.error}`, ".error"));
+  if (Object.keys(info.rows).length) await new PageView(root, info, signal).start(state);
+}
+
+function facts({ width, height, dpi, simulated, credit }) {
+  const size = width && `${number(width)} × ${number(height)} px`;
+  return [size, dpi && `${Math.round(dpi)} dpi`, simulated && "simulated", ...credit].filter(Boolean).join(" · ");
+}
+
+class PageView {
+  constructor(root, info, signal) {
+    Object.assign(this, { data: new PageData(info), targets: [], page: info.page, signal });
+    Object.assign(this, { about: el("div"), details: el("aside.details"), stage: el("div.map") });
+    this.regionButton = button("Select a region", () => this.selectRegion());
+    const actions = el(
+      "div.actions",
+      {},
+      this.regionButton,
+      button("Show the whole page", () => this.zoom.fit()),
+    );
+    const side = el("aside.layers", {}, el("h2", {}, "Layers"), this.switches(), actions, this.about);
+    root.append(el("div.panes", {}, side, el("div.stage", {}, this.stage), this.details));
+    this.zoom = new Zoom(this.stage, this.data, (name) => this.isOn(name));
+    this.zoom.map.on(
+      "click",
+      latest(
+        (event) => this.pick(event),
+        ({ item }, event) => this.clicked(item, event.originalEvent),
+      ),
+    );
+    this.zoom.painted.on("loading load", ({ type }) => (this.stage.ariaBusy = type === "loading"));
+    addEventListener("keydown", ({ key }) => key === "Escape" && (this.giveUp ?? (() => this.select([])))(), {
+      signal,
+    });
+    signal.addEventListener("abort", () => this.zoom.map.remove());
+  }
+
+  async start(state) {
+    const item = state.table && state.table !== "hands" ? await get("item", reference(state)) : null;
+    if (this.signal.aborted) return;
+    this.zoom.fit(item?.box);
+    if (this.isOn("ink")) this.zoom.ink.addTo(this.zoom.map);
+    await Promise.all([this.select(item ? [item] : []), this.describePage()]);
+  }
+
+  /** Why a layer cannot be shown, if so. */
+  lack(name) {
+    const [{ needs }, { rows, has_model }] = [LAYERS[name], this.data.info];
+    if (needs && !(needs in rows)) return "not analyzed";
+    return name === "tools" && !has_model ? "train first" : null;
+  }
+
+  isOn(name) {
+    return switchedOn.has(name) && !this.lack(name);
+  }
+
+  switches() {
+    return Object.entries(LAYERS).map(([name, { title, colour }]) => {
+      const onchange = ({ target }) => (
+        target.checked ? switchedOn.add(name) : switchedOn.delete(name),
+        this.zoom.redraw()
+      );
+      const box = el("input", {
+        type: "checkbox",
+        name,
+        checked: this.isOn(name),
+        disabled: !!this.lack(name),
+        onchange,
+      });
+      return el(
+        "label.switch",
+        {},
+        box,
+        swatch(colour),
+        title,
+        el("span.dim", {}, this.lack(name) ?? number(this.data.info.rows[name])),
+      );
+    });
+  }
+
+  async describePage() {
+    const { suspect, labels, hand, rows, has_image } = this.data.info;
+    const given = labels
+      .filter(({ box }) => !box)
+      .map(({ question, label }) => el("span.chip.given", {}, `${question}: ${label}`));
+    const tools = el("div.prediction");
+    fill(
+      this.about,
+      suspect && note(`Suspect: ${suspect}.`, ".warning"),
+      !has_image && note("The store left the full image out, so this is its reduced preview."),
+      given.length > 0 && [el("h2", {}, "Labels of the page"), given],
+      hand && [
+        el("h2", {}, "Predicted hand"),
+        el("p", {}, el("strong", {}, hand.label), hand.label !== "unknown" && ` ${percent(hand.confidence)}`),
+      ],
+      rows.hands > 0 &&
+        el("p", {}, el("a", { href: link("similar", { table: "hands", page: this.page }) }, "Find similar hands")),
+      tools,
+    );
+    if (!this.lack("tools")) fill(tools, toolSummary(await this.data.tools()));
+  }
+
+  pick({ latlng }) {
+    const tables = Object.keys(LAYERS)
+      .filter((name) => this.isOn(name) && LAYERS[name].picks)
+      .map((name) => LAYERS[name].picks);
+    const reach = REACH / 2 ** this.zoom.map.getZoom();
+    return tables.length ? get("pick", { page: this.page, x: latlng.lng, y: latlng.lat, reach, tables }) : {};
+  }
+
+  clicked(item, { shiftKey, ctrlKey, metaKey }) {
+    if (!(shiftKey || ctrlKey || metaKey)) return this.select(item ? [item] : []);
+    if (!item) return;
+    const alike = this.targets.filter(({ table }) => table === item.table);
+    const others = alike.filter((target) => keyOf(target) !== keyOf(item));
+    return this.select(others.length < alike.length ? others : [...others, item]);
+  }
+
+  selectRegion() {
+    if (this.giveUp) return this.giveUp();
+    fill(this.regionButton, "Drag a box (Esc gives up)").classList.add("primary");
+    this.giveUp = this.zoom.dragBox((box) => {
+      fill(this.regionButton, "Select a region").classList.remove("primary");
+      this.giveUp = null;
+      this.select(box ? [{ page: this.page, box }] : []);
+    });
+  }
+
+  async changed() {
+    const again = (target) => (target.table ? get("item", reference(target)) : target);
+    const [before, info, targets] = [
+      this.targets,
+      await get("page", { page: this.page }),
+      await Promise.all(this.targets.map(again)),
+    ];
+    if (this.signal.aborted) return;
+    this.data.info = info;
+    this.data.changing.clear();
+    this.zoom.redraw();
+    await Promise.all([this.targets === before && this.select(targets), this.describePage()]);
+  }
+
+  async select(targets) {
+    if (this.signal.aborted) return;
+    this.zoom.highlight((this.targets = targets));
+    const [first, changed] = [targets[0], () => this.changed()];
+    remember("page", first?.table ? reference(first) : { page: this.page });
+    const form = labelForm(first ? targets : [{ page: this.page }], changed);
+    if (!first) return fill(this.details, el("h2", {}, "The whole page"), form, note(HINT));
+    if (!first.table)
+      return fill(
+        this.details,
+        el("h2", {}, "Region"),
+        note(
+          `From ${first.box.slice(0, 2).map(Math.round).join(", ")} to ${first.box.slice(2).map(Math.round).join(", ")}. Its label holds for the tips and marks inside.`,
+        ),
+        form,
+      );
+    if (targets.length > 1)
+      return fill(
+        this.details,
+        el("h2", {}, count(targets.length, singular(first.table))),
+        el(
+          "div.strip",
+          {},
+          targets.map((item) => crop(item, 128)),
+        ),
+        form,
+      );
+    const predicted = el("p.predicted");
+    fill(this.details, itemDetails(first, predicted, form));
+    if (first.table !== "endings" || this.lack("tools")) return;
+    const { label, confidence, colours } = await this.data.tools();
+    const [tool, sure] = [label[first.number], confidence[first.number]];
+    fill(
+      predicted,
+      "Predicted tool: ",
+      swatch(rgb(colours[tool])),
+      el("strong", {}, tool),
+      sure != null && ` ${percent(sure)}`,
+    );
+  }
+}
+
+function itemDetails(item, predicted, form) {
+  const rows = Object.entries(item.measurements).map(([name, value]) => [words(name), number(value)]);
+  return [
+    el(
+      "h2",
+      {},
+      `${capital(singular(item.table))} ${item.number} `,
+      item.rejected && el("span.chip.failed", {}, "rejected"),
+      item.label && el("span.chip.given", {}, item.label),
+    ),
+    crop(item, 480),
+    predicted,
+    item.table === "initials" &&
+      el("p", {}, el("a", { href: link("similar", reference(item)) }, "Find similar initials")),
+    form,
+    el("h2", {}, "Measurements"),
+    grid(null, rows, ".numbers"),
+  ];
+}
+
+function toolSummary({ colours, counts, page, notes }) {
+  const rows = Object.entries(counts).map(([tool, endings]) => [[swatch(rgb(colours[tool])), tool], number(endings)]);
+  return [
+    el("h2", {}, "Predicted tool"),
+    (page?.confidence ?? 1) < 0.5
+      ? el("p.verdict", {}, "No one tool prevails.")
+      : el(
+          "p.verdict",
+          {},
+          "The whole page: ",
+          el("strong", {}, page?.label ?? "unknown"),
+          ` ${percent(page?.confidence)}`,
+        ),
+    rows.length > 0 && grid(["Tool", "Endings"], rows, ".numbers"),
+    notes.map((text) => note(text, ".warning")),
+  ];
+}

@@ -1,0 +1,90 @@
+// A page in deep zoom. Zoom 0 is full size, and a place is [y, x] in the page's pixels.
+
+import { address, el } from "./common.js";
+import { paintedLayer } from "./layers.js";
+
+const TILE = 1024;
+const [FARTHEST, NEAREST] = [-10, 4];
+const CHOSEN = { color: "#1a56db", weight: 3, fillOpacity: 0.08, interactive: false };
+// (0, 0) is the centre of the first pixel.
+const PIXELS = L.extend({}, L.CRS.Simple, { transformation: L.transformation(1, 0.5, 1, 0.5) });
+const corners = ([x0, y0, x1, y1]) => L.latLngBounds([y0, x0], [y1, x1]);
+
+export class Zoom {
+  constructor(container, data, isOn) {
+    const { page, version: v, width, height, preview_factor, has_image } = data.info;
+    const bounds = (this.bounds = corners([-0.5, -0.5, width - 0.5, height - 0.5]));
+    const range = { minZoom: FARTHEST, maxZoom: NEAREST };
+    const options = {
+      crs: PIXELS,
+      ...range,
+      zoomSnap: 0.25,
+      boxZoom: false,
+      attributionControl: false,
+      fadeAnimation: false,
+    };
+    const map = (this.map = L.map(container, { ...options, maxBounds: bounds.pad(1) }));
+    map.createPane("preview").style.zIndex = 100;
+    const cover = (side) => Math.ceil(side / preview_factor) * preview_factor - 0.5;
+    L.imageOverlay(address("preview", { page, v }), corners([-0.5, -0.5, cover(width), cover(height)]), {
+      pane: "preview",
+    }).addTo(map);
+
+    const tiles = (kind, more) => {
+      const getTileUrl = ({ x, y, z }) => address(`tile/${kind}/${-z}/${x}/${y}`, { page, v });
+      const inner = corners([0, 0, width - 1, height - 1]);
+      return Object.assign(L.tileLayer("", { ...range, bounds: inner, tileSize: TILE, maxNativeZoom: 0, ...more }), {
+        getTileUrl,
+      });
+    };
+    // Farther out, the preview is as sharp as the screen.
+    const sharpFrom = 0.5 - Math.log2(preview_factor * devicePixelRatio);
+    if (has_image && preview_factor > 1) tiles("image", { minZoom: Math.ceil(sharpFrom), zIndex: 1 }).addTo(map);
+    this.ink = tiles("ink", { opacity: 0.7, zIndex: 2 });
+    this.painted = paintedLayer(data, isOn, {
+      ...range,
+      bounds: bounds.pad(0.1),
+      tileSize: 512,
+      zIndex: 3,
+      updateWhenZooming: false,
+    }).addTo(map);
+    this.chosen = L.layerGroup().addTo(map);
+    this.isOn = isOn;
+  }
+
+  fit(box) {
+    const options = box ? { maxZoom: 2, padding: [80, 80] } : { padding: [8, 8] };
+    this.map.fitBounds(box ? corners(box) : this.bounds, { ...options, animate: false });
+  }
+
+  redraw() {
+    this.isOn("ink") ? this.ink.addTo(this.map) : this.ink.remove();
+    // `redraw` does not round a zoom that lies between two levels.
+    this.painted.remove().addTo(this.map);
+  }
+
+  highlight(targets) {
+    this.chosen.clearLayers();
+    for (const { x, y, box } of targets) {
+      this.chosen.addLayer(
+        x == null ? L.rectangle(corners(box), CHOSEN) : L.circleMarker([y, x], { ...CHOSEN, radius: 12 }),
+      );
+    }
+  }
+
+  /** Let the user drag one box. Returns the function that gives up. */
+  dragBox(done) {
+    const sheet = this.map.getContainer().parentNode.appendChild(el("div.drag-sheet"));
+    let start, box;
+    const follow = (event) => {
+      const { lng: x, lat: y } = this.map.mouseEventToLatLng(event);
+      start ??= { x, y };
+      box = [Math.min(x, start.x), Math.min(y, start.y), Math.max(x, start.x), Math.max(y, start.y)];
+      this.highlight([{ box }]);
+    };
+    sheet.onpointerdown = (event) => (sheet.setPointerCapture(event.pointerId), follow(event));
+    sheet.onpointermove = (event) => start && follow(event);
+    sheet.onpointerup = () => start && (sheet.remove(), done(box[2] > box[0] && box[3] > box[1] ? box : null));
+    return () => (sheet.remove(), done(null));
+  }
+}
