@@ -8,6 +8,8 @@ from PIL import Image
 from gpustroke import analyze_collection, open_store
 from gpustroke.synthetic.implements import IMPLEMENTS
 from gpustroke.synthetic.initials import initial_page
+from gpustroke.synthetic.marks import marked_sheet
+from gpustroke.synthetic.marks_print import printed_page
 from gpustroke.synthetic.tool_sheets import tool_sheet
 from gpustroke.viewer.app import create_app, view
 from tests.conftest import require
@@ -19,6 +21,7 @@ SHEETS = {tool: [f"{tool}/{number}.png" for number in range(3)] for tool in TOOL
 # Names that would be markup, or a formula.
 UNSEEN, BLANK, BROKEN = "<b>x & #1?.png", "=1+1.png", "broken.png"
 HANDS = {name: [f"{name}/{number}.png" for number in range(3)] for name in ("anna", "bede")}
+MARKED = "marked.png"
 ORIGIN = {"Origin": "http://localhost"}
 
 
@@ -50,6 +53,7 @@ def originals(tmp_path_factory, scheduler):
     analyze("written", written, "books", "hands")
     printed = initial_page("", rng, "hatched").image
     analyze("printed", {"first.png": printed, "reprint.png": printed[7:, 4:]}, "books", "initials")
+    analyze("marked", {MARKED: marked_sheet("", printed_page(rng, 16), rng, ["plain"]).image}, "books", "marks")
     return folder
 
 

@@ -159,7 +159,9 @@ def _writing_sample(page: StoredPage) -> list[float]:
     if not row["enough_writing"][0] or not (boxes := list(example_boxes(row).values())):
         return [0, 0, *page.size]
     half = np.minimum(_SAMPLE_OF_HAND * row["script_size_px"][0] * np.array([0.7, 0.5]), np.divide(page.size, 2))
-    centre = np.clip(np.reshape(boxes[0], (2, 2)).mean(axis=0), half, page.size - half)
+    # The example amid the others is the least likely to lie beside a picture or a margin.
+    places = np.reshape(boxes, (-1, 2, 2)).mean(axis=1)
+    centre = np.clip(places[_nearest(places, *places.mean(axis=0))[1]], half, page.size - half)
     return [*(centre - half).tolist(), *(centre + half).tolist()]
 
 

@@ -94,9 +94,10 @@ def reject(space: Workspace, table: str, targets: Sequence[Target], is_wrong: bo
     if table not in (*REJECTIONS, "marks"):
         raise UsageError("Endings, marks and initials can be rejected.")
     chosen = [(page, _numbers_meant(page, table, each)) for page, each in _by_page(space, targets)]
-    count = sum(len(numbers) for _, numbers in chosen)
-    if not count:
-        raise UsageError(f"The selection holds no {table}.")
+    if not is_wrong:
+        chosen = [(page, _rejected(space, page, table, numbers)) for page, numbers in chosen]
+    if not (count := sum(len(numbers) for _, numbers in chosen)):
+        raise UsageError(f"The selection holds no {'' if is_wrong else 'rejected '}{table}.")
     if table == "marks":
         correct_marks(space, chosen, REJECTED if is_wrong else None)
         return None, count
@@ -109,6 +110,11 @@ def _numbers_meant(page: StoredPage, table: str, targets: Sequence[Target]) -> l
     for box in (target.box for target in targets if target.box):
         numbers.update(np.flatnonzero(items.inside(page.table(table), box)).tolist())
     return sorted(numbers)
+
+
+def _rejected(space: Workspace, page: StoredPage, table: str, numbers: list[int]) -> list[int]:
+    is_rejected = items.verdicts(page, table, page.table(table), space.labels)["rejected"]
+    return [number for number in numbers if is_rejected[number]]
 
 
 def _rejections(space: Workspace, page: StoredPage, table: str, numbers: list[int], is_wrong: bool) -> list[LabelRow]:

@@ -28,6 +28,8 @@ def queries(space: Workspace, table: str, text: str, start: int, count: int) -> 
     found = [
         {"page": entries[n].page, "table": table, "number": at - ends[n]} for n, at in zip(pages, places, strict=True)
     ]
+    if table == "initials":
+        found = [item for item in found if not _is_rejected(space, space.page(item["page"]), item["number"])]
     return {"total": ends[-1], "items": found}
 
 

@@ -14,6 +14,7 @@ import {
   link,
   note,
   number,
+  pageLink,
   pager,
   remember,
   singular,
@@ -96,7 +97,7 @@ function card({ page, status, error, suspect, rows, labels, version }) {
     el(
       "figcaption",
       {},
-      el("a", { href, title: page }, page),
+      pageLink({ page }),
       el("span.dim", {}, counts.join(", ")),
       el(
         "div",

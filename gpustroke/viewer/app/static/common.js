@@ -97,7 +97,11 @@ export function number(value) {
 
 export const percent = (share) => (share == null ? "" : `${Math.round(100 * share)}%`);
 export const count = (n, thing) => `${number(n)} ${n === 1 ? thing : thing.replace(/(x)?$/, (x) => (x ? "xes" : "s"))}`;
-export const words = (column) => column.replace(/_(px|mm|deg)$/, " ($1)").replaceAll("_", " ");
+export const words = (column) =>
+  column
+    .replace(/_(px|mm2?|deg)$/, " ($1)")
+    .replace("mm2", "mm²")
+    .replaceAll("_", " ");
 export const singular = (table) => table.slice(0, -1);
 export const capital = (text) => text[0].toUpperCase() + text.slice(1);
 export const swatch = (colour) => el("i.swatch", { style: `background: ${colour}` });
@@ -121,7 +125,14 @@ export function grid(head, rows, style = "") {
 /** What names an item to the server. An ending's place outlives a new analysis, and its number does not. */
 export const reference = ({ page, table, number, x, y }) => ({ page, table, number, x, y });
 export const keyOf = ({ page, table, number }) => JSON.stringify([page, table, number]);
-export const pageLink = (item) => el("a", { href: link("page", reference(item)), title: item.page }, item.page);
+export const pageLink = (item, href = link("page", reference(item))) => el("a", { href }, pageName(item.page));
+
+/** Where room is short the middle gives way, since the names in a book differ at their ends. */
+export function pageName(page) {
+  const letters = Array.from(new Intl.Segmenter().segment(page), ({ segment }) => segment);
+  const parts = [letters.slice(0, -9), letters.slice(-9)].map((part) => el("span", {}, part.join("")));
+  return el("span.name", { title: page }, parts);
+}
 
 export function crop(item, side = 256) {
   const src = address("crop", { ...reference(item), side });

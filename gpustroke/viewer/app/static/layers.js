@@ -210,7 +210,7 @@ export const LAYERS = {
     },
   },
   tools: {
-    title: "Tools, as predicted",
+    title: "Tools",
     colour: "linear-gradient(90deg, #332288, #CC6677, #117733)",
     needs: "endings",
     picks: "endings",

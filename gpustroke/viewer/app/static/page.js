@@ -26,6 +26,7 @@ import { labelForm } from "./labels.js";
 import { LAYERS, PageData } from "./layers.js";
 import { Zoom } from "./zoom.js";
 
+const NUMBERS = /^(formation|stroke|ending|(start_|end_)?knot|mark|initial)$/;
 const REACH = 10; // screen pixels
 const HINT = "Click anything that is drawn for its measurements. Shift+click adds to the selection.";
 // The choice of layers lasts from page to page.
@@ -225,7 +226,10 @@ class PageView {
 }
 
 function itemDetails(item, predicted, form) {
-  const rows = Object.entries(item.measurements).map(([name, value]) => [words(name), number(value)]);
+  const rows = Object.entries(item.measurements).map(([name, value]) => [
+    words(name),
+    NUMBERS.test(name) ? (value < 0 ? "none" : value) : number(value),
+  ]);
   return [
     el(
       "h2",

@@ -17,6 +17,7 @@ import {
   note,
   number,
   pageLink,
+  pageName,
   pager,
   percent,
   reference,
@@ -40,7 +41,7 @@ async function showQueries(root, state, signal) {
       "figure.card",
       {},
       el("a.picture", { href: link("similar", item) }, crop(item, 320)),
-      el("figcaption", {}, el("a", { href: link("similar", item), title: item.page }, item.page)),
+      el("figcaption", {}, pageLink(item, link("similar", item))),
     );
   const none = `No ${state.table} were found in this store. \`gpustroke analyze --with ${state.table}\` looks for them.`;
   const load = latest(
@@ -124,7 +125,7 @@ async function showMatches(root, state) {
     const caption = el(
       "figcaption",
       {},
-      el("span", { title: match.page }, `${n + 1}. ${match.page}`),
+      pageName(match.page),
       el("span.dim", {}, closeness(match)),
       match.label && el("div", {}, el("span.chip.given", {}, match.label)),
     );

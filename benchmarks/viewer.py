@@ -1,0 +1,99 @@
+"""How soon the viewer shows a 24 MP page with 20,000 endings, and a store of 20,000 pages. Both are simulated.
+
+python -m benchmarks.viewer FOLDER    The stores are made there once.
+"""
+
+import os
+import statistics
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from gpustroke import analyze_collection, open_store
+from gpustroke.io.names import page_folder
+from gpustroke.io.store_writer import create_store, new_revision, write_record
+from tests.viewer.browser import WINDOW, chromium, wait_for_pictures
+
+PAGE, PAGES, REPEATS = "page.png", 20_000, 5
+
+
+def large_page(folder):
+    if not (folder / "page.store").exists():
+        random, image = np.random.default_rng(0), np.zeros((6000, 4000), np.uint8)
+        for x, y in np.mgrid[40:3960:48, 40:5960:48].reshape(2, -1).T:
+            step = np.rint(16 * np.array([np.cos(angle := random.uniform(0, np.pi)), np.sin(angle)])).astype(int)
+            cv2.line(image, ((x, y) - step).tolist(), ((x, y) + step).tolist(), 170, 6, cv2.LINE_AA)
+        grey = random.integers(212, 228, image.shape, np.uint8) - image
+        folder.mkdir(parents=True, exist_ok=True)
+        cv2.imwrite(str(folder / PAGE), cv2.merge([grey - 25, grey - 8, grey]))
+        analyze_collection(folder / PAGE, folder / "page.store", workers=1, device="cpu")
+    return open_store(folder / "page.store")
+
+
+def many_pages(folder, source):
+    """That page under other names: its record, and links to its preview, which is all that the collection reads."""
+    if not (folder / "many.store").exists():
+        store, record = create_store(folder / "many.store"), source.record(PAGE)
+        for number in range(PAGES):
+            record.page = f"book {number // 200}/{number % 200}.png"
+            write_record(store, record)
+            for name in (name for name in record.files if name.startswith("preview/")):
+                link = Path(store.folder.path(f"{page_folder(record.page)}/{name}"))
+                link.parent.mkdir(parents=True, exist_ok=True)
+                link.hardlink_to(source.folder.path(f"{page_folder(PAGE)}/{name}"))
+        new_revision(store)
+    return open_store(folder / "many.store")
+
+
+@contextmanager
+def command(store):
+    arguments = [sys.executable, "-m", "gpustroke", "view", store.folder.url, "--no-browser"]
+    with subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield process.stdout.readline().split()[-1]
+        finally:
+            process.terminate()
+
+
+def open_once(browser, store, place, shown):
+    """A new process and an empty browser cache: the seconds until it has an address, and from there until all shows."""
+    tab, start = browser.new_page(viewport=WINDOW), time.perf_counter()
+    with command(store) as url:
+        started = time.perf_counter()
+        tab.goto(url + place, wait_until="commit")
+        tab.wait_for_function(shown)
+        wait_for_pictures(tab)
+        opened = time.perf_counter()
+        tab.close()
+    return started - start, opened - started, opened - start
+
+
+def main(folder):
+    page = large_page(folder)
+    cases = {
+        f"a 24 MP page with {page.record(PAGE).rows['endings']:,} endings": (
+            page,
+            f"#page?page={PAGE}",
+            "() => document.querySelector('.map[aria-busy=false]')",
+        ),
+        f"a store of {PAGES:,} pages": (
+            many_pages(folder, page),
+            "",
+            f"() => document.querySelector('.summary')?.textContent.startsWith('{PAGES:,} pages')",
+        ),
+    }
+    with chromium() as browser:
+        for title, case in cases.items():
+            runs = [open_once(browser, *case) for _ in range(REPEATS)]
+            start, opening, both = map(statistics.median, zip(*runs, strict=True))
+            print(f"{title}: the command starts in {start:.2f} s, it opens in {opening:.2f} s, together {both:.2f} s")
+    print(f"Medians of {REPEATS}; {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}.")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

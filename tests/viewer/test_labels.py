@@ -1,0 +1,146 @@
+"""Saved labels: what they mean, what they outlive, and what training makes of them."""
+
+import time
+import uuid
+
+import numpy as np
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+
+from gpustroke.collection import tools
+from gpustroke.errors import StoreError
+from gpustroke.io.labels import Labels, read_labels
+from gpustroke.io.store_writer import create_store, forget_page
+from gpustroke.io.stored_labels import StoredLabels, label_row
+from tests.viewer.conftest import BLANK, ORIGIN, SHEETS, UNSEEN, Api
+
+PAGE = SHEETS["charcoal"][0]
+
+
+def ending(number, page=PAGE):
+    return {"page": page, "table": "endings", "number": number}
+
+
+def train(api):
+    api.post("training/tool")
+    while (state := api.get("training/tool"))["job"]["is_running"]:
+        time.sleep(0.05)
+    return state
+
+
+@given(
+    st.lists(
+        st.tuples(st.sampled_from(["", "a", "b"]), st.sampled_from([None, (0, 0, 2, 2), (1, 1, 4, 4), (3, 0, 4, 1)])),
+        max_size=8,
+    )
+)
+def test_dropping_replaced_rows_keeps_the_meaning(tmp_path, changes):
+    stored, rows = StoredLabels(create_store(tmp_path / uuid.uuid4().hex)), []
+    for label, box in changes:
+        rows.append(label_row("p", label, box=box))
+        stored.add("tool", rows[-1:])
+    x, y = np.indices((6, 6)).reshape(2, -1)
+    assert list(stored.labels("tool").at("p", x, y)[0]) == list(Labels({"p": rows}, []).at("p", x, y)[0])
+
+
+def test_a_label_holds_its_own_ending_alone_even_in_dense_writing(run, originals, tmp_path):
+    run(originals / "written" / "anna" / "0.png")
+    api = Api(tmp_path / "store")
+    count = len(api.get("layer", page="0.png", table="endings")["x"])
+    api.label("quill", [ending(number, "0.png") for number in range(0, count, 2)])
+    assert count > 100
+    assert api.get("layer", page="0.png", table="endings")["label"] == (["quill", ""] * count)[:count]
+
+
+def test_labels_and_rejections_outlive_a_new_analysis(api, store, run, originals, tmp_path):
+    api.label("reed", [ending(8, UNSEEN)])
+    api.post("reject", table="endings", rejected=True, targets=[ending(9, UNSEEN)])
+    before = api.get("layer", page=UNSEEN, table="endings")
+    # A new stroke at the top changes every number.
+    image = np.array(Image.open(originals / "sheets" / UNSEEN))
+    image[4:16, 600:720] = 40
+    Image.fromarray(image).save(tmp_path / UNSEEN, dpi=(600, 600))
+    forget_page(store, UNSEEN)
+    run(tmp_path / UNSEEN)
+
+    after = api.get("layer", page=UNSEEN, table="endings")
+    (named,), (rejected,) = np.flatnonzero(np.array(after["label"]) == "reed"), np.flatnonzero(after["rejected"])
+    assert named != 8
+    assert [after["x"][named], after["x"][rejected]] == pytest.approx(before["x"][8:10], abs=8)
+    stale = ending(9, UNSEEN) | {"x": before["x"][9], "y": before["y"][9]}
+    api.post("reject", table="endings", rejected=False, targets=[stale])
+    assert not any(api.get("layer", page=UNSEEN, table="endings")["rejected"])
+
+
+def test_rejected_endings_stay_out_of_training_and_the_model_is_the_commands(api, store, tmp_path):
+    wrong = api.post("reject", table="endings", rejected=True, targets=[{"page": PAGE, "box": [0, 0, 660, 660]}])
+    api.label("charcoal", [PAGE])
+    assert "from 2 to" in train(api)["job"]["error"]
+    api.label("nib", SHEETS["metal-nib"][:1])
+    result = train(api)["result"]
+    assert result["learned"]["charcoal"] == store.record(PAGE).rows["endings"] - wrong["count"] and wrong["count"] >= 8
+    assert "figures" not in result and "second" in result["untested"] and not result["stale"]
+
+    (tmp_path / "model").write_bytes(api.get("tools.model"))
+    expected = tools.predict(store, tmp_path / "model", "cpu", pages=UNSEEN)
+    assert Api(store).get("tools", page=UNSEEN)["label"] == list(expected["label"])
+    assert api.get("tools", page=BLANK)["label"] == []
+
+    doubtful = result["unlabelled"][0]
+    assert doubtful["confidence"] == min(case["confidence"] or 1 for case in result["unlabelled"])
+    api.label("nib", [ending(doubtful["ending"], doubtful["page"])])
+    later = api.get("training/tool")["result"]
+    assert later["stale"] and later["unlabelled"] == result["unlabelled"][1:]
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
+def test_the_exported_file_keeps_text_and_comes_back_the_same(api, store, tmp_path, suffix):
+    api.label("=1+1", [BLANK, UNSEEN], group="@pen")
+    api.label('<b>x, "y"', [ending(1, UNSEEN)])
+    (path := tmp_path / f"labels.{suffix}").write_bytes(api.get(f"labels/tool.{suffix}"))
+    if suffix == "csv":
+        assert path.read_text().splitlines()[1].startswith('"\'=1+1.png","\'=1+1","\'@pen"')
+    else:
+        assert [(cell.value, cell.data_type) for cell in openpyxl.load_workbook(path).active[2][:2]] == [
+            (BLANK, "s"),
+            ("=1+1", "s"),
+        ]
+    endings = store.columns(UNSEEN, "endings")
+    labels = read_labels(path, store.pages()).at(UNSEEN, endings["x"], endings["y"])[0]
+    assert list(labels[:3]) == ["=1+1", '<b>x, "y"', "=1+1"]
+
+    assert api.client.post(f"/api/labels/reader.{suffix}", data=path.read_bytes(), headers=ORIGIN).status_code == 200
+    first, again = ([(r.page, r.label, r.box) for r in StoredLabels(store).rows(name)] for name in ("tool", "reader"))
+    assert first == again
+
+
+def test_an_imported_file_may_have_globs_and_says_what_it_left_out(api):
+    answer = api.client.post("/api/labels/tool.csv", data="Page;Label\ncharcoal/*;Kohle\nx.png;a", headers=ORIGIN).json
+    assert "x.png" in answer["warnings"][0]
+    api.label("  KOHLE ", [UNSEEN])
+    assert api.get("labels")["names"]["tool"] == [{"label": "Kohle", "pages": 4, "boxes": 0}]
+    error = api.client.post("/api/labels/tool.csv", data="a,b", headers=ORIGIN).json["error"]
+    assert error.startswith("the file has no header row")
+
+
+def test_two_viewers_see_each_others_labels_and_a_newer_format_is_refused(api, store):
+    other = Api(store)
+    api.label("a", [PAGE])
+    change = other.label("b", [PAGE])
+    assert api.get("item", **ending(0))["label"] == "b"
+    api.post("undo", change=change)
+    assert other.get("item", **ending(0))["label"] == "a"
+    store.folder.write_json(f"edits/labels/{change}", {"format_version": 2})
+    with pytest.raises(StoreError, match="newer"):
+        StoredLabels(store).rows("tool")
+
+
+def test_a_rejected_initial_is_no_match(books):
+    api, query = Api(books), {"page": "first.png", "table": "initials", "number": 0}
+    best = api.get("similar", **query, by="block")[0]
+    assert best["same_block"] and best["page"] == "reprint.png"
+    api.post("reject", table="initials", rejected=True, targets=[best])
+    assert not any(match["same_block"] for match in api.get("similar", **query, by="block"))
