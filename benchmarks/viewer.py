@@ -25,9 +25,9 @@ PAGE, PAGES, REPEATS = "page.png", 20_000, 5
 def large_page(folder):
     if not (folder / "page.store").exists():
         random, image = np.random.default_rng(0), np.zeros((6000, 4000), np.uint8)
-        for x, y in np.mgrid[40:3960:48, 40:5960:48].reshape(2, -1).T:
+        for centre in np.mgrid[40:3960:48, 40:5960:48].reshape(2, -1).T:
             step = np.rint(16 * np.array([np.cos(angle := random.uniform(0, np.pi)), np.sin(angle)])).astype(int)
-            cv2.line(image, ((x, y) - step).tolist(), ((x, y) + step).tolist(), 170, 6, cv2.LINE_AA)
+            cv2.line(image, (centre - step).tolist(), (centre + step).tolist(), 170, 6, cv2.LINE_AA)
         grey = random.integers(212, 228, image.shape, np.uint8) - image
         folder.mkdir(parents=True, exist_ok=True)
         cv2.imwrite(str(folder / PAGE), cv2.merge([grey - 25, grey - 8, grey]))
