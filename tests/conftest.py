@@ -71,7 +71,7 @@ def scheduler():
     """A cluster within this process, which saves each test the start of one."""
     from distributed import LocalCluster
 
-    options = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": None, "memory_limit": None}
+    options = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": "127.0.0.1:0", "memory_limit": None}
     with LocalCluster(n_workers=1, threads_per_worker=2, processes=False, **options) as cluster:
         yield cluster.scheduler_address
 
