@@ -99,17 +99,18 @@ def _features(
         "text_distance": distances / letter,
         **tone.profile_features(paths, main.widths, leaf),
         **shape.shape_features(paths, widths, text_side, layout.skew),
-        **_ending_features(paths, atlas, endings),
+        **_ending_features(paths, main.widths, atlas, endings),
         **place.group_features(paths, is_underline, leaf.letter),
     }
     return {name: c.astype(np.float32) if c.dtype.kind == "f" else c for name, c in columns.items()}
 
 
-def _ending_features(paths: np.ndarray, atlas: Atlas, endings: Columns) -> Columns:
+def _ending_features(paths: np.ndarray, widths: np.ndarray, atlas: Atlas, endings: Columns) -> Columns:
     """The shapes that the stroke analysis gives to the two ends. An end in a knot has none."""
     tips = paths[:, [0, -1]] - (atlas.shifts @ [1, 1j])[:, None]
     tree = KDTree(np.column_stack([endings["x"], endings["y"]]))
-    nearest = tree.query(np.stack([tips.real, tips.imag], axis=2), distance_upper_bound=1)[1]
+    distances, nearest = tree.query(np.stack([tips.real, tips.imag], axis=2))
+    nearest[distances > widths[:, None]] = tree.n
     values = np.column_stack([endings["length_px"] / endings["width_px"], *(endings[name] for name in FEATURES)])
     values = np.vstack([values, np.full(values.shape[1], np.nan)])[nearest]
     columns = {}

@@ -15,6 +15,7 @@ _SHARPEST_TURN, _LEAP_TURN = 60, 25  # degrees
 _LEAP, _LEAP_AT_KNOTS = 5, 20  # stroke widths
 _LOOK_AHEAD = 10  # stroke widths from a knot, over which a branch's direction is taken
 _LEAST_SHARE = 0.18  # of the mark's longest stroke: less is a whisker
+_CAP, _HEADING = 1.3, 3.0  # stroke widths from a tip
 _LEAST_LENGTH = 2.5  # stroke widths
 
 
@@ -62,7 +63,7 @@ def join_gestures(centrelines: Curves, widths: np.ndarray, marks: np.ndarray) ->
     is_unpaired = np.bincount(nodes, minlength=2 * count)[nodes] == 1
     is_shared = (is_unpaired & np.isin(knots, knots[[leapers, nodes[leapers]]])).reshape(count, 2).all(axis=1)
     chains = Graph(centrelines, nodes.reshape(count, 2), marks).without(is_shared)
-    return _without_whiskers(Gestures(chains.paths, chains.formations))
+    return _with_straight_caps(_without_whiskers(Gestures(chains.paths, chains.formations)))
 
 
 def _continuations(
@@ -87,6 +88,25 @@ def _paired(pairs: np.ndarray, ends: int) -> np.ndarray:
         if not (is_taken[one] or is_taken[other]):
             nodes[other], is_taken[one], is_taken[other] = one, True, True
     return nodes
+
+
+def _with_straight_caps(gestures: Gestures) -> Gestures:
+    """A skeleton curls within a stroke's cap, which would pass for a tick. Go straight on to the tip instead."""
+    lines, owner = gestures.lines, gestures.lines.curve_of_point
+    positions, is_long = curves.arc_positions(lines), gestures.lengths > 3 * _HEADING * gestures.widths
+    from_end = np.minimum(positions, gestures.lengths[owner] - positions) / np.maximum(gestures.widths, 0.5)[owner]
+    points, way = lines.points.copy(), positions + (np.cumsum(gestures.lengths + 1) - gestures.lengths - 1)[owner]
+    tips = lines.end_indices[is_long]
+    inward = gestures.widths[is_long, None] * [1, -1]
+    places = points[:, :2] @ [1, 1j]
+    if len(tips):
+        near, far = (np.interp(way[tips] + depth * inward, way, places) for depth in (_CAP, _HEADING))
+        outward = np.exp(1j * np.angle(near - far))
+        ahead = near + outward * ((places[tips] - near) / outward).real
+        points[tips, 0], points[tips, 1] = ahead.real, ahead.imag
+    is_kept = (from_end >= _CAP) | ~is_long[owner]
+    is_kept[tips] = True
+    return Gestures(lines.with_points(points).keep_points(is_kept), gestures.marks)
 
 
 def _without_whiskers(gestures: Gestures) -> Gestures:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
+from scipy import ndimage
 
 from gpustroke.backend import filters
 from gpustroke.imaging.components import Components
@@ -172,10 +173,9 @@ def _skew(boxes: np.ndarray, leaf: Leaf) -> float:
     if len(boxes) < 10:
         return 0.0
     x, y = (boxes[:, 0] + boxes[:, 2]) / 2, boxes[:, 3]
-    rows = (y - np.tan(_SKEWS)[:, None] * x) / (leaf.letter / 5)
+    rows = (y - np.tan(_SKEWS)[:, None] * x) / (leaf.letter / 20)
     rows = (rows - rows.min()).astype(int)
     count = rows.max() + 1
     feet = np.bincount((rows + count * np.arange(len(rows))[:, None]).ravel(), minlength=count * len(rows))
-    feet = feet.reshape(len(rows), count)
-    crowding = ((feet[:, 1:] + feet[:, :-1]) ** 2).sum(axis=1)
-    return float(_SKEWS[np.convolve(crowding, np.hanning(11), "same").argmax()])
+    feet = ndimage.gaussian_filter1d(feet.reshape(len(rows), count).astype(np.float32), 1.5, axis=1)
+    return float(_SKEWS[(feet**2).sum(axis=1).argmax()])

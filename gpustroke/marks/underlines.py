@@ -26,12 +26,17 @@ _MOST_BARE = 0.08  # of the length
 _LENGTHS, _LEAST_CLEAR, _MOST_UNEVEN = (5, 14), (0.8, 0.35), (0.18, 0.45)
 _PALE = 0.65  # of the print's darkness
 _RULED = 0.03  # letters by which a printed rule strays from a gentle arc
+_ASKEW = 0.025  # radians
 _TEXT_ABOVE = 1.5  # letters
 
 
 @dataclass(frozen=True)
 class _Line:
-    """A smooth path with a point in each column, and which of them show the line and nothing else."""
+    """A smooth path with a point in each column, and which of them show the line and nothing else.
+
+    `level` is its usual darkness. The last three are shares of its length: without any line, with a letter
+    against it, and far from its usual darkness.
+    """
 
     x: np.ndarray
     y: np.ndarray
@@ -160,28 +165,28 @@ def _measured(x: np.ndarray, y: np.ndarray, leaf: Leaf) -> _Line | None:
 
 
 def _is_underline(line: _Line, leaf: Leaf, layout: Layout) -> bool:
-    """A rule is as black as the print, straight, and touches no letter. One that shows through has no words on it."""
-    x, y = line.x[line.is_clear], line.y[line.is_clear]
-    red, green, blue = (float(_across(channel, x, y, np.zeros(1, int)).mean()) for channel in leaf.channels)
-    colour = np.array([red - green, blue - green]) * 3 / (red + green + blue)
-    stray = np.std(y - np.polynomial.Polynomial.fit(x, y, 2)(x)) / leaf.letter
+    """It has words standing on it, which a rule that shows through has not, and it is no rule."""
     higher = -np.arange(round(line.width), max(leaf.pixels(_TEXT_ABOVE), round(line.width) + 1))
     is_print = _across(leaf.darkness, line.x, line.y, higher) > leaf.print_level / 2
-    above = (is_print & _across(layout.type_area, line.x, line.y, higher).view(bool)).any(axis=0).mean()
-    is_other_medium = (
-        line.level < _PALE * leaf.print_level or np.hypot(*(colour - layout.colour)) > 1.5 * layout.colour_tolerance
-    )
-    return bool(
-        above > 0.2
-        and (
-            is_other_medium
-            or (
-                line.is_clear.mean() > 0.7
-                and len(line.x) > 5 * leaf.letter
-                and (stray > _RULED or line.touched > 0.015)
-            )
-        )
-    )
+    has_text = (is_print & _across(layout.type_area, line.x, line.y, higher).view(bool)).any(axis=0)
+    return has_text.mean() > 0.2 and (_is_other_medium(line, leaf, layout) or _is_freehand(line, leaf, layout))
+
+
+def _is_other_medium(line: _Line, leaf: Leaf, layout: Layout) -> bool:
+    x, y = line.x[line.is_clear], line.y[line.is_clear]
+    red, green, blue = (float(_across(channel, x, y, np.zeros(1, int)).mean()) for channel in leaf.channels)
+    colour = np.array([red - green, blue - green]) * 3 / max(red + green + blue, 1)
+    return line.level < _PALE * leaf.print_level or np.hypot(*(colour - layout.colour)) > 1.5 * layout.colour_tolerance
+
+
+def _is_freehand(line: _Line, leaf: Leaf, layout: Layout) -> bool:
+    """For a line as black as the print. A rule is straight, runs with the text, and touches no letter."""
+    if line.is_clear.mean() < 0.7 or len(line.x) < 5 * leaf.letter:
+        return False
+    x, y = line.x[line.is_clear], line.y[line.is_clear]
+    arc = np.polynomial.Polynomial.fit(x, y, 2)
+    is_askew = abs(arc.deriv()(x.mean()) - layout.skew) > _ASKEW
+    return bool(np.std(y - arc(x)) > _RULED * leaf.letter or is_askew or line.touched > 0.015)
 
 
 def _mask_of(line: _Line, leaf: Leaf) -> Found:

@@ -61,6 +61,8 @@ def test_a_drawn_line_gives_its_own_measures(page):
     # Each round peels a pixel off both sides.
     assert mark.thinning_rounds in (3, 4, 5)
     assert mark.curvature_px < 0.5
+    # A round cap on a stem, cut one width from its tip, fills 1/2 + pi/8 of its box.
+    assert (mark.head_rectangularity, mark.tail_rectangularity) == pytest.approx((0.5 + np.pi / 8,) * 2, abs=0.1)
 
 
 def test_the_darker_side_of_a_stroke_is_told(page):

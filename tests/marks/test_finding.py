@@ -52,6 +52,14 @@ def test_crossing_lines_are_split_into_the_strokes_that_were_drawn(page, opening
     assert sorted(result.mark_strokes["direction"]) == pytest.approx(np.angle(turns, deg=True), abs=1.5)
 
 
+def test_a_tick_is_a_symbol_and_a_square_bracket_is_vertical(page):
+    tick = 90 + 300j + np.concatenate([12 * (1 + 1j) * STEPS, 12 + 12j + (22 - 45j) * STEPS])
+    bracket = 100 + 600j + np.concatenate([25 * (1 - STEPS), 180j * STEPS, 180j + 25 * STEPS])
+    marks = analyzed(with_lines(page, tick, bracket, width=4)).marks
+    assert list(marks["kind"]) == ["symbol", "vertical"]
+    assert marks["bracket"][1] == pytest.approx(90, abs=12)
+
+
 def test_double_scoring_is_two_marks_in_one_group(page):
     line = 1j * (300 + 200 * STEPS) + 2 * np.sin(7 * STEPS)
     marks = analyzed(with_lines(page, line + 90, line + 106, line + 100 + 400j)).marks
