@@ -61,7 +61,7 @@ class Labels:
 
 
 def read_label_rows(path: str | PathLike[str], required: Iterable[str] = ("page", "label")) -> list[LabelRow]:
-    """Labels, and groups, that differ only in letter case or a closing full stop are one, spelled as it first stands."""
+    """Labels, and groups, that differ only in case or a closing full stop are one, spelled as it first stands."""
     spellings: dict[tuple[str, str], str] = {}
     rows = []
     for line, cells in read_rows(path, list(required)):

@@ -11,9 +11,9 @@ _TELLING = 0.5  # the F-score from which a feature counts even if it is not in t
 _RIDGE = 0.02
 _POOLED_SAMPLES = 0.2  # for each feature: how much the other classes lend to a class's covariance
 _TYPICAL = 0.95  # of a class's samples lie within one spread of its median distance
-_POOLED_SPREAD = 5  # samples
-_LIMITS = np.linspace(2, 1, 21)  # spreads
-_ABSTENTION_COST = 6  # strangers that must be caught for each familiar sample that is lost
+_POOLED_SPREAD = 20  # samples
+_LIMITS = np.linspace(3, 1, 41)  # spreads
+_ABSTENTION_COST = 4  # strangers that must be caught for each familiar sample that is lost
 
 
 class Novelty:
@@ -63,7 +63,9 @@ class Novelty:
         """From `standardized` distances: so that `share` of the familiar pass it, or else where that pays best."""
         if share is None:
             lost, caught = ((values[:, None] > _LIMITS).mean(axis=0) for values in (familiar, strangers))
-            self.limit_ = float(_LIMITS[np.argmax(caught - _ABSTENTION_COST * lost)])
+            # The most lenient limit that is within the worth of one familiar sample of the best.
+            gains = caught - _ABSTENTION_COST * lost
+            self.limit_ = float(_LIMITS[np.argmax(gains >= gains.max() - _ABSTENTION_COST / len(familiar))])
         else:
             self.limit_ = max(float(np.quantile(familiar, 1 - share)), 1e-3) if share else np.inf
 

@@ -22,6 +22,7 @@ from gpustroke.tools.recipe import SIZE, Recipe
 UNKNOWN = "unknown"
 MOST_ENDINGS = 20_000
 _KINDS = (MdlLandmarks, Recogniser, DagSvm, ScaledKnn, Novelty)
+_WELL_RESOLVED = 12  # px across, from which the features hardly depend on the resolution
 _ENOUGH = 20  # endings of a class
 # Amounts that vary by factors, and the least of them that is more than noise.
 _LOGARITHMIC = {
@@ -54,11 +55,13 @@ class ToolModel:
     """`stages` are recognisers with the columns that each needs, the best informed first.
 
     An ending goes to the first for which it has every value, so that nothing is filled in for a page of
-    unknown resolution, or for a stroke too short to have a texture. `facts` tells what it was trained on.
+    unknown resolution, or for a stroke too short to have a texture. `least_widths` has, for each class, the
+    width in px below which a stroke is too coarse to compare. `facts` tells what it was trained on.
     """
 
     recipe: Recipe
     stages: list[tuple[list[str], Recogniser]]
+    least_widths: np.ndarray
     aligner: MdlLandmarks | None = None
     facts: dict[str, Any] = field(default_factory=dict)
 
@@ -70,7 +73,9 @@ class ToolModel:
     def fit(cls, samples: Samples, recipe: Recipe, device: str = "auto", needed_for: Samples | None = None) -> Self:
         """With `needed_for`, stages that those endings would not reach are left out."""
         samples = samples[even_sample(samples.table["label"].to_numpy(str), MOST_ENDINGS, recipe.seed)]
-        model = cls(recipe, [], None if samples.points is None else MdlLandmarks().fit(samples.points))
+        thin = samples.table.groupby("label")["width_px"].quantile(0.05).to_numpy()
+        least_widths = np.minimum(thin / 2, _WELL_RESOLVED)
+        model = cls(recipe, [], least_widths, None if samples.points is None else MdlLandmarks().fit(samples.points))
         values, labels = model._values(samples), samples.table["label"].to_numpy(str)
         for columns in _stage_columns(values, labels, recipe):
             rows = _is_complete(values, columns)
@@ -97,6 +102,9 @@ class ToolModel:
                 probabilities[rows] = found = recogniser.predict_proba(features)
                 novelty[rows] = recogniser.novelty(features, recogniser.classes_[found.argmax(axis=1)])
                 is_waiting &= ~rows
+        if self.recipe.abstain != 0:
+            coarseness = self.least_widths[probabilities.argmax(axis=1)] / samples.table["width_px"].to_numpy()
+            novelty = np.where(coarseness > 1, np.maximum(novelty, coarseness), novelty)
         return probabilities, novelty
 
     def ranking(self) -> pd.DataFrame:
@@ -116,7 +124,7 @@ class ToolModel:
 
     def to_arrays(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         """JSON and arrays, for a model file."""
-        arrays: dict[str, np.ndarray] = {}
+        arrays = {"least_widths": self.least_widths}
         stages = [
             {"columns": columns, "recogniser": take_apart(recogniser, f"stage{number}/", arrays)}
             for number, (columns, recogniser) in enumerate(self.stages)
@@ -132,7 +140,7 @@ class ToolModel:
             for number, stage in enumerate(record["stages"])
         ]
         aligner = record["aligner"] and put_together(record["aligner"], "aligner/", arrays, _KINDS, device)
-        return cls(Recipe(**record["recipe"]), stages, aligner, record["facts"])
+        return cls(Recipe(**record["recipe"]), stages, arrays["least_widths"], aligner, record["facts"])
 
     def _values(self, samples: Samples) -> pd.DataFrame:
         columns = {name: samples.table[name].to_numpy(float) for name in self.recipe.columns}

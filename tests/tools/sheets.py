@@ -34,5 +34,5 @@ def random_samples(seed, pages, endings, signal, classes=2, page_effect=1.0):
     offsets += signal * rng.normal(size=(classes, len(columns)))[page % classes]
     table = pd.DataFrame(10 + offsets + rng.normal(size=offsets.shape), columns=columns)
     numbers, names = np.arange(len(page)), page.astype(str)
-    places = {"ending": numbers, "stroke": numbers // 2, "formation": numbers // 2, "x": 0.0, "y": 0.0}
+    places = {"ending": numbers, "stroke": numbers // 2, "formation": numbers // 2, "x": 0.0, "y": 0.0, "width_px": 20}
     return Samples(table.assign(page=names, group=names, label=(page % classes).astype(str), at_edge=False, **places))

@@ -112,6 +112,13 @@ def test_a_stub_without_a_body_is_judged_by_its_shape():
     assert full.judge(samples)[0] == pytest.approx(shape.judge(samples)[0])
 
 
+def test_strokes_scanned_far_coarser_than_the_training_sheets_are_unknown():
+    samples = random_samples(0, pages=8, endings=10, signal=1, page_effect=0.1)
+    model = ToolModel.fit(samples, Recipe(**QUICK))
+    samples.table["width_px"] = np.repeat([9, 11], 40)
+    assert list(model.judge(samples)[1] > 1) == [True] * 40 + [False] * 40
+
+
 def test_votes():
     endings = pd.DataFrame(
         {"page": "p", "stroke": [0, 0, 0, 1, 1, 1, 2], "formation": 0, "ending": range(7), "x": 0, "y": 0}

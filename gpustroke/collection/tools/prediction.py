@@ -17,7 +17,6 @@ from gpustroke.tools.votes import KEYS, ending_labels, vote, with_silent
 
 _UNIT_COLUMNS = {"stroke": ["stroke", "formation"], "formation": ["formation", "x0", "y0", "x1", "y1"]}
 _OWN_OPACITY, _BORROWED_OPACITY = 0.85, 0.4
-_COARSER = 0.5
 
 
 def predict(
@@ -38,11 +37,11 @@ def predict(
             ending_labels(*judged) if per == "ending" else with_silent(vote(*judged, per), _units(store, names, per))
         )
         widths = samples.table.groupby("page")["width_px"].median()
-        coarse += list(widths.index[widths < _COARSER * model.facts["width_px"][0]])
+        coarse += list(widths.index[widths < np.median(model.least_widths)])
     if coarse:
         log.warning(
-            "On %d pages, such as %s, the strokes have less than half as many pixels across as the thin ones that "
-            "the model learned from. Scan finer, or train on sheets of the same resolution.",
+            "On %d pages, such as %s, the strokes have far fewer pixels across than those that the model learned "
+            "from, so that many are unknown. Scan finer, or train on sheets of the same resolution.",
             len(coarse),
             coarse[0],
         )
