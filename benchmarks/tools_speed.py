@@ -17,7 +17,7 @@ import gpustroke
 from benchmarks.common import SHARED, best_seconds, use_one_core
 from gpustroke.collection import tools
 from gpustroke.collection.synth import write_sheets
-from gpustroke.io.sources import read_source
+from gpustroke.io.reading import read_source
 from gpustroke.learning.svm import DagSvm
 from gpustroke.pipeline.work import PageWork
 from gpustroke.strokes.analysis import analyze_strokes
@@ -69,9 +69,7 @@ def time_features():
         work = PageWork(read_source(str(path)), gpustroke.load_settings(), "cpu")
         tables, length = work.strokes, work.settings.tools.body_length
         ours = seconds(partial(body_features, work.scan.grey, tables["strokes"], tables["endings"], length))
-        print(
-            f"{path.name}: the body features add {ours / seconds(partial(analyze_strokes, work.ink, work.settings)):.1%}"
-        )
+        print(f"{path.name}: body features add {ours / seconds(partial(analyze_strokes, work.ink, work.settings)):.1%}")
 
 
 if __name__ == "__main__":

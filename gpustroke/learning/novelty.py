@@ -12,7 +12,7 @@ _RIDGE = 0.02
 _POOLED_SAMPLES = 0.2  # for each feature: how much the other classes lend to a class's covariance
 _TYPICAL = 0.95  # of a class's samples lie within one spread of its median distance
 _POOLED_SPREAD = 20  # samples
-_LIMITS = np.linspace(3, 1, 41)  # spreads
+_LIMITS = np.linspace(1.8, 1, 17)  # spreads. No more, or classes that lie far apart would let any stranger in.
 _ABSTENTION_COST = 4  # strangers that must be caught for each familiar sample that is lost
 
 
