@@ -12,6 +12,7 @@ _RIDGE = 0.02
 _POOLED_SAMPLES = 0.2  # for each feature: how much the other classes lend to a class's covariance
 _TYPICAL = 0.95  # of a class's samples lie within one spread of its median distance
 _POOLED_SPREAD = 20  # samples
+_WIDEST_SPREAD = 1.3  # of the log distance; more comes from false endings, which must not make room for strangers
 _LIMITS = np.linspace(1.8, 1, 17)  # spreads. No more, or classes that lie far apart would let any stranger in.
 _ABSTENTION_COST = 4  # strangers that must be caught for each familiar sample that is lost
 
@@ -57,6 +58,7 @@ class Novelty:
             own = excess[codes == code]
             spread = np.quantile(own, _TYPICAL, axis=0).clip(0)
             self.spreads_[code] += (spread - pooled) * len(own) / (len(own) + _POOLED_SPREAD)
+        self.spreads_ = np.minimum(self.spreads_, _WIDEST_SPREAD)
         return self
 
     def set_limit(self, familiar: np.ndarray, strangers: np.ndarray, share: float | None) -> None:

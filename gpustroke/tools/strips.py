@@ -6,7 +6,7 @@ from gpustroke.backend.jit import jit
 
 CELLS_A_WIDTH = 8
 LANES = 2 * CELLS_A_WIDTH
-_SAMPLE_STEP, _MOST_SAMPLES = 1.3, 6  # px; along each side of a cell
+_SAMPLE_STEP, _MOST_SAMPLES = 2.0, 6  # px; along each side of a cell
 
 
 @jit
