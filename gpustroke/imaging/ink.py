@@ -11,10 +11,12 @@ from gpustroke.config.strokes import InkSettings
 from gpustroke.imaging import paper as papers
 from gpustroke.imaging.components import Components
 from gpustroke.imaging.edges import edge_strength
+from gpustroke.imaging.hues import redness
 from gpustroke.imaging.page_area import lies_on_page
 from gpustroke.imaging.strips import by_strips
 from gpustroke.imaging.survey import Survey, survey
 from gpustroke.imaging.writing import is_writing
+from gpustroke.records import Scan
 
 _LEVELS = np.arange(256.0)
 _PEAK_RADIUS = 0.3  # stroke widths
@@ -49,17 +51,17 @@ class Ink:
         return filters.ratio(self.darkness, peaks)
 
 
-def find_ink(grey: Array, settings: InkSettings, within: Within | None = None) -> Ink:
-    """Find the ink in an (H, W) 8-bit image."""
+def find_ink(grey: Array, settings: InkSettings, within: Within | None = None, scan: Scan | None = None) -> Ink:
+    """Find the ink in an (H, W) 8-bit image. Its `scan` adds the colours."""
     if settings.method == "otsu":
         return given_ink(grey, grey <= otsu_threshold(filters.histogram(grey)), within)
-    ink, pores = _adaptive_ink(grey, settings, within)
+    ink, pores = _adaptive_ink(grey, settings, within, scan)
     # Chalk and charcoal catch only the paper's peaks. Blurred by the size of that grain, they are strokes.
     for _ in range(_GRAIN_ROUNDS):
         if pores < _GRAINY:
             break
         grey = _blurred(grey, int(np.clip(round(_GRAIN_BLUR * ink.stroke_width), 1, _WIDEST_GRAIN_BLUR)))
-        ink, pores = _adaptive_ink(grey, settings, within)
+        ink, pores = _adaptive_ink(grey, settings, within, scan)
     return ink
 
 
@@ -100,7 +102,7 @@ def _flatten(grey: Array, measured: Survey) -> _Flattened:
     return _Flattened(darkness, max(1.0, (bright - level) / 0.8), contrast, reduced, factor)
 
 
-def _adaptive_ink(grey: Array, settings: InkSettings, within: Within | None) -> tuple[Ink, float]:
+def _adaptive_ink(grey: Array, settings: InkSettings, within: Within | None, scan: Scan | None) -> tuple[Ink, float]:
     """The ink, and how many pores a square width of it has."""
     measured = survey(grey)
     flat, width = _flatten(grey, measured), measured.stroke_width
@@ -116,7 +118,8 @@ def _adaptive_ink(grey: Array, settings: InkSettings, within: Within | None) -> 
         on_page = within(marks)
     else:
         on_page = lies_on_page(marks, flat.reduced, flat.factor, width) if settings.find_page else marks.areas > 0
-    kept = is_writing(marks, on_page, ink.darkness, ink.edges, width, flat.noise, settings)
+    hues = redness(marks, scan, width) if scan else np.zeros(marks.count)
+    kept = is_writing(marks, on_page, hues, ink.darkness, ink.edges, width, flat.noise, settings)
     marks.paint(ink.mask, ~kept, False)
 
     gaps = marks.only(kept).gaps()

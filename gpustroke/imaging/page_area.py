@@ -25,7 +25,7 @@ _COVERAGE, _TURN_COST = 0.6, 0.35
 _SIDE_BAND, _DEEP_BAND, _MOST_INK_CUT = 0.2, 0.38, 0.15
 _GUTTER_BAND = (0.4, 0.6)
 _RIM, _RIM_LINE_LENGTH, _RIM_LINE_SLENDERNESS = 0.06, 0.1, 20
-_OFF_PAGE = 0.25  # of a mark
+_OFF_PAGE = 0.5  # of a mark
 
 
 def lies_on_page(marks: Components, reduced: Array, reduction: int, stroke_width: float) -> np.ndarray:
@@ -47,10 +47,15 @@ def _leaves(paper: np.ndarray, ink: np.ndarray, margin: int) -> np.ndarray:
     inside = np.ones(paper.shape, bool)
     for turns in range(4):
         _cut_side(np.rot90(paper, turns), np.rot90(ink, turns), np.rot90(inside, turns), margin)
+    _cut_gutter(*((paper, inside) if paper.shape[1] >= paper.shape[0] else (paper.T, inside.T)), margin)
+    return inside
+
+
+def _cut_gutter(paper: np.ndarray, inside: np.ndarray, margin: int) -> None:
+    """A double page is wider than it is high."""
     first, last = (round(share * paper.shape[1]) for share in _GUTTER_BAND)
     for seam in _seams(paper[:, first:last]):
         inside[:, first:last] &= np.abs(np.arange(last - first) - seam[:, None]) > margin
-    return inside
 
 
 def _cut_side(paper: np.ndarray, ink: np.ndarray, inside: np.ndarray, margin: int) -> None:

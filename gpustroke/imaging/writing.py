@@ -16,12 +16,14 @@ _USUAL_QUANTILE = 0.6
 _WORD_LENGTH, _NOTE_LENGTH, _NEAR = 5, 2.5, 4  # stroke widths
 _PLAIN_SCORE, _NOTE_SHARPNESS, _RUN_DARKNESS, _FEW = 0.7, 1.0, 0.5, 0.05
 _AMID_SHOW_THROUGH = 1.35
+_OTHER_HUE, _RUBRIC_SHARPNESS, _RUBRIC_DARKNESS = 0.15, 0.7, 0.28
 _MOST_WEIGHT = 50  # square widths: a blot counts no more than a word
 
 
 def is_writing(
     marks: Components,
     on_page: np.ndarray,
+    hues: np.ndarray,
     darkness: Array,
     edges: Array,
     width: float,
@@ -54,9 +56,15 @@ def is_writing(
         & (sharpness > _NOTE_SHARPNESS)
         & (scores > settings.faintest / 2)
     )
+    # So is a rubric, or nearly, and it has a colour of its own.
+    is_rubric = (np.abs(hues - np.median(hues[usual])) > _OTHER_HUE) & (sharpness > _RUBRIC_SHARPNESS)
+    is_rubric &= (
+        kept & (against_usual(darkest) > _RUBRIC_DARKNESS) & (is_in_text | (marks.extents > _NOTE_LENGTH * width))
+    )
+    is_ink |= is_rubric
     # Show-through covers a page, and then all that is soft is suspect. A few soft marks are letters that ran.
     if marks.areas[kept & ~is_ink & is_in_text].sum() > _FEW * marks.areas[kept].sum():
-        return kept & is_ink & (scores > _AMID_SHOW_THROUGH * settings.faintest)
+        return is_rubric | (kept & is_ink & (scores > _AMID_SHOW_THROUGH * settings.faintest))
     return kept & (is_ink | (is_in_text & (against_usual(darkest) > _RUN_DARKNESS)))
 
 

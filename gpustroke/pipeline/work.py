@@ -43,7 +43,7 @@ class PageWork:
     def ink(self) -> Ink:
         within = None if self.zones is None else partial(lies_in_zones, zones=self.zones, kind="MainZone")
         if self.guidance.mask is None:
-            return find_ink(self.grey, self.settings.ink, within)
+            return find_ink(self.grey, self.settings.ink, within, self.scan)
         return given_ink(self.grey, to_device(self.guidance.mask, self.device), within)
 
     @cached_property

@@ -42,7 +42,7 @@ def test_stain_shadow_and_show_through_are_not_ink():
     assert f_measure(ink_of(image.astype(np.uint8)), ink > 0.35) > 90
 
 
-@pytest.mark.parametrize("colour", [(200, 50, 40), (50, 80, 180)])
+@pytest.mark.parametrize("colour", [(200, 50, 40), (220, 90, 70), (50, 80, 180)])
 def test_rubrics_beside_black_ink(colour):
     ink = cv2.GaussianBlur(writing(), (0, 0), 0.6)[..., None]
     colours = np.where(np.arange(700)[:, None, None] < 260, colour, 25)
