@@ -13,6 +13,7 @@ from typing import Any
 from tqdm import tqdm
 
 from gpustroke.backend.devices import choose_device
+from gpustroke.backend.jit import COMPILING
 from gpustroke.collection.plan import Plan
 from gpustroke.collection.request import Request
 from gpustroke.config import Config, load_settings
@@ -26,7 +27,7 @@ from gpustroke.records import check_dpi
 
 log = logging.getLogger("gpustroke")
 Location = str | PathLike[str]
-_USUAL_START = 10  # seconds: a longer warm-up is compiling
+_USUAL_START = 6  # seconds: a longer warm-up is compiling
 
 
 @dataclass
@@ -113,7 +114,7 @@ def _work(
     from gpustroke.collection.dispatch import run_jobs
 
     with connect(min(count_workers(workers), plan.useful_workers), scheduler, plan.is_one_small_file) as client:
-        _prepare(client, plan.request)
+        _prepare(client, plan.request, plan.is_one_small_file and not scheduler)
         lease.state.dashboard = client.dashboard_link
         lease.begin(plan.pending)
         records = run_jobs(client, plan.jobs())
@@ -124,7 +125,7 @@ def _work(
                 log.warning("%s%s: %s", "Failed: " * bool(record.error), record.page, record.error or record.note)
 
 
-def _prepare(client: Any, request: Request) -> None:
+def _prepare(client: Any, request: Request, in_process: bool) -> None:
     from distributed import KilledWorker
 
     from gpustroke.collection import worker
@@ -141,7 +142,8 @@ def _prepare(client: Any, request: Request) -> None:
         try:
             compiling.result(timeout=_USUAL_START)
         except TimeoutError:
-            log.info("Compiling for this machine. That happens once, and takes about a minute.")
+            if not in_process:
+                log.warning(COMPILING)
             compiling.result()
     except KilledWorker:
         log.warning("A worker died while warming up. The run goes on.")

@@ -6,10 +6,11 @@ import numpy as np
 
 from gpustroke.backend import kernels
 from gpustroke.backend.arrays import Array, namespace, plane
-from gpustroke.backend.jit import jit
+from gpustroke.backend.jit import jit_views
 
 _TILE_WIDTH, _TILE_HEIGHT, _STEPS_A_LAUNCH = 128, 64, 10
-_STRIP_WIDTH, _STEPS_A_SWEEP = 512, 20
+_STRIP_WIDTH, _STEPS_A_SWEEP = 640, 20
+_PAD = 16  # floats before each row, which keeps it on a cache line
 
 
 def gvf(edge_map: Array, mu: float = 0.2, iterations: int = 20, *, maximum: float | None = None) -> tuple[Array, Array]:
@@ -54,88 +55,95 @@ def _advance_cuda(
     kernels.launch("gvf.gvf_steps", grid, (32, 8), *arguments)
 
 
-@jit
 def _advance_cpu(
     edges: Array, old: Array, new: Array, half_scale: np.float32, mu: np.float32, steps: int, is_first: bool
 ) -> None:
-    """Sweep down narrow strips with step t trailing t rows behind, so that all steps work in the cache."""
-    height, width = edges.shape
-    span = _STRIP_WIDTH + 2 * steps + 2
-    levels = np.zeros((steps + 1, 3, 2, span), np.float32)
-    terms = np.zeros((steps + 1, 3, span), np.float32)
-    rows = np.zeros((3, span), np.float32)
-    for first in range(0, width, _STRIP_WIDTH):
-        last = min(first + _STRIP_WIDTH, width)
+    span = _STRIP_WIDTH + 2 * _PAD
+    rows = (steps + 1) * 9 + 3
+    scratch = np.zeros(rows * span + _PAD, np.float32)
+    aligned = scratch[-scratch.ctypes.data // 4 % _PAD :][: rows * span].reshape(rows, span)
+    levels, terms, lines = np.split(aligned, [(steps + 1) * 6, (steps + 1) * 9])
+    buffers = (levels.reshape(-1, 3, 2, span), terms.reshape(-1, 3, span), lines)
+    _sweep(edges, old, new, *buffers, half_scale, mu, is_first)
+
+
+@jit_views
+def _sweep(
+    edges: Array,
+    old: Array,
+    new: Array,
+    levels: Array,
+    terms: Array,
+    lines: Array,
+    half_scale: float,
+    mu: float,
+    is_first: bool,
+) -> None:
+    """Go down narrow strips with step t trailing t rows behind, so that all steps work in the cache."""
+    (height, width), steps = edges.shape, len(levels) - 1
+    for first in range(0, width, _STRIP_WIDTH - 2 * steps):
+        last = min(first + _STRIP_WIDTH - 2 * steps, width)
         left, right = max(first - steps, 0), min(last + steps, width)
         count = right - left
-        _load_row(edges[0], left, right, rows[0])
+        _load_row(edges[0], left, right, lines[0])
         for lead in range(height + steps):
             if lead < height:
-                below = min(lead + 1, height - 1)
-                _load_row(edges[below], left, right, rows[below % 3])
-                start, term = levels[0, lead % 3], terms[lead % (steps + 1)]
-                above = max(lead - 1, 0)
-                _start_row(rows[above % 3], rows[lead % 3], rows[below % 3], count, half_scale, mu, start, term)
+                above, below, start = max(lead - 1, 0), min(lead + 1, height - 1), levels[0, lead % 3]
+                _load_row(edges[below], left, right, lines[below % 3])
+                term = terms[lead % (steps + 1)]
+                _start_row(lines[above % 3], lines[lead % 3], lines[below % 3], count, half_scale, mu, start, term)
                 for axis in range(2):
                     if not is_first:
                         _load_row(old[axis, lead], left, right, start[axis])
-                    start[axis, 0], start[axis, count + 1] = start[axis, 1], start[axis, count]
+                    _replicate_ends(start[axis], count)
             for step in range(max(1, lead - height + 1), min(steps, lead) + 1):
                 _step_row(levels, terms, step, lead - step, height, count, mu)
-            if lead >= steps:
-                y = lead - steps
-                for axis in range(2):
-                    finished, target = (
-                        levels[steps, y % 3, axis, first - left + 1 :],
-                        new[axis, y, first:last],
-                    )
-                    for x in range(last - first):
-                        target[x] = finished[x]
+            for axis in range(2 if lead >= steps else 0):
+                finished, target = (
+                    levels[steps, (lead - steps) % 3, axis, _PAD + first - left :],
+                    new[axis, lead - steps, first:],
+                )
+                for x in range(last - first):
+                    target[x] = finished[x]
 
 
-@jit
+@jit_views
 def _load_row(source: Array, left: int, right: int, row: Array) -> None:
     """Copy `source[left:right]` with one more pixel on either side."""
     part = source[left:right]
     for x in range(right - left):
-        row[x + 1] = part[x]
-    row[0], row[right - left + 1] = source[max(left - 1, 0)], source[min(right, len(source) - 1)]
+        row[_PAD + x] = part[x]
+    row[_PAD - 1], row[_PAD + right - left] = source[max(left - 1, 0)], source[min(right, len(source) - 1)]
 
 
-@jit
+@jit_views
+def _replicate_ends(row: Array, count: int) -> None:
+    row[_PAD - 1], row[_PAD + count] = row[_PAD], row[_PAD + count - 1]
+
+
+@jit_views
 def _start_row(
-    above: Array,
-    row: Array,
-    below: Array,
-    count: int,
-    half_scale: float,
-    mu: float,
-    start: Array,
-    term: Array,
+    above: Array, row: Array, below: Array, count: int, half_scale: float, mu: float, start: Array, term: Array
 ) -> None:
     """The gradient, and the terms of `next = keep * here + pull + mu * neighbours`."""
     u, v, pull_u, pull_v, keep = start[0], start[1], term[0], term[1], term[2]
     for x in range(count):
-        u[x + 1] = (row[x + 2] - row[x]) * half_scale
-        v[x + 1] = (below[x + 1] - above[x + 1]) * half_scale
+        u[_PAD + x] = (row[_PAD + x + 1] - row[_PAD + x - 1]) * half_scale
+        v[_PAD + x] = (below[_PAD + x] - above[_PAD + x]) * half_scale
     for x in range(count):
-        fx, fy = u[x + 1], v[x + 1]
+        fx, fy = u[_PAD + x], v[_PAD + x]
         weight = fx * fx + fy * fy
         keep[x] = (np.float32(1) - np.float32(4) * mu) - weight
         pull_u[x], pull_v[x] = weight * fx, weight * fy
 
 
-@jit
+@jit_views
 def _step_row(levels: Array, terms: Array, step: int, y: int, height: int, count: int, mu: float) -> None:
-    slot, up, down = y % len(terms), max(y - 1, 0) % 3, min(y + 1, height - 1) % 3
+    before, term, up, down = levels[step - 1], terms[y % len(terms)], max(y - 1, 0) % 3, min(y + 1, height - 1) % 3
     for axis in range(2):
-        north, here, south = (
-            levels[step - 1, up, axis],
-            levels[step - 1, y % 3, axis],
-            levels[step - 1, down, axis],
-        )
-        out, pull, keep = levels[step, y % 3, axis], terms[slot, axis], terms[slot, 2]
+        north, here, south = before[up, axis], before[y % 3, axis], before[down, axis]
+        out, pull, keep = levels[step, y % 3, axis], term[axis], term[2]
         for x in range(count):
-            neighbours = (here[x] + here[x + 2]) + (north[x + 1] + south[x + 1])
-            out[x + 1] = (keep[x] * here[x + 1] + pull[x]) + mu * neighbours
-        out[0], out[count + 1] = out[1], out[count]
+            neighbours = (here[_PAD + x - 1] + here[_PAD + x + 1]) + (north[_PAD + x] + south[_PAD + x])
+            out[_PAD + x] = (keep[x] * here[_PAD + x] + pull[x]) + mu * neighbours
+        _replicate_ends(out, count)
