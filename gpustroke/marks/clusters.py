@@ -13,7 +13,8 @@ from sklearn.metrics import davies_bouldin_score, silhouette_score
 
 from gpustroke.records import Columns
 
-SIGNIFICANCE = 0.01
+_SIGNIFICANCE = 0.01
+_LEAST_SILHOUETTE = 1 / 3  # below it, a split that passes the test by chance is too weak to report
 _SMALLEST_CLUSTER = 4
 _FURTHEST = 3  # spreads: one wild mark must not become a cluster
 _TRIALS, _MOST_POINTS, _LLOYD_STEPS = 299, 200, 8
@@ -45,7 +46,7 @@ def partition(points: np.ndarray, k: int | None = None, most: int = 6) -> Partit
         "p_one_cloud": np.array([_least_distinct_pair(points, labels) for labels in tried.values()]),
     }
     if k is None:
-        is_distinct = indices["p_one_cloud"] <= SIGNIFICANCE
+        is_distinct = (indices["p_one_cloud"] <= _SIGNIFICANCE) & (indices["silhouette"] > _LEAST_SILHOUETTE)
         k = int(indices["k"][is_distinct][indices["silhouette"][is_distinct].argmax()]) if is_distinct.any() else 1
     return Partition(tried[k] if k in tried else k_means(points, k), indices)
 

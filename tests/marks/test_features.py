@@ -1,10 +1,15 @@
 import cv2
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.metrics import adjusted_rand_score
 
+from gpustroke.marks.clusters import partition, standardized
+from gpustroke.marks.feature_sets import FEATURE_SETS, evened
 from gpustroke.marks.shape import POINTS, chord_area, shape_features
+from gpustroke.synthetic.marks import READERS, marked_sheet
 from tests.marks.drawing import STEPS, analyzed, with_lines
 
 EVEN = np.linspace(0, 1, POINTS)
@@ -63,6 +68,15 @@ def test_a_drawn_line_gives_its_own_measures(page):
     assert mark.curvature_px < 0.5
     # A round cap on a stem, cut one width from its tip, fills 1/2 + pi/8 of its box.
     assert (mark.head_rectangularity, mark.tail_rectangularity) == pytest.approx((0.5 + np.pi / 8,) * 2, abs=0.1)
+
+
+def test_three_simulated_readers_are_told_apart_by_shape(page):
+    rng, names = np.random.default_rng(0), list(FEATURE_SETS["shape"])
+    sheets = [(reader, marked_sheet("", page, rng, [reader])) for reader in READERS for _ in range(4)]
+    marks = pd.concat(analyzed(sheet.image).marks.assign(reader=reader) for reader, sheet in sheets)
+    marks = marks.query("kind == 'vertical'")
+    labels = partition(standardized(*evened(marks[names].to_numpy(float), names))).labels
+    assert adjusted_rand_score(marks["reader"], labels) > 0.9
 
 
 def test_the_darker_side_of_a_stroke_is_told(page):
