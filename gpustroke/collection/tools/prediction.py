@@ -37,7 +37,7 @@ def predict(
             ending_labels(*judged) if per == "ending" else with_silent(vote(*judged, per), _units(store, names, per))
         )
         widths = samples.table.groupby("page")["width_px"].median()
-        coarse += list(widths.index[widths < np.median(model.least_widths)])
+        coarse += list(widths.index[widths < model.least_widths.min()])
     if coarse:
         log.warning(
             "On %d pages, such as %s, the strokes have far fewer pixels across than those that the model learned "
