@@ -13,6 +13,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+import psutil
 
 from gpustroke import analyze_collection, open_store
 from gpustroke.io.names import page_folder
@@ -60,17 +61,25 @@ def command(store):
             process.terminate()
 
 
+def processor_seconds():
+    """Of the server and the browser together, which other work on the machine changes little."""
+    return sum(sum(child.cpu_times()[:2]) for child in psutil.Process().children(recursive=True))
+
+
 def open_once(browser, store, place, shown):
-    """A new process and an empty browser cache: the seconds until it has an address, and from there until all shows."""
+    """With a new process, no index and an empty browser cache: the seconds until the command has an address, those
+    from there until every picture shows, and the processor's seconds in that second part.
+    """
+    store.folder.remove("index")
     tab, start = browser.new_page(viewport=WINDOW), time.perf_counter()
     with command(store) as url:
-        started = time.perf_counter()
+        started, busy = time.perf_counter(), processor_seconds()
         tab.goto(url + place, wait_until="commit")
         tab.wait_for_function(shown)
         wait_for_pictures(tab)
-        opened = time.perf_counter()
+        opened, busy = time.perf_counter(), processor_seconds() - busy
         tab.close()
-    return started - start, opened - started, opened - start
+    return started - start, opened - started, busy
 
 
 def main(folder):
@@ -90,8 +99,8 @@ def main(folder):
     with chromium() as browser:
         for title, case in cases.items():
             runs = [open_once(browser, *case) for _ in range(REPEATS)]
-            start, opening, both = map(statistics.median, zip(*runs, strict=True))
-            print(f"{title}: the command starts in {start:.2f} s, it opens in {opening:.2f} s, together {both:.2f} s")
+            start, opening, busy = map(statistics.median, zip(*runs, strict=True))
+            print(f"{title}: starts in {start:.2f} s, opens in {opening:.2f} s ({busy:.2f} s of processor time)")
     print(f"Medians of {REPEATS}; {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}.")
 
 

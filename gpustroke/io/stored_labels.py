@@ -62,7 +62,7 @@ class StoredLabels:
         self.store.folder.remove(f"{_FOLDER}/{change}")
 
     def labels(self, question: str) -> Labels:
-        """The rows in force: without those that a later row for the same place, or the whole page, replaced."""
+        """The rows in force: without those that a later row for the same place replaced."""
         if question not in (*QUESTIONS, *REJECTIONS.values()):
             raise UsageError(f"A label names the {' or '.join(QUESTIONS)}, not {question!r}.")
         names, cached = self._names(), self._in_force.get(question)
@@ -90,11 +90,10 @@ class StoredLabels:
         found = read_labels(path, pages)
         rows = []
         for page, matching in found.by_page.items():
-            # A group that an earlier row gave to the page holds for later rows without one.
-            group = ""
-            for row in matching:
-                group = row.group if row.group and row.box is None else group
-                rows.append(label_row(page, row.label, row.group or group, row.box))
+            # In a file, a row for the whole page also replaces the boxes above it.
+            last = max((place for place, row in enumerate(matching) if row.box is None), default=0)
+            group = "" if (given := found.group_of(page)) == page else given
+            rows += [label_row(page, row.label, row.group or group, row.box) for row in matching[last:]]
         return self.add(question, rows), found.warnings()
 
     def _names(self) -> list[str]:
@@ -111,15 +110,24 @@ class StoredLabels:
 
 
 def _in_force(rows: Iterable[LabelRow]) -> Labels:
+    """A page's label stands before its boxes, so that naming many pages at once wipes out no finer work."""
     places: dict[str, dict[Box | None, LabelRow]] = {}
     for row in rows:
         page = places.setdefault(row.page, {})
         page.pop(row.box, None)
         if row.box is None:
-            page.clear()
-        if row.label or page:
+            boxes = {box: old for box, old in page.items() if old.label or _takes_back(old, page.values())}
+            places[row.page] = {None: row, **boxes} if row.label else boxes
+        elif row.label or _takes_back(row, page.values()):
             page[row.box] = row
     return Labels({name: list(page.values()) for name, page in places.items() if page}, [])
+
+
+def _takes_back(row: LabelRow, others: Iterable[LabelRow]) -> bool:
+    """Whether a row's box meets any label."""
+    x0, y0, x1, y1 = row.box or ()
+    boxes = (other.box for other in others if other.label)
+    return any(box is None or (box[0] <= x1 and box[1] <= y1 and x0 <= box[2] and y0 <= box[3]) for box in boxes)
 
 
 def _spellings(known: set[str], typed: list[str]) -> dict[str, str]:

@@ -23,13 +23,13 @@ def wait_for_pictures(tab):
     tab.evaluate(
         """async () => {
             const isSeen = (image) => image.getBoundingClientRect().top < innerHeight;
-            for (const end = Date.now() + 60000; Date.now() < end; await new Promise(requestAnimationFrame)) {
+            for (const end = Date.now() + 60000; Date.now() < end; await new Promise((on) => setTimeout(on, 30))) {
                 const images = [...document.images].filter(isSeen);
                 const isBusy = document.querySelector("[aria-busy=true], .leaflet-zoom-anim");
                 if (!isBusy && images.length && images.every((image) => image.complete)) {
                     const broken = images.find((image) => !image.naturalWidth);
                     if (broken) throw new Error(`No picture at ${broken.src}`);
-                    return;
+                    return new Promise((on) => requestAnimationFrame(() => setTimeout(on)));
                 }
             }
             throw new Error("The pictures did not come.");

@@ -12,9 +12,9 @@ from PIL import Image
 
 from gpustroke.collection import tools
 from gpustroke.errors import StoreError
-from gpustroke.io.labels import Labels, read_labels
+from gpustroke.io.labels import read_labels
 from gpustroke.io.store_writer import create_store, forget_page
-from gpustroke.io.stored_labels import StoredLabels, label_row
+from gpustroke.io.stored_labels import StoredLabels
 from tests.viewer.conftest import BLANK, ORIGIN, SHEETS, UNSEEN, Api
 
 PAGE = SHEETS["charcoal"][0]
@@ -37,13 +37,23 @@ def train(api):
         max_size=8,
     )
 )
-def test_dropping_replaced_rows_keeps_the_meaning(tmp_path, changes):
-    stored, rows = StoredLabels(create_store(tmp_path / uuid.uuid4().hex)), []
-    for label, box in changes:
-        rows.append(label_row("p", label, box=box))
-        stored.add("tool", rows[-1:])
+def test_an_imported_file_keeps_its_meaning(tmp_path, changes):
+    stored, path = StoredLabels(create_store(tmp_path / uuid.uuid4().hex)), tmp_path / "labels.csv"
+    lines = [",".join(map(str, ["p", label, *(box or ())])) for label, box in [("a", None), *changes]]
+    path.write_text("\n".join(["page,label,x0,y0,x1,y1", *lines]))
+    stored.add_file("tool", path, ["p"])
     x, y = np.indices((6, 6)).reshape(2, -1)
-    assert list(stored.labels("tool").at("p", x, y)[0]) == list(Labels({"p": rows}, []).at("p", x, y)[0])
+    assert list(stored.labels("tool").at("p", x, y)[0]) == list(read_labels(path, ["p"]).at("p", x, y)[0])
+
+
+def test_naming_a_page_keeps_the_labels_of_its_parts(api):
+    api.label("reed", [ending(0), ending(1)])
+    api.label("", [ending(1)])
+    api.label("chalk", [PAGE])
+    api.label("", [ending(2)])
+    assert api.get("layer", page=PAGE, table="endings")["label"][:4] == ["reed", "chalk", "", "chalk"]
+    api.label("", [PAGE])
+    assert api.get("layer", page=PAGE, table="endings")["label"][:4] == ["reed", "", "", ""]
 
 
 def test_a_label_holds_its_own_ending_alone_even_in_dense_writing(run, originals, tmp_path):

@@ -151,6 +151,20 @@ def test_the_list_is_paged_filtered_and_outlasts_a_damaged_record(store, tmp_pat
     assert api.get("neighbours", page="Côte/1.png") == {"previous": None, "next": "Côte/2.png"}
 
 
+def test_a_click_finds_the_knot_at_a_crossing_and_its_crop_is_centred(run, tmp_path):
+    cross = np.full((300, 400), 230, np.uint8)
+    cross[145:156, 80:320] = cross[40:260, 215:226] = 30
+    Image.fromarray(cross).save(tmp_path / "cross.png")
+    run(tmp_path / "cross.png")
+    api, everything = Api(tmp_path / "store"), "formations,strokes,knots,endings"
+    clicks = {(222, 149): "knots", (82, 150): "endings", (150, 151): "strokes", (20, 20): None}
+    for (x, y), table in clicks.items():
+        item = api.get("pick", page="cross.png", x=x, y=y, reach=4, tables=everything)["item"]
+        assert (item and item["table"]) == table
+    dark = picture(api.get("crop", page="cross.png", table="knots", number=0, side=200))[..., 0] < 128
+    assert [np.flatnonzero(edge).mean() for edge in (dark[0], dark[:, 0])] == pytest.approx([99.5, 99.5], abs=3)
+
+
 def test_the_plot_has_the_stores_values(api, store):
     api.post("reject", table="endings", rejected=True, targets=[{"page": UNSEEN, "table": "endings", "number": 0}])
     found, table = api.get("scatter", table="endings", across="bending", up="length_px"), store.table("endings")

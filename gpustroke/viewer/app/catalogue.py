@@ -5,21 +5,30 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from hashlib import blake2b
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
+import numpy as np
+
 from gpustroke.collection.status import Status, suspicion
+from gpustroke.errors import StoreError
+from gpustroke.io.indexes import Arrays, load_index
 from gpustroke.io.lease import read_run_state
 from gpustroke.io.names import natural_key
 from gpustroke.io.page_record import RECORD_FILE, PageRecord
 from gpustroke.io.store import Store
 
-_PATIENCE = 0.3  # seconds that a request waits for a reading before it answers with what there is
-_REST = 3  # after a reading, that many times its duration passes before the next
+FORMAT_VERSION = 1
+# Seconds that a request waits for the first reading, and for a later one, before it answers with what there is.
+_FIRST_PATIENCE, _PATIENCE = 1.5, 0.2
+_REST = 3  # after a slow reading, that many times its duration passes before the next
 
 
 class Entry(NamedTuple):
-    """`version` changes with the page's content, and `order` is its natural sort key."""
+    """`version` changes with the page's content."""
 
     page: str
     status: str
@@ -27,96 +36,125 @@ class Entry(NamedTuple):
     suspect: str | None
     rows: dict[str, int]
     version: str
-    order: Any
+
+
+@dataclass(frozen=True)
+class Listing:
+    """The pages in natural order. `state` is that of the store when it was read, or None for a part."""
+
+    entries: list[Entry]
+    damaged: int = 0
+    state: tuple[str | None, bool | None] | None = None
+
+    @cached_property
+    def totals(self) -> dict[str, Any]:
+        rows: dict[str, int] = {}
+        for entry in self.entries:
+            for table, count in entry.rows.items():
+                rows[table] = rows.get(table, 0) + count
+        statuses = Counter(e.status for e in self.entries) + Counter("suspect" for e in self.entries if e.suspect)
+        return {"pages": len(self.entries), "statuses": statuses, "rows": rows, "damaged": self.damaged}
 
 
 class Catalogue:
     def __init__(self, store: Store) -> None:
-        self.store, self.is_complete, self.damaged = store, False, 0
-        self._entries: list[Entry] = []
-        self._known: dict[int, Entry] = {}
-        self._state: object = None
-        self._error: OSError | None = None
+        self.store = store
+        self._listing: Listing | None = None
+        self._known: dict[str, Entry] = {}
+        self._so_far: list[Entry] = []
+        self._error: Exception | None = None
         self._rest_until, self._lock, self._idle = 0.0, threading.Lock(), threading.Event()
         self._idle.set()
         self._refresh()
 
-    def entries(self, complete: bool = False) -> list[Entry]:
-        """In natural order. Until the first reading of a large store ends, only some, unless `complete`."""
+    def listing(self) -> Listing:
+        """Until the first reading of a large or slow store ends, only a part."""
         self._refresh()
-        self._idle.wait(None if complete and not self.is_complete else _PATIENCE)
+        self._idle.wait(_PATIENCE if self._listing else _FIRST_PATIENCE)
         if self._error:
             raise self._error
-        return self._entries if self.is_complete else _in_order(self._entries[:])
+        return self._listing or Listing(_in_order(self._so_far[:]))
 
-    def summary(self, entries: list[Entry]) -> dict[str, Any]:
-        run, rows = read_run_state(self.store), Counter[str]()
-        for entry in entries:
-            for table, count in entry.rows.items():
-                rows[table] += count
-        dashboard = str(run.dashboard) if run and run.is_alive else ""
+    def entries(self) -> list[Entry]:
+        """All pages, however long the first reading takes."""
+        while (listing := self.listing()).state is None:
+            self._idle.wait()
+        return listing.entries
+
+    def summary(self, listing: Listing) -> dict[str, Any]:
+        name, is_behind = self.store.folder.url.rpartition("/")[2], listing.state != self._present_state()
+        return {"name": name, **listing.totals, "reading": is_behind, "run": self._run()}
+
+    def _run(self) -> dict[str, Any] | None:
+        if (run := read_run_state(self.store)) is None:
+            return None
         return {
-            "name": self.store.folder.url.rpartition("/")[2],
-            "pages": len(entries),
-            "statuses": Counter(entry.status for entry in entries) + Counter("suspect" for e in entries if e.suspect),
-            "rows": rows,
-            "damaged": self.damaged,
-            "reading": not (self.is_complete and entries is self._entries and self._state == self._present_state()),
-            "run": run
-            and {
-                "alive": run.is_alive,
-                "finished": run.finished,
-                "pending": run.pending,
-                "seconds_left": Status(run=run).seconds_left,
-                "dashboard": dashboard if dashboard.startswith(("http://", "https://")) else None,
-            },
+            "alive": run.is_alive,
+            "finished": run.finished,
+            "pending": run.pending,
+            "seconds_left": Status(run=run).seconds_left,
+            "dashboard": run.dashboard if str(run.dashboard).startswith(("http://", "https://")) else None,
         }
 
-    def _present_state(self) -> object:
-        """A run that is killed leaves no last revision."""
+    def _present_state(self) -> tuple[str | None, bool | None]:
+        """The revision, and whether there is a run and it is alive: one that is killed leaves no last revision."""
         run = read_run_state(self.store)
-        return self.store.attributes.get("revision"), bool(run and run.is_alive)
+        return self.store.attributes.get("revision"), run and run.is_alive
 
     def _refresh(self) -> None:
         state = self._present_state()
         with self._lock:
-            if self._idle.is_set() and state != self._state and time.monotonic() >= self._rest_until:
+            is_behind = self._listing is None or self._listing.state != state
+            if is_behind and self._idle.is_set() and time.monotonic() >= self._rest_until:
                 self._idle.clear()
-                threading.Thread(target=self._read, args=[state], daemon=True).start()
+                threading.Thread(target=self._update, args=[state], daemon=True).start()
 
-    def _read(self, state: object) -> None:
-        """Only records that have changed are parsed again."""
-        start, folder, known, damaged = time.monotonic(), self.store.folder, {}, 0
-        entries: list[Entry] = []
-        if not self.is_complete:
-            self._entries = entries
+    def _update(self, state: tuple[str | None, bool | None]) -> None:
+        start, (revision, run) = time.monotonic(), state
         try:
-            for _, content in folder.read_many(f"pages/{name}/{RECORD_FILE}" for name in folder.names("pages")):
-                if entry := self._known.get(hash(content)) or _entry(content):
-                    known[hash(content)] = entry
-                    entries.append(entry)
-                damaged += entry is None
-            self._entries, self._known, self.damaged = _in_order(entries), known, damaged
-            self._state, self._error, self.is_complete = state, None, True
-        except OSError as error:
+            self._listing, self._error = (
+                Listing(*(self._indexed() if revision and run is None else self._read()), state),
+                None,
+            )
+        except (OSError, StoreError, ValueError) as error:
             self._error = error
         finally:
             spent = time.monotonic() - start
             self._rest_until = time.monotonic() + _REST * spent * (spent > _PATIENCE)
             self._idle.set()
 
+    def _indexed(self) -> tuple[list[Entry], int]:
+        """One file instead of one for each page, which matters most on a network drive."""
 
-def _entry(content: bytes) -> Entry | None:
+        def build() -> Arrays:
+            return {"pages": np.frombuffer(json.dumps(self._read()).encode(), np.uint8)}
+
+        entries, damaged = json.loads(load_index(self.store, "viewer", FORMAT_VERSION, build)["pages"].tobytes())
+        return list(map(Entry._make, entries)), damaged
+
+    def _read(self) -> tuple[list[Entry], int]:
+        """The pages, and the number of damaged records. Only records that have changed are parsed again."""
+        folder, damaged, self._so_far = self.store.folder, 0, []
+        for _, content in folder.read_many(f"pages/{name}/{RECORD_FILE}" for name in folder.names("pages")):
+            version = blake2b(content, digest_size=8).hexdigest()
+            if entry := self._known.get(version) or _entry(content, version):
+                self._so_far.append(entry)
+            damaged += entry is None
+        self._known = {entry.version: entry for entry in self._so_far}
+        return _in_order(self._so_far), damaged
+
+
+def _entry(content: bytes, version: str) -> Entry | None:
     try:
         record = PageRecord(**json.loads(content))
     except (ValueError, TypeError):
         return None
-    suspect, version = None if record.error else suspicion(record), f"{hash(content) % 2**64:x}"
-    return Entry(record.page, record.status, record.error, suspect, record.rows, version, natural_key(record.page))
+    suspect = None if record.error else suspicion(record)
+    return Entry(record.page, record.status, record.error, suspect, record.rows, version)
 
 
 def _in_order(entries: list[Entry]) -> list[Entry]:
-    return sorted(entries, key=lambda entry: entry.order)
+    return sorted(entries, key=lambda entry: natural_key(entry.page))
 
 
 def named(entries: Iterable[Entry], text: str) -> list[Entry]:

@@ -30,7 +30,7 @@ def scatter(space: Workspace, table: str, axes: tuple[str, str], colour: str, te
     """A seeded sample, from the pages whose names hold `text`. Rejected and unmeasured items are left out."""
     if table not in _FIRST_AXES:
         raise UsageError(f"The tables that can be plotted are {', '.join(_FIRST_AXES)}.")
-    entries = [entry for entry in named(space.catalogue.entries(True), text) if entry.rows.get(table)]
+    entries = [entry for entry in named(space.catalogue.entries(), text) if entry.rows.get(table)]
     if not entries:
         raise UsageError(f"No page {'of that name ' * bool(text)}has {table}.")
     chosen = spread(entries, _MOST_PAGES.get(table, _USUAL_PAGES))

@@ -66,25 +66,25 @@ def _chosen(entries: list[Entry]) -> list[Entry]:
 
 @routes.get("/store")
 def store() -> Any:
-    return _space().catalogue.summary(_space().catalogue.entries())
+    return _space().catalogue.summary(_space().catalogue.listing())
 
 
 @routes.get("/pages")
 def pages() -> Any:
     space = _space()
-    everything = space.catalogue.entries()
-    entries, labels = _chosen(everything), {question: space.labels.labels(question) for question in QUESTIONS}
+    listing = space.catalogue.listing()
+    entries, labels = _chosen(listing.entries), {question: space.labels.labels(question) for question in QUESTIONS}
     shown = [
-        entry._replace(order=None)._asdict()
+        entry._asdict()
         | {"labels": {q: sorted({r.label for r in labels[q].by_page.get(entry.page, [])} - {""}) for q in QUESTIONS}}
         for entry in entries[_start() :][:_PAGES_SHOWN]
     ]
-    return {"total": len(entries), "step": _PAGES_SHOWN, "pages": shown, "store": space.catalogue.summary(everything)}
+    return {"total": len(entries), "step": _PAGES_SHOWN, "pages": shown, "store": space.catalogue.summary(listing)}
 
 
 @routes.get("/page-names")
 def page_names() -> Any:
-    return [entry.page for entry in _chosen(_space().catalogue.entries(True))]
+    return [entry.page for entry in _chosen(_space().catalogue.entries())]
 
 
 @routes.get("/page")
@@ -105,7 +105,7 @@ def page() -> Any:
 
 @routes.get("/neighbours")
 def neighbours() -> Any:
-    names, name = [None, *(entry.page for entry in _space().catalogue.entries(True)), None], _page().name
+    names, name = [None, *(entry.page for entry in _space().catalogue.entries()), None], _page().name
     at = names.index(name) if name in names else 0
     return {"previous": names[at - 1], "next": names[at + 1] if at else None}
 
@@ -223,7 +223,7 @@ def export_labels(question: str, suffix: str) -> Response:
 
 @routes.post("/labels/<any(tool, hand, reader):question>.<any(csv, xlsx):suffix>")
 def import_labels(question: str, suffix: str) -> Any:
-    pages = [entry.page for entry in _space().catalogue.entries(True)]
+    pages = [entry.page for entry in _space().catalogue.entries()]
     with TemporaryDirectory(prefix="gpustroke-") as folder:
         (path := Path(folder) / f"labels.{suffix}").write_bytes(request.get_data())
         try:

@@ -21,7 +21,7 @@ _LARGEST_INITIAL = 1024
 
 def queries(space: Workspace, table: str, text: str, start: int, count: int) -> dict[str, Any]:
     """Some of the hands or initials that a search can start from."""
-    entries = [entry for entry in named(space.catalogue.entries(True), text) if entry.rows.get(table)]
+    entries = [entry for entry in named(space.catalogue.entries(), text) if entry.rows.get(table)]
     ends = np.cumsum([0, *(entry.rows[table] for entry in entries)])
     places = np.arange(min(start, ends[-1]), min(start + count, ends[-1]))
     pages = np.searchsorted(ends, places, "right") - 1

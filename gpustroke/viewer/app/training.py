@@ -131,7 +131,7 @@ def _unlabelled_cases(space: Workspace, model: "ToolModel") -> list[dict[str, An
     from gpustroke.tools.votes import ending_labels
 
     labels, cases = space.labels.labels("tool"), []
-    entries = [e for e in space.catalogue.entries(True) if e.rows.get("endings") and not labels.of_page(e.page)]
+    entries = [e for e in space.catalogue.entries() if e.rows.get("endings") and not labels.of_page(e.page)]
     for page in (space.page(entry.page) for entry in spread(entries, _PAGES_SEARCHED)):
         samples, said = _samples(page, model), items.verdicts(page, "endings", page.table("endings"), space.labels)
         samples = samples[(said["label"] == "") & ~said["rejected"]]

@@ -92,6 +92,11 @@ class Pen {
     const [context, reach] = [this.context, radius / this.scale];
     for (let n = 0; n < x.length; n++) {
       if (!this.reaches(x[n], y[n], x[n], y[n], radius + 2) || !colourOf(n)) continue;
+      if (radius < 1.5 && !rejected?.[n]) {
+        // At this size a square looks the same, and is drawn several times faster.
+        Object.assign(context, { fillStyle: colourOf(n) }).fillRect(x[n] - reach, y[n] - reach, 2 * reach, 2 * reach);
+        continue;
+      }
       context.beginPath();
       if (rejected?.[n]) {
         for (const side of [reach, -reach])
@@ -134,7 +139,7 @@ class Pen {
   }
 }
 
-const dotRadius = (pen, data) => Math.min(5, Math.max(1.1, 0.4 * (data.info.stroke_width_px ?? 4) * pen.scale));
+const dotRadius = (pen, data) => Math.min(5, Math.max(1, 0.4 * (data.info.stroke_width_px ?? 4) * pen.scale));
 const lineWidth = (pen) => Math.min(1.6, Math.max(0.6, 1.5 * pen.scale));
 
 function frames(pen, items, colourOf, textOf) {
