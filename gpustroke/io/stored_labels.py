@@ -114,7 +114,8 @@ def _in_force(rows: Iterable[LabelRow]) -> Labels:
     places: dict[str, dict[Box | None, LabelRow]] = {}
     for row in rows:
         page = places.setdefault(row.page, {})
-        page.pop(row.box, None)
+        if (replaced := page.pop(row.box, None)) and row.label:
+            row = replace(row, group=row.group or replaced.group)
         if row.box is None:
             boxes = {box: old for box, old in page.items() if old.label or _takes_back(old, page.values())}
             places[row.page] = {None: row, **boxes} if row.label else boxes

@@ -90,6 +90,13 @@ def test_the_whole_loop(visit, store):
         tab.click("text=Export CSV")
     assert {row.label for row in read_label_rows(download.value.path())} == {MARKUP, FORMULA, ""}
 
+    doubtful = tab.locator(".results .cards").first.locator(".card img")
+    before = doubtful.count()
+    doubtful.first.click()
+    save(tab, MARKUP)
+    tab.locator(".note", has_text="Train again").wait_for()
+    assert doubtful.count() == before - 1
+
     open_page(tab, UNSEEN)
     assert tab.inner_text("h1") == UNSEEN
     assert tab.inner_text(".verdict strong") == MARKUP

@@ -56,6 +56,12 @@ def test_naming_a_page_keeps_the_labels_of_its_parts(api):
     assert api.get("layer", page=PAGE, table="endings")["label"][:4] == ["reed", "", "", ""]
 
 
+def test_a_renamed_page_keeps_its_group(api, store):
+    api.label("reed", [PAGE], group="pen 1")
+    api.label("quill", [PAGE])
+    assert [(row.label, row.group) for row in StoredLabels(store).rows("tool")] == [("quill", "pen 1")]
+
+
 def test_a_label_holds_its_own_ending_alone_even_in_dense_writing(run, originals, tmp_path):
     run(originals / "written" / "anna" / "0.png")
     api = Api(tmp_path / "store")

@@ -173,6 +173,17 @@ def test_the_plot_has_the_stores_values(api, store):
     assert found["points"]["across"] == pytest.approx(list(table["bending"]))
 
 
+@pytest.mark.parametrize("table", ["strokes", "formations", "marks", "initials", "hands"])
+def test_every_table_is_plotted_and_cropped(originals, table):
+    api = Api(originals / ("tools" if table in ("strokes", "formations") else "books"))
+    found = api.get("scatter", table=table, colour="label")
+    assert len(found["points"]["number"]) == found["total"] > 1
+    item = {"page": found["pages"][-1], "table": table, "number": found["points"]["number"][-1]}
+    assert api.get("item", **item)["measurements"][found["axes"][1]] == found["points"]["up"][-1]
+    assert np.ptp(picture(api.get("crop", **item))) > 50
+    assert api.response("crop", **item | {"number": 999, "x": 1, "y": 1}).status_code == 400
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="sends Ctrl+C as a signal")
 def test_the_command_serves_on_loopback_until_ctrl_c(store):
     command = [sys.executable, "-m", "gpustroke", "view", store.folder.url, "--no-browser"]

@@ -74,9 +74,10 @@ def _checked(table: str) -> str:
 def locate(page: StoredPage, table: str, number: int, tip: Sequence[float] | None = None) -> int:
     """The item's row. An ending's `tip` comes before its number, which a new analysis may have changed."""
     columns = page.table(_checked(table))
+    tip = tip if table == "endings" else None
     if not (count := page.record.rows[table]) or (tip is None and not 0 <= number < count):
         raise UsageError(f"{page.name} has no such item among its {table}. Load the page again.")
-    if tip is None or table != "endings":
+    if tip is None:
         return number
     distances = np.hypot(columns["x"] - tip[0], columns["y"] - tip[1])
     if 0 <= number < count and distances[number] < 0.02:

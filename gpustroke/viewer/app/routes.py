@@ -99,7 +99,11 @@ def page() -> Any:
         "has_image": page.has_image("grey"),
         "has_model": training.saved(space, "tool") is not None,
         "hand": (training.saved(space, "hand") or {"hands": {}})["hands"].get(page.name),
-        "labels": [{"question": q, "label": row.label, "box": row.box} for q in QUESTIONS for row in rows[q]],
+        "labels": [
+            {"question": q, "label": row.label, "group": row.group, "box": row.box}
+            for q in QUESTIONS
+            for row in rows[q]
+        ],
     }
 
 

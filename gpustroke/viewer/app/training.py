@@ -174,6 +174,7 @@ def _judged(page: StoredPage, space: Workspace, version: str) -> tuple["pd.DataF
 
 def predict_tools(space: Workspace, page: StoredPage) -> Columns:
     """For each ending, each stroke that has one, and the page. Rejected endings have no vote."""
+    from gpustroke.tools.summaries import SIMULATED_NOTE
     from gpustroke.tools.votes import ending_labels, vote
 
     result, rejected = (
@@ -194,7 +195,7 @@ def predict_tools(space: Workspace, page: StoredPage) -> Columns:
         "counts": endings["label"][~rejected].value_counts().to_dict(),
         "strokes": dict(zip(strokes["stroke"].tolist(), strokes["label"].tolist(), strict=True)),
         "page": next(iter(records(vote(*kept, "page"))), None),
-        "notes": [note for note in result["notes"] if "simulated" in note],
+        "notes": [note for note in result["notes"] if note == SIMULATED_NOTE],
     }
 
 

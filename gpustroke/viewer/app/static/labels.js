@@ -129,7 +129,6 @@ export class Selection {
 
   /** Cards for `targets`. `content` gives each card's picture and caption. */
   cards(targets, content, style = "") {
-    this.shown = this.shown.filter(({ box }) => box.isConnected);
     const card = (target) => {
       const box = el("input", {
         type: "checkbox",
@@ -168,6 +167,7 @@ export class Selection {
 
   set(targets, isChosen = true) {
     for (const target of targets) isChosen ? this.chosen.set(keyOf(target), target) : this.chosen.delete(keyOf(target));
+    this.shown = this.shown.filter(({ box }) => box.isConnected);
     for (const { target, box } of this.shown) box.checked = this.chosen.has(keyOf(target));
     const chosen = [...this.chosen.values()];
     this.bar.hidden = !chosen.length;

@@ -125,7 +125,9 @@ class PageView {
     const { suspect, labels, hand, rows, has_image } = this.data.info;
     const given = labels
       .filter(({ box }) => !box)
-      .map(({ question, label }) => el("span.chip.given", {}, `${question}: ${label}`));
+      .map(({ question, label, group }) =>
+        el("span.chip.given", {}, `${question}: ${label}`, group && `, group ${group}`),
+      );
     const tools = el("div.prediction");
     fill(
       this.about,
