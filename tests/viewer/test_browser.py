@@ -37,7 +37,7 @@ def label_pages(tab, pages, label, question="tool"):
 
 def open_page(tab, page):
     tab.click("nav >> text=Collection")
-    tab.get_by_title(page, exact=True).click()
+    tab.locator(".collection").get_by_title(page, exact=True).click()
     tab.locator(".leaflet-image-layer").wait_for()
     wait_for_pictures(tab)
 

@@ -99,7 +99,7 @@ class Catalogue:
     def _present_state(self) -> tuple[str | None, bool | None]:
         """The revision, and whether there is a run and it is alive: one that is killed leaves no last revision."""
         run = read_run_state(self.store)
-        return self.store.attributes.get("revision"), run and run.is_alive
+        return self.store.attributes.get("revision"), run.is_alive if run else None
 
     def _refresh(self) -> None:
         state = self._present_state()

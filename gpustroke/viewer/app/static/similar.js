@@ -137,7 +137,7 @@ async function showMatches(root, state) {
 
 function closeness({ distance, same_hand, same_block }) {
   if (same_hand != null) return `${percent(same_hand)} chance of one hand`;
-  return `${same_block ? "the same block, " : ""}distance ${number(Math.round(distance * 1000) / 1000)}`;
+  return same_block ? "the same block" : `distance ${number(Math.round(distance * 1000) / 1000)}`;
 }
 
 function traits({ same_hand, traits }) {
