@@ -60,7 +60,11 @@ def hatches():
         page = gpustroke.analyze(SHEETS / "hatches/images" / name)
         near = len(match_points(page.knots[["x", "y"]], true[["x", "y"]], true.width.to_numpy())[0])
         print(
-            f"{name:14}{len(page.knots):3} knots, {near} in place; {len(page.strokes)} strokes, {len(page.endings)} endings"
+            f"{name:14}{len(page.knots):3} knots, {near} in place;",
+            len(page.strokes),
+            "strokes,",
+            len(page.endings),
+            "endings",
         )
 
 
@@ -74,7 +78,8 @@ def widths():
             [gpustroke.analyze(scan(coverage([line], (260, 260)), rng)).strokes.width_px[0] for line in lines]
         )
         print(
-            f"a line of {width:2} px at 36 angles: {found.mean():5.2f} px, at most {np.abs(found / found.mean() - 1).max():.1%} off that"
+            f"a line of {width:2} px at 36 angles: {found.mean():5.2f} px,",
+            f"at most {np.abs(found / found.mean() - 1).max():.1%} off that",
         )
 
 

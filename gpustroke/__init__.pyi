@@ -12,6 +12,8 @@ from .io.exports import export as export
 from .io.store import Store as Store
 from .io.store import open_store as open_store
 from .io.table_files import write_table as write_table
+from .learning.knn import ScaledKnn as ScaledKnn
+from .learning.recogniser import Recogniser as Recogniser
 from .learning.svm import DagSvm as DagSvm
 from .page import Page as Page
 from .selfcheck.demo import demo as demo

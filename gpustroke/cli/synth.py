@@ -9,8 +9,8 @@ import click
 def command(kind: str, output: str, count: int, seed: int) -> None:
     """Draw simulated sheets with their truth.
 
-    KIND is endings (ten shapes), hatches, rough (strokes with rough borders), or tools (nine drawing
-    tools: a sheet of strokes and one of letters for each specimen, and a drawing that mixes them).
+    KIND is endings (ten shapes), hatches, rough (strokes with rough borders), tools (nine drawing tools, in
+    strokes, letters and a drawing), marks (printed pages with readers' marks) or initials.
 
     Example: gpustroke synth endings -o sheets
     """

@@ -15,6 +15,8 @@ from gpustroke.io.images import SIMULATED_KEY
 from gpustroke.io.names import export_path
 from gpustroke.io.table_files import write_table
 from gpustroke.synthetic.canvas import DPI, Sheet
+from gpustroke.synthetic.initials import initial_sheets
+from gpustroke.synthetic.marks import mark_sheets
 from gpustroke.synthetic.sheets import ending_sheets, hatch_sheets, rough_sheets
 from gpustroke.synthetic.tool_sheets import tool_sheets
 
@@ -23,6 +25,8 @@ KINDS: dict[str, Callable[[np.random.Generator, int], Iterator[Sheet]]] = {
     "hatches": hatch_sheets,
     "rough": rough_sheets,
     "tools": tool_sheets,
+    "marks": mark_sheets,
+    "initials": initial_sheets,
 }
 _MARKER = "SIMULATED.txt"
 

@@ -78,8 +78,7 @@ def _read(config: str | PathLike[str]) -> dict[str, Any]:
     presets = {path.stem: path for path in resource_folder("configs").glob("*.toml")}
     path = presets.get(str(config), Path(config))
     try:
-        parts = [path, *sorted(path.parent.glob(f"{path.stem}.*.toml"))]
-        return _flatten(tomllib.loads("\n".join(part.read_text(encoding="utf-8-sig") for part in parts)))
+        return _flatten(tomllib.loads(path.read_text(encoding="utf-8-sig")))
     except OSError:
         raise UsageError(f"{config} is neither a file nor a preset ({', '.join(sorted(presets))}).") from None
     except ValueError as error:

@@ -15,7 +15,7 @@ from gpustroke.imaging.hues import redness
 from gpustroke.imaging.page_area import lies_on_page
 from gpustroke.imaging.strips import by_strips
 from gpustroke.imaging.survey import Survey, survey
-from gpustroke.imaging.writing import is_writing
+from gpustroke.imaging.writing import Looks, is_writing
 from gpustroke.records import Scan
 
 _LEVELS = np.arange(256.0)
@@ -119,7 +119,8 @@ def _adaptive_ink(grey: Array, settings: InkSettings, within: Within | None, sca
     else:
         on_page = lies_on_page(marks, flat.reduced, flat.factor, width) if settings.find_page else marks.areas > 0
     hues = redness(marks, scan, width) if scan else np.zeros(marks.count)
-    kept = is_writing(marks, on_page, hues, ink.darkness, ink.edges, width, flat.noise, settings)
+    looks = Looks(marks.summarize(ink.darkness)[1], marks.summarize(ink.edges)[1], hues, on_page)
+    kept = is_writing(marks, looks, width, flat.noise, settings)
     marks.paint(ink.mask, ~kept, False)
 
     gaps = marks.only(kept).gaps()

@@ -11,6 +11,7 @@ import pyarrow as pa
 from gpustroke.errors import StoreError, UsageError
 from gpustroke.io import parquet
 from gpustroke.io.folder import Folder
+from gpustroke.io.mark_edits import apply_edits
 from gpustroke.io.names import natural_key, page_folder
 from gpustroke.io.page_record import ARRAYS, PAGE_COLUMNS, RECORD_FILE, PageRecord
 from gpustroke.records import Columns, Scan
@@ -96,7 +97,7 @@ class Store:
                 yield pa.Table.from_pylist(rows, schema).select(schema.names if wanted is None else ["page", *wanted])
             return
         for page in self.pages(name):
-            table = self._decode(page, name, parquet.decode_table, wanted)
+            table = apply_edits(self.folder, page, name, self._decode(page, name, parquet.decode_table, wanted))
             yield table.add_column(0, "page", pa.repeat(page, len(table)))
 
     def columns(self, page: str, table: str, names: Sequence[str] | None = None) -> Columns:

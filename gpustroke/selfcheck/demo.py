@@ -13,8 +13,6 @@ from gpustroke.synthetic.tool_sheets import DRAWING
 from gpustroke.tools.summaries import SIMULATED_NOTE, headline
 
 log = logging.getLogger("gpustroke")
-# Silverpoint beside black ink is as faint as the show-through that the default leaves out.
-_PALE_STROKES = {"ink.faintest": 0.1}
 
 
 def demo(store: str | PathLike[str] = "demo.store", progress: bool = False) -> Path:
@@ -22,7 +20,7 @@ def demo(store: str | PathLike[str] = "demo.store", progress: bool = False) -> P
     folder = Path(f"{Path(store)}-files")
     sheets, labels = folder / "sheets", folder / "sheets" / "labels.csv"
     log.info("Drew %d simulated sheets with nine tools.", synthesize("tools", sheets, count=3))
-    log.info("Analyzed: %s.", analyze_collection(sheets / "images", store, overrides=_PALE_STROKES, progress=progress))
+    log.info("Analyzed: %s.", analyze_collection(sheets / "images", store, progress=progress))
     export(store, "overlay", folder / "pictures")
 
     evaluation = tools.evaluate(store, labels, folds=3)

@@ -111,3 +111,8 @@ def test_dibco_sample(data):
         truth = cv2.imread(str(data / "ink/masks" / path.parent.name / path.name), cv2.IMREAD_GRAYSCALE) < 128
         scores.append(f_measure(ink_of(path), truth))
     assert np.mean(scores) > 88.5
+
+
+def test_silverpoint_beside_dark_ink_is_found():
+    dark, pale = (coverage([line(60, y, 340, y + 30, width)], (400, 400)) for y, width in ((100, 16), (170, 6)))
+    assert len(gpustroke.analyze(scan(dark + 0.42 * pale, np.random.default_rng(0))).strokes) == 2
