@@ -7,9 +7,12 @@ from typing import TYPE_CHECKING
 import cv2
 import numpy as np
 
+from gpustroke.errors import UsageError
 from gpustroke.geometry.regions import stroke_regions
-from gpustroke.pictures.overlay import stroke_overlay
-from gpustroke.records import Scan, Tables, flat_columns
+from gpustroke.pictures.initials import draw_initials
+from gpustroke.pictures.marks import draw_marks
+from gpustroke.pictures.overlay import draw_letters, faded, reduced, stroke_overlay
+from gpustroke.records import Columns, Scan, Tables, flat_columns
 from gpustroke.strokes.features import landmarks
 
 if TYPE_CHECKING:
@@ -30,9 +33,14 @@ class Page:
     def table(self, name: str) -> "pd.DataFrame":
         import pandas as pd
 
-        frame = pd.DataFrame(flat_columns(self.tables[name]))
+        frame = pd.DataFrame(flat_columns(self._columns(name)))
         frame.insert(0, "page", self.name)
         return frame
+
+    def _columns(self, table: str) -> Columns:
+        if table not in self.tables:
+            raise UsageError(f"The page has no table {table!r}; it has {', '.join(self.tables)}. Add its analysis.")
+        return self.tables[table]
 
     def __getattr__(self, name: str) -> "pd.DataFrame":
         if name not in self.__dict__.get("tables", ()):
@@ -41,7 +49,8 @@ class Page:
 
     @property
     def status(self) -> str:
-        return "done" if self.ink.any() else "blank"
+        has_finds = any(len(self.tables[name]["x0"]) for name in ("marks", "initials") if name in self.tables)
+        return "done" if has_finds or self.ink.any() else "blank"
 
     @property
     def grey(self) -> np.ndarray:
@@ -55,24 +64,30 @@ class Page:
     @cached_property
     def regions(self) -> np.ndarray:
         """For each pixel, the number of the static stroke that it belongs to, or -1."""
-        strokes = self.tables["strokes"]
+        strokes = self._columns("strokes")
         return stroke_regions(self.ink, strokes["centreline"], strokes["formation"])
 
     @property
     def landmarks(self) -> np.ndarray:
         """(endings, 65, 2), in stroke widths, with the cut along x and the tip towards +y."""
-        return landmarks(self.tables["endings"]["outline"], self.tables["endings"]["width_px"])
+        endings = self._columns("endings")
+        return landmarks(endings["outline"], endings["width_px"])
 
     def overlay(self) -> np.ndarray:
-        """An RGB picture of the results, at full size."""
-        return stroke_overlay(self.grey, self.regions, self.tables)
+        """An RGB picture of whichever results the page has, at full size."""
+        tables = self.tables
+        picture = stroke_overlay(self.grey, self.regions, tables) if "strokes" in tables else faded(self.grey)
+        if "letters" in tables:
+            draw_letters(picture, tables["letters"])
+        if "initials" in tables:
+            draw_initials(picture, tables["initials"])
+        if "marks" in tables:
+            draw_marks(picture, tables["marks"], tables["mark_strokes"])
+        return picture
 
     def __repr__(self) -> str:
         counts = (f"{len(next(iter(columns.values())))} {name}" for name, columns in self.tables.items())
         return f"<Page {self.name}: {', '.join(counts)}>"
 
     def _repr_png_(self) -> bytes:
-        scale = min(1, _NOTEBOOK_SIDE / max(self.ink.shape))
-        size = [max(1, round(side * scale)) for side in self.ink.shape[::-1]]
-        picture = cv2.resize(self.overlay(), size, interpolation=cv2.INTER_AREA)
-        return cv2.imencode(".png", picture[..., ::-1])[1].tobytes()
+        return cv2.imencode(".png", reduced(self.overlay(), _NOTEBOOK_SIDE)[..., ::-1])[1].tobytes()

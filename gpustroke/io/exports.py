@@ -1,34 +1,81 @@
-"""Tables and pictures out of a store."""
+"""Tables, pictures and annotations out of a store."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from os import PathLike
-from pathlib import Path
+from pathlib import Path, PurePosixPath
+from urllib.parse import quote
 
 import cv2
 import numpy as np
 from PIL import Image
 
 from gpustroke.errors import UsageError
+from gpustroke.io import iiif_annotations
+from gpustroke.io.dictionary import write_dictionary
+from gpustroke.io.findings import TABLES, Findings, corrected, read_findings
 from gpustroke.io.names import export_path, natural_key
+from gpustroke.io.page_record import PageRecord
+from gpustroke.io.page_xml import page_xml
 from gpustroke.io.store import Store, StoreLike, open_store
-from gpustroke.io.table_files import write_batches
+from gpustroke.io.svg import page_svg
+from gpustroke.io.table_files import replacing, write_batches
+
+_ANNOTATED = ("strokes", "endings", "letters", "initials", "marks")
 
 
-def export(store: StoreLike, what: str, output: str | PathLike[str]) -> int:
-    """Write a table to a .csv, .parquet or .xlsx file, or a file for each page into a folder.
+def export(
+    store: StoreLike,
+    what: str,
+    output: str | PathLike[str],
+    *,
+    tables: str | Iterable[str] | None = None,
+    base_url: str | None = None,
+) -> int:
+    """Write a table or the `dictionary` to a file, or one of `PAGE_EXPORTS` for each page into a folder.
 
-    Returns the number of rows or of files.
+    `tables` chooses what svg, iiif and page-xml show. `base_url` is where an iiif folder will be served.
+    Returns the number of rows or of pages.
     """
-    store = open_store(store)
+    store, chosen = open_store(store), _chosen_tables(what, tables)
+    if base_url is not None and what != "iiif":
+        raise UsageError(f"A base URL applies to iiif, not to {what}.")
+    if what == "dictionary":
+        return write_dictionary(output)
     if what not in PAGE_EXPORTS:
         return write_batches(store.batches(what), output)
     if Path(output).is_file():
         raise UsageError(f"{output} is a file; `{what}` is written into a folder.")
+    job = _Export(store, Path(output), chosen, iiif_annotations.checked_base(base_url or iiif_annotations.BASE_URL))
+    records = sorted((record for record in store.records() if record.analyses), key=lambda r: natural_key(r.page))
+    if not records:
+        raise UsageError("No page of the store is analyzed. `gpustroke status --failed` lists failures.")
+    if tables is not None and not any(table in record.rows for record in records for table in chosen):
+        raise UsageError(f"No page of the store has {' or '.join(chosen)}. `gpustroke analyze --with` adds analyses.")
     suffix, write = PAGE_EXPORTS[what]
-    pages = sorted((record.page for record in store.records() if record.analyses), key=natural_key)
-    for page in pages:
-        write(store, page, export_path(Path(output), page, suffix))
-    return len(pages)
+    for record in records:
+        with replacing(export_path(job.folder, record.page, suffix)) as partial:
+            write(job, record, partial)
+    if what == "iiif":
+        job.write_manifest(records)
+    return len(records)
+
+
+def _chosen_tables(what: str, tables: str | Iterable[str] | None) -> list[str]:
+    if tables is None:
+        return [*_ANNOTATED, "knots"] if what == "svg" else list(_ANNOTATED)
+    if what not in ("svg", "iiif", "page-xml"):
+        raise UsageError(f"Tables are chosen for svg, iiif and page-xml, not for {what}.")
+    names = [name.strip() for name in (tables.split(",") if isinstance(tables, str) else tables)]
+    if not names or set(names) - set(TABLES):
+        raise UsageError(f"The tables with places are {', '.join(TABLES)}; got {', '.join(names) or 'none'}.")
+    return names
+
+
+def page_overlay(store: Store, page: str) -> np.ndarray:
+    """An RGB picture of all that was found on a stored page, with its marks as corrected."""
+    content = store.page(page)
+    return replace(content, tables=corrected(store, page, content.tables)).overlay()
 
 
 def write_png(picture: np.ndarray, path: Path) -> None:
@@ -36,15 +83,58 @@ def write_png(picture: np.ndarray, path: Path) -> None:
     path.write_bytes(cv2.imencode(".png", cv2.cvtColor(picture, cv2.COLOR_RGB2BGR))[1].tobytes())
 
 
-def _write_ink(store: Store, page: str, path: Path) -> None:
-    Image.fromarray((1 - store.read_image(page, "ink")) * np.uint8(255)).save(path, compress_level=1)
+@dataclass(frozen=True)
+class _Export:
+    store: Store
+    folder: Path
+    tables: list[str]
+    base: str
+
+    def write_ink(self, record: PageRecord, path: Path) -> None:
+        Image.fromarray((1 - self.store.read_image(record.page, "ink")) * np.uint8(255)).save(
+            path, "PNG", compress_level=1
+        )
+
+    def write_overlay(self, record: PageRecord, path: Path) -> None:
+        write_png(page_overlay(self.store, record.page), path)
+
+    def write_svg(self, record: PageRecord, path: Path) -> None:
+        path.write_text(page_svg(self.store, record, self._findings(record)), "utf-8")
+
+    def write_page_xml(self, record: PageRecord, path: Path) -> None:
+        path.write_text(page_xml(record, self._findings(record)), "utf-8")
+
+    def write_annotations(self, record: PageRecord, path: Path) -> None:
+        url = self._url(record, ".json")
+        path.write_text(iiif_annotations.annotation_page(record, self._findings(record), self.base, url), "utf-8")
+
+    def write_manifest(self, records: list[PageRecord]) -> None:
+        canvases = [iiif_annotations.canvas(r, self.base, self._image(r), self._url(r, ".json")) for r in records]
+        with replacing(self.folder / "manifest.json") as partial:
+            label = PurePosixPath(self.store.folder.root).name
+            partial.write_text(iiif_annotations.manifest(canvases, self.base, label), "utf-8")
+
+    def _image(self, record: PageRecord) -> str:
+        """The library's own image, or else the store's preview, which is written beside the annotations."""
+        if "canvas" in record.details:
+            return record.source
+        with replacing(export_path(self.folder, record.page, ".preview.jpg")) as partial:
+            preview = np.moveaxis(self.store.read_image(record.page, "preview"), 0, 2)
+            Image.fromarray(preview).save(partial, "JPEG", quality=90)
+        return self._url(record, ".preview.jpg")
+
+    def _findings(self, record: PageRecord) -> list[Findings]:
+        return list(read_findings(self.store, record, self.tables))
+
+    def _url(self, record: PageRecord, suffix: str) -> str:
+        path = export_path(self.folder, record.page, suffix)
+        return f"{self.base}/{quote(path.relative_to(self.folder).as_posix())}"
 
 
-def _write_overlay(store: Store, page: str, path: Path) -> None:
-    write_png(store.page(page).overlay(), path)
-
-
-PAGE_EXPORTS: dict[str, tuple[str, Callable[[Store, str, Path], None]]] = {
-    "ink": (".png", _write_ink),
-    "overlay": (".png", _write_overlay),
+PAGE_EXPORTS: dict[str, tuple[str, Callable[[_Export, PageRecord, Path], None]]] = {
+    "ink": (".png", _Export.write_ink),
+    "overlay": (".png", _Export.write_overlay),
+    "svg": (".svg", _Export.write_svg),
+    "iiif": (".json", _Export.write_annotations),
+    "page-xml": (".xml", _Export.write_page_xml),
 }

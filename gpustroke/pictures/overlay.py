@@ -3,11 +3,12 @@
 import cv2
 import numpy as np
 
-from gpustroke.records import Curves, Tables
+from gpustroke.records import Columns, Curves, Tables
 
 Colour = tuple[int, int, int]
 # From Okabe and Ito's palette, which colour-blind readers can tell apart.
 CONTOUR, CENTRELINE, ENDING, KNOT = (0, 114, 178), (0, 0, 0), (213, 60, 0), (0, 158, 115)
+LETTER = (204, 121, 167)
 _REGION_TINTS = np.array([(255, 226, 150), (190, 226, 250), (200, 236, 200), (246, 206, 228), (220, 212, 250)])
 _FRACTION_BITS = 4
 
@@ -15,6 +16,13 @@ _FRACTION_BITS = 4
 def faded(grey: np.ndarray) -> np.ndarray:
     """A pale RGB copy, on which lines stand out."""
     return cv2.cvtColor(grey // 2 + 127, cv2.COLOR_GRAY2RGB)
+
+
+def reduced(picture: np.ndarray, side: int) -> np.ndarray:
+    """No longer than `side` either way."""
+    scale = min(1, side / max(picture.shape[:2]))
+    size = [max(1, round(length * scale)) for length in picture.shape[1::-1]]
+    return cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
 
 
 def draw_curves(picture: np.ndarray, curves: Curves, colour: Colour, thickness: int, closed: bool = False) -> None:
@@ -27,6 +35,12 @@ def draw_curves(picture: np.ndarray, curves: Curves, colour: Colour, thickness: 
 def draw_dots(picture: np.ndarray, x: np.ndarray, y: np.ndarray, colour: Colour, diameter: int) -> None:
     points = np.repeat(np.column_stack([x, y]), 2, axis=0)
     draw_curves(picture, Curves.from_counts(points, np.full(len(x), 2)), colour, diameter)
+
+
+def draw_letters(picture: np.ndarray, letters: Columns) -> None:
+    corners = np.column_stack([letters[name] for name in ("x0", "y0", "x1", "y0", "x1", "y1", "x0", "y1")])
+    frames = Curves.from_counts(corners.reshape(-1, 2), np.full(len(corners), 4))
+    draw_curves(picture, frames, LETTER, max(1, round(max(picture.shape) / 1500)), closed=True)
 
 
 def stroke_overlay(grey: np.ndarray, regions: np.ndarray, tables: Tables) -> np.ndarray:

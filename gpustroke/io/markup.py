@@ -1,0 +1,62 @@
+"""Builds the text of many elements at once with Arrow, since a page has tens of thousands of them."""
+
+from string import Formatter
+from typing import TypeAlias
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from gpustroke.records import Curves
+
+Texts: TypeAlias = pa.Array
+# XML 1.0 cannot hold these even as character references.
+_ILLEGAL_IN_XML = r"[\x00-\x08\x0B\x0C\x0E-\x1F\x{FFFE}\x{FFFF}]"
+_XML_ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"}
+_JSON_ESCAPES = {"\\": "\\\\", '"': '\\"'} | {chr(code): f"\\u{code:04x}" for code in range(32)}
+
+
+def texts(values: "np.ndarray | Texts | str") -> Texts:
+    """Numbers get two decimals at most, and NaN becomes null."""
+    if isinstance(values, str):
+        return pa.scalar(values, pa.string())
+    if isinstance(values, np.ndarray) and values.dtype.kind == "f":
+        values = pa.array(values.astype(float).round(2), from_pandas=True)
+    return pc.cast(pa.array(values) if isinstance(values, np.ndarray) else values, pa.string())
+
+
+def fill(template: str, **columns: "np.ndarray | Texts | str") -> Texts:
+    """`str.format` for each row. A row with an unknown value comes out empty."""
+    parts = []
+    for literal, name, _, _ in Formatter().parse(template):
+        parts += [literal, texts(columns[name])] if name else [literal]
+    return pc.binary_join_element_wise(*parts, "").fill_null("")
+
+
+def join_groups(items: Texts, offsets: np.ndarray, separator: str = "") -> Texts:
+    return pc.binary_join(pa.ListArray.from_arrays(offsets.astype(np.int32), items), separator)
+
+
+def join_all(items: Texts, separator: str = "\n") -> str:
+    return join_groups(items, np.array([0, len(items)]), separator)[0].as_py()
+
+
+def point_lists(curves: Curves) -> Texts:
+    """`x,y x,y ...` for each curve."""
+    return join_groups(fill("{x},{y}", x=curves.points[:, 0], y=curves.points[:, 1]), curves.offsets, " ")
+
+
+def xml_escaped(items: "Texts | str") -> Texts:
+    """Fit for an element or a quoted attribute."""
+    return _replaced(pc.replace_substring_regex(texts(items), _ILLEGAL_IN_XML, "\ufffd"), _XML_ESCAPES)
+
+
+def json_escaped(items: "Texts | str") -> Texts:
+    """Fit to stand between quotes."""
+    return _replaced(texts(items), _JSON_ESCAPES)
+
+
+def _replaced(items: Texts, escapes: dict[str, str]) -> Texts:
+    for character, escape in escapes.items():
+        items = pc.replace_substring(items, character, escape)
+    return items
