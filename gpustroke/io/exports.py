@@ -12,8 +12,9 @@ from PIL import Image
 
 from gpustroke.errors import UsageError
 from gpustroke.io import iiif_annotations
+from gpustroke.io.corrections import Corrections
 from gpustroke.io.dictionary import write_dictionary
-from gpustroke.io.findings import TABLES, Findings, corrected, read_findings
+from gpustroke.io.findings import TABLES, Findings, read_findings
 from gpustroke.io.names import export_path, natural_key
 from gpustroke.io.page_record import PageRecord
 from gpustroke.io.page_xml import page_xml
@@ -46,7 +47,8 @@ def export(
         return write_batches(store.batches(what), output)
     if Path(output).is_file():
         raise UsageError(f"{output} is a file; `{what}` is written into a folder.")
-    job = _Export(store, Path(output), chosen, iiif_annotations.checked_base(base_url or iiif_annotations.BASE_URL))
+    base = iiif_annotations.checked_base(base_url or iiif_annotations.BASE_URL)
+    job = _Export(store, Corrections(store), Path(output), chosen, base)
     records = sorted((record for record in store.records() if record.analyses), key=lambda r: natural_key(r.page))
     if not records:
         raise UsageError("No page of the store is analyzed. `gpustroke status --failed` lists failures.")
@@ -72,10 +74,10 @@ def _chosen_tables(what: str, tables: str | Iterable[str] | None) -> list[str]:
     return names
 
 
-def page_overlay(store: Store, page: str) -> np.ndarray:
-    """An RGB picture of all that was found on a stored page, with its marks as corrected."""
-    content = store.page(page)
-    return replace(content, tables=corrected(store, page, content.tables)).overlay()
+def page_overlay(corrections: Corrections, page: str) -> np.ndarray:
+    """An RGB picture of all that was found on a stored page, as corrected."""
+    content = corrections.store.page(page)
+    return replace(content, tables=corrections.apply(page, content.tables)).overlay()
 
 
 def write_png(picture: np.ndarray, path: Path) -> None:
@@ -86,6 +88,7 @@ def write_png(picture: np.ndarray, path: Path) -> None:
 @dataclass(frozen=True)
 class _Export:
     store: Store
+    corrections: Corrections
     folder: Path
     tables: list[str]
     base: str
@@ -96,7 +99,7 @@ class _Export:
         )
 
     def write_overlay(self, record: PageRecord, path: Path) -> None:
-        write_png(page_overlay(self.store, record.page), path)
+        write_png(page_overlay(self.corrections, record.page), path)
 
     def write_svg(self, record: PageRecord, path: Path) -> None:
         path.write_text(page_svg(self.store, record, self._findings(record)), "utf-8")
@@ -124,7 +127,7 @@ class _Export:
         return self._url(record, ".preview.jpg")
 
     def _findings(self, record: PageRecord) -> list[Findings]:
-        return list(read_findings(self.store, record, self.tables))
+        return list(read_findings(self.corrections, record, self.tables))
 
     def _url(self, record: PageRecord, suffix: str) -> str:
         path = export_path(self.folder, record.page, suffix)

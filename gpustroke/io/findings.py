@@ -6,11 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from gpustroke.geometry.mark_boxes import CORNERS
-from gpustroke.io.mark_edits import REJECTED, corrected_kinds, read_edits
+from gpustroke.io.corrections import Corrections
 from gpustroke.io.markup import Texts, fill
 from gpustroke.io.page_record import PageRecord
-from gpustroke.io.store import Store
-from gpustroke.records import Columns, Curves, Tables
+from gpustroke.records import Columns, Curves
 
 SIMULATED = "This page is simulated."
 # The columns that each table is described by, after its number. From the bottom layer to the top one.
@@ -50,31 +49,26 @@ class Findings:
         return result
 
 
-def read_findings(store: Store, record: PageRecord, tables: Iterable[str]) -> Iterator[Findings]:
-    """Those of `tables` that the page has rows of, with its marks as corrected."""
+def read_findings(corrections: Corrections, record: PageRecord, tables: Iterable[str]) -> Iterator[Findings]:
+    """Those of `tables` that the page has rows of, as corrected."""
     last = np.tile([(record.width or 1) - 1, (record.height or 1) - 1], 2)
     for table in (name for name in TABLES if name in tables and record.rows.get(name)):
-        columns = store.columns(record.page, table, [table[:-1], *TABLES[table], *_place_columns(table)])
-        columns = corrected(store, record.page, {table: columns})[table]
+        columns = corrections.store.columns(record.page, table, [table[:-1], *TABLES[table], *_place_columns(table)])
+        columns = corrections.apply(record.page, {table: columns})[table]
         curves = columns.get(_CURVES.get(table, ""))
-        boxes = np.rint(_boxes(columns, curves)).astype(int).clip(0, last)
-        measures = {name: _known(columns[name]) for name in TABLES[table]}
-        if len(boxes):
+        if len(columns[table[:-1]]):
+            boxes = np.rint(_boxes(columns, curves)).astype(int).clip(0, last)
+            measures = {name: _known(columns[name]) for name in TABLES[table]}
             yield Findings(table, columns[table[:-1]], boxes, measures, curves)
-
-
-def corrected(store: Store, page: str, tables: Tables) -> Tables:
-    """A page's tables without its rejected marks, and with the true kinds of the others."""
-    if "marks" not in tables or not (edits := read_edits(store.folder, page)):
-        return tables
-    marks = tables["marks"] | {"kind": corrected_kinds(edits, tables["marks"])}
-    return tables | {"marks": {name: column[marks["kind"] != REJECTED] for name, column in marks.items()}}
 
 
 def page_notes(record: PageRecord) -> list[str]:
     """What must travel with every export of the page."""
-    credits = [record.details[key] for key in ("attribution", "rights") if record.details.get(key)]
-    return [SIMULATED] * record.simulated + credits
+    return [SIMULATED] * record.simulated + page_credits(record)
+
+
+def page_credits(record: PageRecord) -> list[str]:
+    return [record.details[key] for key in ("attribution", "rights") if record.details.get(key)]
 
 
 def _place_columns(table: str) -> Iterable[str]:

@@ -8,7 +8,7 @@ from urllib.parse import quote, urlsplit
 import numpy as np
 
 from gpustroke.errors import UsageError
-from gpustroke.io.findings import SIMULATED, Findings
+from gpustroke.io.findings import SIMULATED, Findings, page_credits
 from gpustroke.io.markup import Texts, fill, join_all, json_escaped, point_lists
 from gpustroke.io.names import digest
 from gpustroke.io.page_record import PageRecord
@@ -31,7 +31,9 @@ _SHAPE = (
 def checked_base(url: str) -> str:
     parts = urlsplit(url.strip())
     if parts.scheme not in ("http", "https") or not parts.netloc or parts.query or parts.fragment:
-        raise UsageError(f"The base URL is where the folder will be served, such as https://example.org/iiif; not {url}.")
+        raise UsageError(
+            f"The base URL is where the folder will be served, such as https://example.org/iiif; not {url}."
+        )
     return quote(url.strip().rstrip("/"), safe=":/%[]~@+,;=")
 
 
@@ -94,6 +96,6 @@ def _words(text: str) -> dict[str, list[str]]:
 def _notes(record: PageRecord) -> dict[str, Any]:
     """IIIF's own `rights` takes only some addresses, so a library's terms stand beside its credit."""
     notes: dict[str, Any] = {"summary": {"en": [SIMULATED]}} if record.simulated else {}
-    if credits := [record.details[key] for key in ("attribution", "rights") if record.details.get(key)]:
+    if credits := page_credits(record):
         notes["requiredStatement"] = {"label": {"en": ["Attribution"]}, "value": {"none": credits}}
     return notes

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from gpustroke.records import Curves
 
 Texts: TypeAlias = pa.Array
+_THINNING_ROUNDS, _TOLERANCE = 3, 0.08  # px a round
 # XML 1.0 cannot hold these even as character references.
 _ILLEGAL_IN_XML = r"[\x00-\x08\x0B\x0C\x0E-\x1F\x{FFFE}\x{FFFF}]"
 _XML_ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"}
@@ -42,8 +43,20 @@ def join_all(items: Texts, separator: str = "\n") -> str:
 
 
 def point_lists(curves: Curves) -> Texts:
-    """`x,y x,y ...` for each curve."""
+    """`x,y x,y ...` for each curve, without the points that add nothing to its course."""
+    for _ in range(_THINNING_ROUNDS):
+        curves = _thinned(curves)
     return join_groups(fill("{x},{y}", x=curves.points[:, 0], y=curves.points[:, 1]), curves.offsets, " ")
+
+
+def _thinned(curves: Curves) -> Curves:
+    """Of every second point, only those that lie off the chord between their neighbours."""
+    places = curves.points[:, 0] + 1j * curves.points[:, 1]
+    before, after = places[1:-1:2] - places[:-2:2], places[2::2] - places[1:-1:2]
+    turns, is_kept = after * before.conj(), np.ones(len(places), bool)
+    is_kept[1:-1:2] = (abs(turns.imag) > _TOLERANCE * abs(before + after)) | (turns.real < 0)
+    is_kept[curves.end_indices[curves.counts > 0]] = True
+    return curves.keep_points(is_kept)
 
 
 def xml_escaped(items: "Texts | str") -> Texts:

@@ -8,9 +8,9 @@ from gpustroke.io.findings import Findings, page_notes
 from gpustroke.io.markup import Texts, fill, join_all, join_groups, point_lists, xml_escaped
 from gpustroke.io.page_record import PageRecord
 from gpustroke.io.store import Store
+from gpustroke.pictures.initials import BOX
 from gpustroke.pictures.marks import KIND_COLOURS
 from gpustroke.pictures.overlay import CENTRELINE, CONTOUR, ENDING, KNOT, LETTER, Colour
-from gpustroke.pictures.initials import BOX
 
 _COLOURS = {
     "formations": CONTOUR,

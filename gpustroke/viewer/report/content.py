@@ -1,0 +1,105 @@
+"""The parts of a report. Each writes its files as it is added, and keeps what the template shows."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import cv2
+import matplotlib
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from gpustroke.io.names import export_path
+from gpustroke.io.table_files import write_table
+
+_PRINT_DPI, _ROWS_SHOWN = 300, 60
+
+
+def jpeg(picture: np.ndarray) -> bytes:
+    options = [cv2.IMWRITE_JPEG_QUALITY, 90, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444]
+    return cv2.imencode(".jpg", cv2.cvtColor(picture, cv2.COLOR_RGB2BGR), options)[1].tobytes()
+
+
+@dataclass(frozen=True)
+class Tile:
+    """A JPEG with its caption, and perhaps a larger one that a click opens."""
+
+    picture: bytes
+    caption: str
+    note: str = ""
+    larger: bytes | None = None
+
+
+@dataclass
+class Section:
+    """Files are named by the section and never by a user's text. The template escapes all text."""
+
+    folder: Path
+    name: str
+    title: str
+    blocks: list[dict[str, Any]] = field(default_factory=list)
+
+    def heading(self, text: str) -> None:
+        self.blocks.append({"type": "heading", "text": text})
+
+    def text(self, *sentences: str) -> None:
+        self.blocks.append({"type": "text", "text": " ".join(filter(None, sentences))})
+
+    def caution(self, text: str) -> None:
+        self.blocks += [{"type": "caution", "text": text}] * bool(text)
+
+    def key(self, colours: dict[str, tuple[int, int, int]]) -> None:
+        self.blocks.append({"type": "key", "colours": {name: bytes(rgb).hex() for name, rgb in colours.items()}})
+
+    def figure(self, name: str, figure: Figure, caption: str, stamp: str = "") -> None:
+        """The `stamp` is drawn into the figure, so that it stays with it in a publication."""
+        stem = f"figures/{self.name}-{name}"
+        if stamp:
+            figure.supxlabel(stamp, x=0.99, ha="right", fontsize=8, style="italic")
+        figure.savefig(self._path(f"{stem}.png"), dpi=_PRINT_DPI, pil_kwargs={"compress_level": 3})
+        figure.set_layout_engine("none")
+        # Publishers refuse Type 3 fonts, which are Matplotlib's default.
+        with matplotlib.rc_context({"pdf.fonttype": 42}):
+            figure.savefig(self._path(f"{stem}.pdf"))
+        self.blocks.append({"type": "figure", "stem": stem, "caption": f"{caption} {stamp}".strip()})
+
+    def table(self, table: pd.DataFrame, caption: str, name: str | None = None, most: int = _ROWS_SHOWN) -> None:
+        """With a `name`, all its rows go to a CSV file and the first `most` are shown."""
+        file, shown = name and f"tables/{self.name}-{name}.csv", table.head(most) if name else table
+        if file:
+            write_table(table, self._path(file))
+        self.blocks.append(
+            {
+                "type": "table",
+                "caption": caption,
+                "file": file,
+                "total": len(table),
+                "columns": [(str(title).replace("_", " "), kind.kind in "fiu") for title, kind in table.dtypes.items()],
+                "rows": [list(map(_cell, row)) for row in shown.itertuples(index=False)],
+            }
+        )
+
+    def gallery(self, tiles: list[Tile], caption: str, size: str = "small") -> None:
+        """`size` is small, wide or page."""
+        shown = []
+        for number, tile in enumerate(tiles):
+            stem = f"pictures/{self.name}-{len(self.blocks)}-{number}"
+            files = {f"{stem}.jpg": tile.picture} | ({f"{stem}-large.jpg": tile.larger} if tile.larger else {})
+            for file, content in files.items():
+                self._path(file).write_bytes(content)
+            shown.append({"file": f"{stem}.jpg", "link": list(files)[-1], "caption": tile.caption, "note": tile.note})
+        self.blocks += [{"type": "gallery", "tiles": shown, "caption": caption, "size": size}] * bool(tiles)
+
+    def _path(self, file: str) -> Path:
+        return export_path(self.folder, file, "")
+
+
+def _cell(value: Any) -> str:
+    if pd.isna(value):
+        return ""
+    if isinstance(value, bool | np.bool_):
+        return "yes" if value else "no"
+    if isinstance(value, float | np.floating):
+        return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.2f}"
+    return f"{value:,}" if isinstance(value, int | np.integer) else str(value)

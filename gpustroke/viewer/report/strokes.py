@@ -1,0 +1,101 @@
+"""The sections about strokes and letters, and about the tools that made them."""
+
+from os import PathLike
+
+import numpy as np
+import pandas as pd
+
+from gpustroke.collection import tools
+from gpustroke.pictures.overlay import reduced
+from gpustroke.tools.model import ToolModel
+from gpustroke.tools.summaries import SIMULATED_NOTE, cautions, describe_model, headline
+from gpustroke.viewer.report import plots
+from gpustroke.viewer.report.content import Section, Tile, jpeg
+from gpustroke.viewer.report.subject import Subject, spread
+
+_EXAMPLES, _CROP_SIDE, _MAPS = 16, 240, 8
+_SHAPES = {
+    "rectangularity": "ending's rectangularity",
+    "triangularity": "ending's triangularity",
+    "border_fine": "border roughness (widths)",
+}
+
+
+def strokes(section: Section, subject: Subject) -> None:
+    table = subject.sample("strokes", ["kind", "length_px", "length_mm", "width_px", "width_mm"])
+    if table.empty:
+        return section.text("No strokes were found.")
+    unit = "mm" if table["width_mm"].notna().sum() == table["width_px"].notna().sum() else "px"
+    sizes = {f"{name}_{unit}": f"{name} ({unit})" for name in ("width", "length")}
+    section.text(
+        "A static stroke runs from a knot or a tip to the next. An open one has two free ends, a half-open one has",
+        f"one, and a closed one has none. This section draws on {subject.scope('strokes')}.",
+        "Sizes are in px, since some resolutions are unknown; they do not compare between scans." * (unit == "px"),
+    )
+    kinds, stamp = table.groupby("kind"), subject.simulation_note(subject.sampled("strokes"))
+    summary = kinds[list(sizes)].median().rename(columns=sizes).add_prefix("median ").assign(strokes=kinds.size())
+    section.table(summary.reset_index(), f"Strokes by kind. {stamp}", "kinds")
+    caption = f"The sizes of {len(table):,} static strokes. {plots.TAILS_NOTE}"
+    section.figure("sizes", plots.histograms(table, sizes, "strokes"), caption, stamp)
+    _endings(section, subject)
+    _letters(section, subject)
+
+
+def _endings(section: Section, subject: Subject) -> None:
+    table = subject.sample("endings", ["ending", "x", "y", "width_px", "at_edge", *_SHAPES])
+    if table.empty or (table := table[~table["at_edge"]]).empty:
+        return
+    caption = f"The shapes of {len(table):,} stroke endings. {plots.TAILS_NOTE}"
+    stamp = subject.simulation_note(table["page"].unique())
+    section.figure("endings", plots.histograms(table, _SHAPES, "endings"), caption, stamp)
+    # Thin strokes have too few pixels to show a shape.
+    wide = table[table["width_px"] >= table["width_px"].median()].sort_values("rectangularity")
+    tiles = [_ending_tile(subject, wide.iloc[row]) for row in spread(range(len(wide)), _EXAMPLES)]
+    section.gallery(tiles, "Endings of the wider strokes, from pointed to square, each with its rectangularity.")
+
+
+def _ending_tile(subject: Subject, row: pd.Series) -> Tile:
+    outline = subject.store.columns(row["page"], "endings", ["outline"])["outline"].take(np.array([row["ending"]]))
+    low, high = outline.points[:, :2].min(axis=0), outline.points[:, :2].max(axis=0)
+    reach = (high - low).max() / 2 + row["width_px"]
+    picture = subject.crop(row["page"], [*((low + high) / 2 - reach), *((low + high) / 2 + reach)], _CROP_SIDE, outline)
+    return Tile(picture, f"ending {row['ending']}: {row['rectangularity']:.2f}", subject.named(row["page"]))
+
+
+def _letters(section: Section, subject: Subject) -> None:
+    if not (table := subject.sample("letters")).empty:
+        letters = table.groupby("label")
+        means = letters[["strokes", "knots", "holes", "straight", "bent", "reservoirs"]].mean()
+        caption = f"Mean counts in the letter boxes of {subject.scope('letters')}."
+        stamp = subject.simulation_note(subject.sampled("letters"))
+        section.table(means.assign(boxes=letters.size()).reset_index(), f"{caption} {stamp}", "letters")
+
+
+def tool_evaluation(section: Section, subject: Subject, labels: str | PathLike[str], device: str) -> None:
+    evaluation = tools.evaluate(subject.store, labels, device)
+    figures = evaluation.figures
+    section.caution(" ".join(cautions(figures)))
+    section.text(
+        f"{figures['endings']:,} labelled endings of {len(figures['classes'])} tools were tested in",
+        f"{figures['folds']} folds, each holding out whole groups of pages:",
+        f"{headline(figures, 'balanced_accuracy')}.",
+        f"{figures['unknown']:.1%} were called unknown, which counts as wrong.",
+    )
+    section.figure("confusion", tools.confusion_plot(evaluation), "Each ending's true tool against the answer.")
+    section.table(evaluation.ranking, "The features that tell the tools apart best.", "features", 10)
+
+
+def tool_predictions(section: Section, subject: Subject, model: ToolModel, pictured: list[str]) -> None:
+    note = SIMULATED_NOTE * model.facts["simulated"]
+    section.heading("The model's answers")
+    section.caution(note)
+    section.text(describe_model(model).replace(SIMULATED_NOTE, ""))
+    if not (pages := subject.sampled("endings")):
+        return section.text("No endings were found, so no tool can be named.")
+    table = tools.predict(subject.store, model, per="page", pages=pages)
+    table["trained_on"] = table["page"].isin([row["page"] for row in model.facts["pages"]])
+    section.table(table, f"The tool of each of {subject.scope('endings')}, by the vote of its endings.", "pages", 25)
+    mapped = spread([page for page in pictured if subject.records[page].rows.get("endings")], _MAPS)
+    maps = {page: reduced(tools.tool_map(subject.store, model, page), 3000) for page in mapped}
+    tiles = [Tile(jpeg(reduced(m, 700)), subject.named(page), larger=jpeg(m)) for page, m in maps.items()]
+    section.gallery(tiles, f"Each stroke in the colour of its tool. {note}", "page")

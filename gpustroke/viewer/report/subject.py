@@ -1,0 +1,88 @@
+"""The store that a report is about, and the bounded sample of it that the figures are drawn from."""
+
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
+
+import pandas as pd
+
+from gpustroke.errors import UsageError
+from gpustroke.io.corrections import Corrections
+from gpustroke.io.labels import LabelRow, match_rows
+from gpustroke.io.names import natural_key
+from gpustroke.io.page_record import PageRecord
+from gpustroke.io.store import Store
+from gpustroke.records import Curves, flat_columns
+from gpustroke.viewer.app import images
+from gpustroke.viewer.app.pages import StoredPage
+
+Item = TypeVar("Item")
+SAMPLED_PAGES = 200
+
+
+def spread(items: Sequence[Item], most: int) -> list[Item]:
+    """At most `most`, at even steps."""
+    return [items[n * len(items) // min(most, len(items))] for n in range(min(most, len(items)))]
+
+
+class Subject:
+    """`records` are in natural order."""
+
+    def __init__(self, store: Store) -> None:
+        self.store, self.corrections = store, Corrections(store)
+        self.records = {r.page: r for r in sorted(store.records(), key=lambda record: natural_key(record.page))}
+        if not self.records:
+            raise UsageError("The store has no pages yet. `gpustroke analyze` adds them.")
+
+    def having(self, table: str) -> list[PageRecord]:
+        """The pages that were analyzed for it, whether or not anything was found."""
+        return [record for record in self.records.values() if table in record.rows]
+
+    def sampled(self, table: str) -> list[str]:
+        return spread([record.page for record in self.having(table) if record.rows[table]], SAMPLED_PAGES)
+
+    def sample(self, table: str, columns: Sequence[str] | None = None) -> pd.DataFrame:
+        return self.rows(table, self.sampled(table), columns)
+
+    def rows(self, table: str, pages: Iterable[str], columns: Sequence[str] | None = None) -> pd.DataFrame:
+        """As corrected."""
+        frames = []
+        for page in pages:
+            found = self.corrections.apply(page, {table: flat_columns(self.store.columns(page, table, columns))})
+            frames.append(pd.DataFrame({"page": page, **found[table]}))
+        return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame()
+
+    def scope(self, table: str) -> str:
+        """The pages of `sample`, in words."""
+        count = sum(bool(record.rows[table]) for record in self.having(table))
+        if count > SAMPLED_PAGES:
+            return f"{SAMPLED_PAGES} pages taken at even steps from {count:,}"
+        return f"{count:,} page{'s' * (count != 1)}"
+
+    def simulation_note(self, pages: Iterable[str]) -> str:
+        are_simulated = {self.records[page].simulated for page in pages}
+        return (
+            ""
+            if True not in are_simulated
+            else "Partly simulated data."
+            if False in are_simulated
+            else "Simulated data."
+        )
+
+    def named(self, page: str) -> str:
+        """For the caption of a crop."""
+        return page + " (simulated)" * self.records[page].simulated
+
+    def pictured(self, patterns: Iterable[str], most: int) -> list[PageRecord]:
+        """The pages that the names or globs match, or else some from all through the collection."""
+        analyzed = [page for page, record in self.records.items() if record.analyses]
+        if rows := [LabelRow(0, pattern, "", "", None, {}) for pattern in patterns]:
+            found = match_rows(rows, analyzed)
+            if found.unmatched:
+                missing = found.unmatched[0].page
+                raise UsageError(f"No analyzed page matches {missing!r}. `gpustroke export STORE pages` lists them.")
+            return [self.records[page] for page in analyzed if page in found.by_page]
+        return [self.records[page] for page in spread([p for p in analyzed if self.records[p].status == "done"], most)]
+
+    def crop(self, page: str, box: Sequence[float], side: int, lines: Curves | None = None) -> bytes:
+        """A JPEG whose longer side is `side`."""
+        return images.crop(StoredPage.of(self.store, self.records[page]), box, lines, side)

@@ -1,0 +1,142 @@
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+from lxml import html
+from PIL import Image
+
+from gpustroke import load_settings
+from gpustroke.cli import main
+from gpustroke.collection import tools
+from gpustroke.collection.synth import synthesize
+from gpustroke.errors import UsageError
+from gpustroke.io.dictionary import dictionary
+from gpustroke.io.stored_labels import StoredLabels, label_row
+from gpustroke.viewer.report import report
+from tests.conftest import require
+from tests.drawing import bars, save
+from tests.share.conftest import FORMULA, MARKUP
+from tests.viewer.browser import CHROMIUM, chromium
+
+TITLE = "</title><b>x"
+
+
+@pytest.fixture(scope="module")
+def written(made, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("report")
+    (folder / "hands.csv").write_text("page,label\nprint/2.png,<b>x $a_$\nprint/marked.png,=1+1\n")
+    options = ["-o", str(folder / "out"), "--title", TITLE, "--hand-labels", str(folder / "hands.csv")]
+    result = CliRunner().invoke(main, ["report", made.folder.root, *options], catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return folder / "out"
+
+
+@pytest.fixture
+def small(run, tmp_path):
+    return run(save(tmp_path / "in/a.png", bars(2))).store
+
+
+def sections(index):
+    return {each.get("id"): " ".join(each.text_content().split()) for each in html.parse(index).iter("section")}
+
+
+def test_each_analysis_has_a_section_that_says_what_is_simulated(written, made):
+    found = sections(written / "index.html")
+    assert list(found) == ["overview", "pages", "strokes", "hands", "marks", "initials", "methods"]
+    assert all("simulated" in text.lower() for text in found.values())
+    assert f"{len(made.table('endings')):,} endings" in found["overview"] and "broken.pngfailed:" in found["overview"]
+    kinds = pd.read_csv(written / "tables/strokes-kinds.csv").set_index("kind")
+    assert kinds["strokes"].to_dict() == made.table("strokes").value_counts("kind").to_dict()
+
+
+def test_the_folder_is_whole_and_tells_nothing_of_this_machine(written, made):
+    links = [link for _, _, link, _ in html.parse(written / "index.html").getroot().iterlinks() if link[0] != "#"]
+    files = {path.relative_to(written).as_posix() for path in written.rglob("*.*")}
+    assert {*links, "index.html"} == files
+    assert not any(str(Path(made.folder.root).parent).encode() in (written / name).read_bytes() for name in files)
+
+
+def test_names_and_labels_stay_text(written):
+    page = html.parse(written / "index.html")
+    assert page.findtext(".//title") == page.findtext(".//h1") == TITLE
+    assert {MARKUP, FORMULA, "<b>x $a_$"} <= {cell.text for cell in page.iter("td")}
+    assert not [bold for bold in page.iter("b") if bold.text_content().startswith("x")]
+    assert "'=1+1" in pd.read_csv(written / "tables/hands-pages.csv")["label"].tolist()
+
+
+def test_figures_are_fit_for_print(written):
+    assert len(figures := list(written.glob("figures/*.png"))) >= 4
+    for figure in figures:
+        assert Image.open(figure).info["dpi"] == pytest.approx((300, 300), abs=0.1) and Image.open(figure).width >= 2100
+        assert b"/Type3" not in (vector := figure.with_suffix(".pdf").read_bytes()) and b"/FontFile2" in vector
+
+
+def test_the_methods_give_the_settings_and_versions(written, made):
+    assert load_settings(written / "settings.toml") == load_settings(overrides={"hands.method": "zipf"})
+    facts, text = json.loads((written / "report.json").read_text()), sections(written / "index.html")["methods"]
+    assert facts["settings"] == made.settings and {run["pages"] for run in facts["analyses"]} == {6}
+    assert f"numpy {np.__version__}" in text and 'hands.method"zipf""strokes"' in text
+
+
+def test_a_browser_shows_it_from_a_copy(written, tmp_path):
+    require(CHROMIUM, "needs Chromium")
+    with chromium() as browser:
+        tab = browser.new_page(viewport={"width": 700, "height": 900})
+        tab.goto((shutil.copytree(written, tmp_path / "sent") / "index.html").as_uri())
+        assert tab.title() == TITLE
+        assert tab.evaluate("document.images.length > 30 && [...document.images].every((i) => i.naturalWidth)")
+        assert tab.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def test_tools_are_evaluated_from_saved_labels_and_named_by_a_model(run, tmp_path):
+    synthesize("endings", tmp_path / "in", count=3)
+    shapes = sorted(path.name for path in (tmp_path / "in/images").iterdir())[:2]
+    store = run([tmp_path / "in/images" / f"{shape}" for shape in shapes]).store
+    saved, pages = StoredLabels(store), store.pages()
+    saved.add(
+        "tool",
+        [
+            label_row(page, ("<b>x", "$a_$")[n // 3])
+            for n, page in enumerate(sorted(pages, key=lambda p: store.record(p).source))
+        ],
+    )
+    saved.export("tool", labels := tmp_path / "labels.csv")
+    model, evaluation = tools.train(store, labels), tools.evaluate(store, labels)
+    text = sections(report(store, tmp_path / "out", model=model, pictures=2))["tools"]
+    assert f"balanced accuracy {evaluation.figures['balanced_accuracy']:.1%}" in text
+    assert "Trained on simulated sheets" in text and "<b>x" in text
+    assert pd.read_csv(tmp_path / "out/tables/tools-pages.csv")["trained_on"].all()
+    answers = {"tools evaluate": [evaluation.cases]}
+    answers["tools predict"] = [tools.predict(store, model, per=per) for per in ("ending", "stroke", "formation")]
+    for command, tables in answers.items():
+        described = {row["column"] for row in dictionary() if row["table"] == command}
+        assert {column for table in tables for column in table} == described
+
+
+def test_a_store_with_nothing_found_has_a_report(run, tmp_path):
+    save(tmp_path / "in/a.png", np.full((40, 40), 230, np.uint8))
+    store = run(tmp_path / "in", analyses="strokes,hands,marks,initials").store
+    found = sections(report(store, tmp_path / "out"))
+    assert "No marks were found" in found["marks"] and "too little writing" in found["hands"]
+    assert "simulated" not in " ".join(found.values()).lower()
+
+
+def test_a_new_report_replaces_the_old_one_and_nothing_else(small, tmp_path):
+    folder = report(small, tmp_path / "out").parent
+    (folder / "pictures/mine.jpg").write_text("kept")
+    assert list(folder.glob("pictures/pages-*"))
+    with pytest.raises(UsageError, match="No analyzed page matches"):
+        report(small, folder, pages="b*")
+    assert "pages" not in sections(report(small, folder, pictures=0))
+    assert not list(folder.glob("pictures/pages-*")) and (folder / "pictures/mine.jpg").read_text() == "kept"
+
+
+def test_another_index_is_not_overwritten(small, tmp_path):
+    (tmp_path / "index.html").write_text("kept")
+    with pytest.raises(UsageError, match="not from a report"):
+        report(small, tmp_path)
+    assert (tmp_path / "index.html").read_text() == "kept"
