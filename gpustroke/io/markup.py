@@ -28,7 +28,7 @@ def texts(values: "np.ndarray | Texts | str") -> Texts:
 
 def fill(template: str, **columns: "np.ndarray | Texts | str") -> Texts:
     """`str.format` for each row. A row with an unknown value comes out empty."""
-    parts = []
+    parts: list[str | Texts] = []
     for literal, name, _, _ in Formatter().parse(template):
         parts += [literal, texts(columns[name])] if name else [literal]
     return pc.binary_join_element_wise(*parts, "").fill_null("")

@@ -56,7 +56,8 @@ def test_svg_has_each_table_as_a_layer_and_its_ink_covers_the_mask(made, tmp_pat
 
 def test_page_xml_validates_and_serves_as_zones(made, tmp_path, page_schema):
     gpustroke.export(made, "page-xml", tmp_path, tables="formations,strokes,knots,endings,letters,initials,marks")
-    assert len(files := list(tmp_path.rglob("*.xml"))) == 6
+    files = list(tmp_path.rglob("*.xml"))
+    assert len(files) == 6
     for file in files:
         page_schema.assertValid(etree.parse(file))
     for name, table, kind in ((MARKUP, "initials", "DropCapitalZone"), (MARKED, "marks", "MarginTextZone")):
@@ -123,7 +124,8 @@ def test_annotations_are_scaled_to_the_library_canvas(run, server, tmp_path):  #
 def test_every_address_in_a_manifest_is_a_file_of_the_folder(made, tmp_path):
     base = "https://example.org/a"
     gpustroke.export(made, "iiif", tmp_path, base_url=f"{base}/")
-    assert len(canvases := json.loads((tmp_path / "manifest.json").read_text())["items"]) == 6
+    canvases = json.loads((tmp_path / "manifest.json").read_text())["items"]
+    assert len(canvases) == 6
     for canvas in canvases:
         urls = canvas["items"][0]["items"][0]["body"]["id"], canvas["annotations"][0]["id"]
         image, listed = (tmp_path / unquote(url.removeprefix(f"{base}/")) for url in urls)

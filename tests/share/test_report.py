@@ -69,7 +69,8 @@ def test_names_and_labels_stay_text(written):
 
 
 def test_figures_are_fit_for_print(written):
-    assert len(figures := list(written.glob("figures/*.png"))) >= 4
+    figures = list(written.glob("figures/*.png"))
+    assert len(figures) >= 4
     for figure in figures:
         assert Image.open(figure).info["dpi"] == pytest.approx((300, 300), abs=0.1) and Image.open(figure).width >= 2100
         assert b"/Type3" not in (vector := figure.with_suffix(".pdf").read_bytes()) and b"/FontFile2" in vector

@@ -101,5 +101,5 @@ def _cell(value: Any) -> str:
     if isinstance(value, bool | np.bool_):
         return "yes" if value else "no"
     if isinstance(value, float | np.floating):
-        return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.2f}"
+        return f"{value:,.0f}" if abs(float(value)) >= 100 else f"{value:.2f}"
     return f"{value:,}" if isinstance(value, int | np.integer) else str(value)
