@@ -34,7 +34,7 @@ def page_job(path, store, device="cpu"):
     from gpustroke.io.store_writer import create_store
 
     request = Request(create_store(store).folder.url, ("strokes",), load_settings(), device)
-    return Job("0", request, PageRecord(Path(path).name, str(path), 0, [0], ""), request.analyses, GuidanceFiles())
+    return Job("0", request, PageRecord(Path(path).name, str(path), 0, 1, ""), request.analyses, GuidanceFiles())
 
 
 def pages_a_second(store):

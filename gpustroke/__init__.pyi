@@ -11,6 +11,7 @@ from .imaging.thinning import thin as thin
 from .io.exports import export as export
 from .io.store import Store as Store
 from .io.store import open_store as open_store
+from .io.stored_labels import StoredLabels as StoredLabels
 from .io.table_files import write_table as write_table
 from .learning.knn import ScaledKnn as ScaledKnn
 from .learning.recogniser import Recogniser as Recogniser
@@ -18,3 +19,4 @@ from .learning.svm import DagSvm as DagSvm
 from .page import Page as Page
 from .selfcheck.demo import demo as demo
 from .selfcheck.doctor import doctor as doctor
+from .viewer.app import view as view

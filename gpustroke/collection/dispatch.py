@@ -11,6 +11,7 @@ from gpustroke.collection.request import Job
 from gpustroke.collection.worker import OVERDUE_TOPIC, Failure, watched
 from gpustroke.errors import StoreError
 from gpustroke.io import store_writer
+from gpustroke.io.names import printable
 from gpustroke.io.page_record import PageRecord
 from gpustroke.io.store import Store
 
@@ -82,6 +83,6 @@ def _record_failure(job: Job, cause: str) -> PageRecord:
         stored = store.find_record(job.record.page)
     except StoreError:
         stored = None
-    record = replace(stored if stored and stored.analyses else job.record, status="failed", error=cause)
+    record = replace(stored if stored and stored.analyses else job.record, status="failed", error=printable(cause))
     store_writer.write_record(store, record)
     return record

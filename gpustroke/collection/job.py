@@ -24,7 +24,7 @@ from gpustroke.io import store_writer
 from gpustroke.io.page_record import PageRecord
 from gpustroke.io.parquet import encode_table
 from gpustroke.io.pixels import encode_array, encode_pixels
-from gpustroke.io.reading import read_source
+from gpustroke.io.reading import fingerprint, read_source
 from gpustroke.io.store import Store
 from gpustroke.pipeline import choose_analyses, run_analysis
 from gpustroke.pipeline.tiling import Tile, join_tiles, plan_tiles, trace_tile
@@ -33,6 +33,7 @@ from gpustroke.records import Scan, Tables
 
 Result = TypeVar("Result")
 _SCRATCH = "scratch"
+_DARK_GROUND = 80
 
 
 @dataclass(frozen=True)
@@ -163,6 +164,11 @@ def _run_analyses(job: Job, record: PageRecord, work: PageWork) -> dict[str, Any
 
 def _describe(record: PageRecord, work: PageWork) -> None:
     scan, record.ink_share = work.scan, float(work.formations.areas.sum() / work.mask.size)
+    record.fingerprint = fingerprint(record.source)
+    if work.zones is not None and not any(zone.kind == "MainZone" for zone in work.zones):
+        record.note = f"it has no MainZone, only: {', '.join(sorted({zone.kind for zone in work.zones})) or 'nothing'}"
+    if not record.ink_share and np.median(scan.preview) < _DARK_GROUND < scan.preview.max():
+        record.note = "it is blank, but dark with bright parts: a negative must be inverted first"
     record.height, record.width = scan.grey.shape
     record.dpi, record.dpi_source, record.simulated = scan.dpi, scan.dpi_source, scan.is_simulated
     record.preview_factor = scan.preview_factor

@@ -87,6 +87,8 @@ def analyze_collection(
     request = Request(opened.folder.url, tuple(chosen), settings, device, **given)
     sections = {"ink", "store", *(section for analysis in chosen.values() for section in analysis.sections)}
     with Lease(opened) as lease:
+        # A changed page is done again with all its analyses, so the settings of those count too.
+        sections |= {key.split(".")[0] for key in opened.settings}
         agree_settings(opened, {key: value for key, value in settings.flat().items() if key.split(".")[0] in sections})
         with closing(Plan(opened, chain([first], sources), request)) as plan:
             summary = RunSummary(opened, plan.finished, +Counter(failed=plan.unavailable))

@@ -57,7 +57,7 @@ def analyze(
 
 
 def _read_file(location: str, frame: int | None, band: int | None, keep_colour: bool) -> tuple[str, Scan]:
-    frames = [0] if band else source_frames(location)
+    frames = [0] if band else source_frames(location) or [0]
     if (frame is None and len(frames) > 1) or not 1 <= (frame or 1) <= len(frames):
         raise UsageError(f"{location} has {len(frames)} pages. Choose one with frame=, counted from 1.")
     try:

@@ -23,8 +23,8 @@ _PEAK_RADIUS = 0.3  # stroke widths
 # The threshold is a share of the darkest pixel nearby, plus a share of the page's contrast.
 _PEAK_SHARE, _PAGE_SHARE, _LEAST_SHARE = 0.34, 0.055, 0.26
 _NOISE_FLOOR = 3
-_PORE = 0.3  # square widths
-_GRAINY = 0.5  # pores in a square width of ink
+_PORE, _PINHOLE = 0.3, 0.1  # square widths
+_GRAINY, _FLAKY = 0.5, 0.15  # pores, and pinholes, in a square width of ink
 _GRAIN_BLUR, _WIDEST_GRAIN_BLUR, _GRAIN_ROUNDS = 0.25, 3, 3  # stroke widths, px, times
 
 # Says of each mark whether it lies where the user wants it looked for.
@@ -88,6 +88,7 @@ class _Flattened:
 def _flatten(grey: Array, measured: Survey) -> _Flattened:
     factor = papers.reduction_for(measured.stroke_width, grey.size)
     smoothed = by_strips(lambda rows: filters.smooth(grey[rows]), grey.shape, 1)
+    smoothed.clip(1, 255, out=smoothed)
     reduced = by_strips(lambda rows: filters.shrink(smoothed[rows], factor), grey.shape, 0, factor)
     paper = papers.paper_under_ink(reduced, measured, factor)
 
@@ -96,10 +97,9 @@ def _flatten(grey: Array, measured: Survey) -> _Flattened:
         return filters.ratio(smoothed[rows], filters.enlarge(under, factor, smoothed[rows].shape))
 
     lightness = by_strips(lightness_of, grey.shape, factor)
-    level, bright = papers.quantiles(lightness, 0.65, 0.9)
-    darkness = filters.look_up(lightness, level - _LEVELS)
-    contrast = 255 * measured.contrast / papers.quantiles(paper, 0.5)[0]
-    return _Flattened(darkness, max(1.0, (bright - level) / 0.8), contrast, reduced, factor)
+    level, noise = papers.paper_lightness(lightness, paper, factor, measured.paper)
+    contrast = 255 * measured.contrast / max(measured.paper, 1)
+    return _Flattened(filters.look_up(lightness, level - _LEVELS), noise, contrast, reduced, factor)
 
 
 def _adaptive_ink(grey: Array, settings: InkSettings, within: Within | None, scan: Scan | None) -> tuple[Ink, float]:
@@ -109,8 +109,12 @@ def _adaptive_ink(grey: Array, settings: InkSettings, within: Within | None, sca
     floor = max(_NOISE_FLOOR * flat.noise, _LEAST_SHARE * flat.contrast)
     thresholds, radius = np.maximum(_PEAK_SHARE * _LEVELS + _PAGE_SHARE * flat.contrast, floor), _peak_radius(width)
 
+    tones = np.flatnonzero(filters.histogram(papers.sample(grey)))
+
     def threshold(rows: slice) -> Array:
-        return flat.darkness[rows] > filters.look_up(filters.dilate(flat.darkness[rows], radius), thresholds)
+        mask = flat.darkness[rows] > filters.look_up(filters.dilate(flat.darkness[rows], radius), thresholds)
+        # Smoothing would widen the hairlines of a black-and-white scan.
+        return mask & (grey[rows] < int(tones[1])) if len(tones) == 2 else mask
 
     ink = Ink(mask=by_strips(threshold, grey.shape, radius), darkness=flat.darkness, stroke_width=width)
     marks = Components.of(ink.mask)
@@ -125,8 +129,12 @@ def _adaptive_ink(grey: Array, settings: InkSettings, within: Within | None, sca
 
     gaps = marks.only(kept).gaps()
     hole_sizes = np.where(gaps.touch_border, np.inf, gaps.areas / width**2)
-    gaps.paint(ink.mask, hole_sizes < settings.min_hole, True)
-    return ink, np.count_nonzero(hole_sizes < _PORE) * width**2 / max(marks.areas[kept].sum(), 1)
+    pores, pinholes = (
+        np.count_nonzero(hole_sizes < size) * width**2 / max(marks.areas[kept].sum(), 1) for size in (_PORE, _PINHOLE)
+    )
+    # Where ink has flaked or skipped all over, a pore is no letter's eye.
+    gaps.paint(ink.mask, hole_sizes < max(settings.min_hole, _PORE * (pinholes > _FLAKY)), True)
+    return ink, pores
 
 
 def _peak_radius(width: float) -> int:

@@ -24,7 +24,6 @@ _COVERAGE, _TURN_COST = 0.6, 0.35
 # Shares of the image. A seam in the deeper band counts only if it cuts off little of the ink.
 _SIDE_BAND, _DEEP_BAND, _MOST_INK_CUT = 0.2, 0.38, 0.15
 _GUTTER_BAND = (0.4, 0.6)
-_RIM, _RIM_LINE_LENGTH, _RIM_LINE_SLENDERNESS = 0.06, 0.1, 20
 _OFF_PAGE = 0.5  # of a mark
 
 
@@ -40,7 +39,7 @@ def lies_on_page(marks: Components, reduced: Array, reduction: int, stroke_width
     # Counting runs, a ruler's ticks and a chart's patches weigh little against writing.
     ink = np.bincount(cells, minlength=paper.size).reshape(paper.shape)
     inside = _leaves(paper, ink, margin=round(stroke_width / factor) + 1)
-    return (marks.total(lengths * ~inside.ravel()[cells]) <= _OFF_PAGE * marks.areas) & ~_is_rim_line(marks)
+    return marks.total(lengths * ~inside.ravel()[cells]) <= _OFF_PAGE * marks.areas
 
 
 def _leaves(paper: np.ndarray, ink: np.ndarray, margin: int) -> np.ndarray:
@@ -73,14 +72,6 @@ def _banner_width(paper: np.ndarray) -> int:
     has_tone = np.abs(paper - np.median(paper[:, 0])) < 1
     width = int((has_tone.mean(axis=0) > 0.9).argmin())
     return width if width < _SIDE_BAND * paper.shape[1] and has_tone[:, width:].mean() < 0.2 else 0
-
-
-def _is_rim_line(marks: Components) -> np.ndarray:
-    """The shadow of a leaf's edge can be as thin as a stroke, but it is straight and at the very rim."""
-    low, high, size = marks.boxes[:, :2], marks.boxes[:, 2:], np.array(marks.shape[::-1])
-    extents, at_rim = high - low + 1, (high < _RIM * size) | (low > (1 - _RIM) * size)
-    is_line = (extents > _RIM_LINE_LENGTH * size) & (extents > _RIM_LINE_SLENDERNESS * extents[:, ::-1])
-    return (at_rim & is_line[:, ::-1]).any(axis=1)
 
 
 def _seams(paper: np.ndarray) -> Iterator[np.ndarray]:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gpustroke.backend import filters
-from gpustroke.backend.arrays import Array, namespace
+from gpustroke.backend.arrays import Array, namespace, to_host
 from gpustroke.imaging.components import Components
 from gpustroke.imaging.edges import edge_strength
 from gpustroke.imaging.strips import STRIP_PIXELS
@@ -12,11 +12,13 @@ from gpustroke.imaging.survey import Survey
 # Radii in stroke widths.
 _STROKE_RADIUS, _BLUR_RADIUS, _SOLID_RADIUS = 1.0, 0.5, 12
 _LENS_BLUR = 1.5  # px: what a thin stroke's shadow adds to its radius
+_SAMPLE_PIXELS = 100_000
+_SOLID_SHARE = 0.18  # of the image's longer side, if that is more
 _SOLID_CONTRAST = 0.33
 _STEEP_ENOUGH = 0.8 * np.minimum(np.arange(256), 200)  # the edge strength, for each depth
 _STEEP_RIM = 0.8
 _SOLID_EVENNESS = 0.21
-_DARKEST_PAPER = 0.2
+_DARKEST_PAPER, _PAPER_TONES = 0.2, (0.6, 1.4)  # of the tone beside the strokes
 
 
 def reduction_for(stroke_width: float, pixels: int) -> int:
@@ -33,13 +35,14 @@ def paper_under_ink(reduced: Array, survey: Survey, factor: int) -> Array:
     """Close the strokes over, and the solid ink too, and smooth what is left."""
     xp, width = namespace(reduced), survey.stroke_width / factor
     strokeless = close(reduced, round(_STROKE_RADIUS * width + _LENS_BLUR / factor))
-    further = 2 ** int(np.log2(max(1, width)))
-    wide = close(filters.shrink(strokeless, further), round(_SOLID_RADIUS * width / further))
+    reach = max(_SOLID_RADIUS * width, _SOLID_SHARE * max(reduced.shape))
+    further = 2 ** int(np.clip(np.log2(reach / _SOLID_RADIUS), 0, 7))
+    wide = close(filters.shrink(strokeless, further), round(reach / further))
     wide = xp.maximum(filters.enlarge(wide, further, reduced.shape), strokeless)
     solid = filters.dilate(_solid_ink(reduced, strokeless, wide, survey).view(np.uint8), max(1, round(width)))
     paper = filters.box_mean(xp.maximum(strokeless, wide * solid), round(_BLUR_RADIUS * width))
-    # Dividing by a black scanner bed would blow its noise up into ink.
-    return xp.maximum(paper, np.uint8(max(1, _DARKEST_PAPER * quantiles(paper, 0.75)[0])))
+    # Dividing by a black scanner bed would blow its noise up into ink. Against a ground of 1 nothing is dark.
+    return xp.where(paper > max(1, int(_DARKEST_PAPER * survey.paper)), paper, np.uint8(1))
 
 
 def _solid_ink(reduced: Array, strokeless: Array, wide: Array, survey: Survey) -> Array:
@@ -58,8 +61,25 @@ def _solid_ink(reduced: Array, strokeless: Array, wide: Array, survey: Survey) -
     return solid
 
 
+def paper_lightness(lightness: Array, reduced_paper: Array, factor: int, tone: float) -> tuple[int, float]:
+    """The level and the noise of bare paper, where the ground is like that beside the strokes: not on the bed."""
+    rows, columns = (np.arange(0, side, _sample_step(lightness)) // factor for side in lightness.shape)
+    ground, values = to_host(reduced_paper)[np.ix_(rows, columns)], to_host(sample(lightness))
+    is_paper = (ground >= _PAPER_TONES[0] * tone) & (ground <= _PAPER_TONES[1] * tone)
+    level, bright = quantiles(values[is_paper][None] if is_paper.any() else values, 0.65, 0.9)
+    return level, max(1.0, (bright - level) / 0.8)
+
+
 def quantiles(image: Array, *shares: float) -> list[int]:
-    """Of an 8-bit image, from an even sample of some 100,000 pixels."""
-    step = max(1, int(np.sqrt(image.size / 100_000)))
-    counts = filters.histogram(image[::step, ::step]).cumsum()
+    """Of an 8-bit image, from an even sample."""
+    counts = filters.histogram(sample(image)).cumsum()
     return np.searchsorted(counts, np.array(shares) * counts[-1]).tolist()
+
+
+def sample(image: Array) -> Array:
+    step = _sample_step(image)
+    return image[::step, ::step]
+
+
+def _sample_step(image: Array) -> int:
+    return max(1, int(np.sqrt(image.size / _SAMPLE_PIXELS)))

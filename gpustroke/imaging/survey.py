@@ -20,8 +20,11 @@ _RIM, _RIM_WEIGHT = 0.08, 0.02
 
 @dataclass(frozen=True)
 class Survey:
+    """The last three are in grey levels. `paper` is the tone beside the strokes."""
+
     stroke_width: float
     contrast: float
+    paper: float
     noise: float
 
 
@@ -31,13 +34,13 @@ def survey(grey: Array) -> Survey:
     steps = np.concatenate([np.abs(part[:, 5:] - part[:, :-5]).ravel() for part in lines] + [np.zeros(1)])
     # The lower third of the steps is paper even in dense text. 0.61 is that quantile for unit noise.
     noise = float(np.quantile(steps[::3], 1 / 3)) / 0.61
-    best, found = 0.0, Survey(3.0, 0.0, noise)
+    best, found = 0.0, Survey(3.0, 0.0, float(np.median(lines[0])), noise)
     for depth in _DEPTHS[5 * noise <= _DEPTHS]:
-        chords, contrasts, weights = np.concatenate([_valleys(part, depth) for part in lines]).T
+        *measures, weights = np.concatenate([_valleys(part, depth) for part in lines]).T
         score = weights.sum() * depth**1.5
         if score > best:
-            chord, contrast = np.quantile([chords, contrasts], 0.5, axis=1, weights=weights, method="inverted_cdf")
-            best, found = score, Survey(_WIDTH_PER_CHORD * float(chord), float(contrast), noise)
+            chord, contrast, paper = np.quantile(measures, 0.5, axis=1, weights=weights, method="inverted_cdf")
+            best, found = score, Survey(_WIDTH_PER_CHORD * float(chord), float(contrast), float(paper), noise)
         elif score < 0.75 * best and weights.sum() > 10 * _LINES:
             break
     return found
@@ -55,8 +58,8 @@ def _scan_lines(grey: Array) -> np.ndarray:
 
 @jit
 def _valleys(lines: np.ndarray, depth: float) -> np.ndarray:
-    """The chord at half depth, the depth and a weight for every valley that falls and rises again by `depth`."""
-    found = np.empty((lines.size // 2 + 1, 3), np.float32)
+    """For each valley that falls and rises again by `depth`: its chord at half depth, depth, rim and weight."""
+    found = np.empty((lines.size // 2 + 1, 4), np.float32)
     count = 0
     for line in lines:
         left, bottom, top, is_falling = -1, 0, 0, False
@@ -75,7 +78,7 @@ def _valleys(lines: np.ndarray, depth: float) -> np.ndarray:
                     found[count, 0] = _climb(line, bottom, -1, half) + _climb(line, bottom, 1, half)
                     found[count, 1] = rim - line[bottom]
                     is_central = _RIM < bottom / len(line) < 1 - _RIM and found[count, 0] < len(line) / 2
-                    found[count, 2] = 1 if is_central else _RIM_WEIGHT
+                    found[count, 2], found[count, 3] = rim, 1 if is_central else _RIM_WEIGHT
                     count += 1
                 left, bottom, is_falling = top, x, True
     return found[:count]

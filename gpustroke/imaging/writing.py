@@ -13,6 +13,8 @@ _STRONG_CONTRAST = 0.3
 _DUST, _LINE_SHARE = 0.004, 0.04  # of the image's longer side
 _NOTE_LENGTH, _WORD_LENGTH, _LINE_LENGTH, _NEAR = 2.5, 5, 12, 4  # stroke widths
 _LEAST_LINE_AREA, _FEW = 0.3, 0.05  # of all marks' area
+_RIM, _RIM_LINE_LENGTH, _RIM_LINE_SLENDERNESS, _LIKE_WIDTH = 0.06, 0.1, 20, 0.4
+_FADED_CONTRAST, _FADED_NOISE, _FADED_LETTERS = 0.08, 11, 5
 _USUAL_QUANTILE = 0.6
 _MOST_WEIGHT = 50  # square widths: a blot counts no more than a word
 # These are against the page's usual ink.
@@ -35,7 +37,7 @@ def is_writing(marks: Components, looks: Looks, width: float, noise: float, sett
     """Show-through and stains have softer edges than the page's usual ink, also for their darkness."""
     least_darkness = max(255 * settings.min_contrast, min(_NOISE_PEAK * noise, 255 * _STRONG_CONTRAST))
     kept = looks.on_page & (marks.areas > settings.min_area * width**2) & (looks.darkest > least_darkness)
-    usual = _beyond_doubt(marks, kept, looks.darkest, width)
+    usual = _beyond_doubt(marks, kept, looks.darkest, width, noise)
     if not usual.any():
         return usual
 
@@ -60,7 +62,16 @@ def is_writing(marks: Components, looks: Looks, width: float, noise: float, sett
         is_ink &= scores > _AMID_SHOW_THROUGH * settings.faintest
     else:
         is_ink |= in_text & (darkness > _RUN_DARKNESS)
-    return kept & (is_ink | is_other_ink)
+    # The shadow of a leaf's edge can be as thin as a stroke, but it is seldom just like one.
+    is_like_ink = is_plain & (np.abs(np.log(marks.areas / marks.extents / width)) < _LIKE_WIDTH)
+    return kept & (is_ink | is_other_ink) & ~(settings.find_page & _is_rim_line(marks) & ~is_like_ink)
+
+
+def _is_rim_line(marks: Components) -> np.ndarray:
+    low, high, size = marks.boxes[:, :2], marks.boxes[:, 2:], np.array(marks.shape[::-1])
+    extents, at_rim = high - low + 1, (high < _RIM * size) | (low > (1 - _RIM) * size)
+    is_line = (extents > _RIM_LINE_LENGTH * size) & (extents > _RIM_LINE_SLENDERNESS * extents[:, ::-1])
+    return (at_rim & is_line[:, ::-1]).any(axis=1)
 
 
 def _lies_near(marks: Components, others: np.ndarray, reach: float) -> np.ndarray:
@@ -77,13 +88,14 @@ def _is_line(marks: Components, width: float) -> np.ndarray:
     return marks.extents > np.maximum(_LINE_LENGTH * own_widths, _LINE_SHARE * max(marks.shape))
 
 
-def _beyond_doubt(marks: Components, kept: np.ndarray, darkest: np.ndarray, width: float) -> np.ndarray:
-    """Marks that bare paper or parchment does not make: dark ones, or faint ones that are long lines.
+def _beyond_doubt(marks: Components, kept: np.ndarray, darkest: np.ndarray, width: float, noise: float) -> np.ndarray:
+    """Marks that bare paper or parchment does not make. Without any, the page is blank.
 
-    Without any, the page is blank.
+    They are dark ones; also long lines and letters well above the noise, if those are much of what is there.
     """
     is_dark = kept & (darkest > 255 * _STRONG_CONTRAST) & (marks.extents > _DUST * max(marks.shape))
-    is_dark_or_line = is_dark | (kept & _is_line(marks, width))
-    return (
-        is_dark_or_line if marks.areas[is_dark_or_line].sum() > _LEAST_LINE_AREA * marks.areas[kept].sum() else is_dark
+    is_letter = (
+        kept & (darkest > max(255 * _FADED_CONTRAST, _FADED_NOISE * noise)) & (marks.extents > _NOTE_LENGTH * width)
     )
+    is_likely = is_dark | (kept & _is_line(marks, width)) | (is_letter & (is_letter.sum() >= _FADED_LETTERS))
+    return is_likely if marks.areas[is_likely].sum() > _LEAST_LINE_AREA * marks.areas[kept].sum() else is_dark

@@ -1,5 +1,6 @@
 """The masks, zones and letter boxes that a user gives beside the images."""
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -42,7 +43,7 @@ def find_guidance(page: str, masks: Path | None, zones: Path | None) -> Guidance
     for kind, folder, suffixes in (("masks", masks, _MASK_SUFFIXES), ("zones", zones, (".xml",))):
         if folder is None:
             continue
-        stem = page if "#" in page else page.removesuffix(PurePosixPath(page).suffix)
+        stem = page if re.search(r"#\d+$", page) else page.removesuffix(PurePosixPath(page).suffix)
         names = [base + suffix for base in (page, stem) for suffix in suffixes]
         if path := next((folder / name for name in names if (folder / name).is_file()), None):
             found[kind] = str(path)

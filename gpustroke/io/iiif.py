@@ -91,6 +91,7 @@ def _canvases(manifest: Any) -> Iterator[Canvas]:
     for sequence in _many(manifest.get("sequences")):
         if "canvases" not in sequence:
             log.warning("%s only refers to the sequence %s, which is not read.", book, _id(sequence))
+    shown: set[str] = set()
     for number, canvas in enumerate(canvases, 1):
         label, image = _label(canvas), _image(canvas)
         # Labels such as "-" stand on many canvases.
@@ -104,6 +105,9 @@ def _canvases(manifest: Any) -> Iterator[Canvas]:
             "folio": _text(canvas.get("label")),
         }
         details |= {"canvas_size": _size(canvas), "size": _size(*_many(image.get("service")), canvas)}
+        # A fragment tells apart two canvases that show one image, and is not sent to the server.
+        urls[0] += f"#{number}" * (urls[0] in shown)
+        shown.add(urls[0])
         yield Canvas(name, urls, details | _rights(manifest) | _rights(canvas))
 
 

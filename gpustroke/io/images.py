@@ -1,6 +1,7 @@
 """Decodes an image as it is meant to be seen: upright, on white, in 8 bits."""
 
 import math
+import struct
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,75 +9,67 @@ from dataclasses import replace
 from typing import IO
 
 import numpy as np
-from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from PIL import Image, ImageOps, TiffImagePlugin, UnidentifiedImageError
 
 from gpustroke.errors import ImageError, UsageError
+from gpustroke.io.levels import check_band, check_size, to_bytes
 from gpustroke.records import Scan
 
-MAX_PIXELS = 4_000_000_000
 SIMULATED_KEY = "gpustroke-simulated"  # a PNG text entry
 _PREVIEW_SIDE = 1024
 _PIXELS_A_STEP = 1 << 18
 _LEAST_DPI = 100  # below this, a file's resolution is a placeholder such as 72
-_IS_REDUCED_OR_MASK = 0b101  # in a TIFF frame's NewSubfileType
-_WHITE_IS_ZERO = 0
 _JPEG2000_START, _JPEG2000_DEPTH = b"\xff\x4f\xff\x51", 42  # the SOC and SIZ markers, and from there to Ssiz
 
-# Pillow's guard is meant for web servers; MAX_PIXELS takes its place.
+# Pillow's guard is meant for web servers; `check_size` takes its place.
 Image.MAX_IMAGE_PIXELS = None
 
 
 @contextmanager
-def _opened(file: IO[bytes]) -> Iterator[Image.Image]:
-    """From a file object, because Pillow misreads a rotated, uncompressed TIFF that it maps by its path."""
+def _decoding() -> Iterator[None]:
     try:
         with warnings.catch_warnings(action="ignore"):
-            yield Image.open(file)
+            yield
     except UnidentifiedImageError:
-        raise ImageError("not an image in a known format, or damaged; a multispectral stack needs --band") from None
-    except (OSError, SyntaxError, ValueError, EOFError, TypeError, RuntimeError) as error:
+        raise ImageError("not an image in a known format, or its header is damaged") from None
+    except (OSError, SyntaxError, ValueError, EOFError, TypeError, RuntimeError, LookupError, struct.error) as error:
         raise ImageError(f"the image is damaged: {error}") from error
 
 
+def _is_tiff(file: IO[bytes]) -> bool:
+    start = file.read(4)
+    file.seek(0)
+    return start in TiffImagePlugin.PREFIXES
+
+
 def page_frames(file: IO[bytes]) -> list[int]:
-    """The frames of a TIFF that are pages, and not pyramid levels or masks."""
-    with _opened(file) as image:
-        return _page_frames(image)
-
-
-def _page_frames(image: Image.Image) -> list[int]:
-    if image.format != "TIFF":
+    if not _is_tiff(file):
         return [0]
-    frames = []
-    for frame in range(getattr(image, "n_frames", 1)):
-        image.seek(frame)
-        if not image.getexif().get(ExifTags.Base.NewSubfileType, 0) & _IS_REDUCED_OR_MASK:
-            frames.append(frame)
-    return frames or [0]
+    from gpustroke.io import tiffs
 
-
-def check_size(width: int, height: int) -> None:
-    if width * height > MAX_PIXELS:
-        raise ImageError(f"{width:,} x {height:,} px is over the limit of {MAX_PIXELS / 1e9:g} gigapixels")
+    with _decoding():
+        return tiffs.page_frames(file)
 
 
 def read_scan(file: IO[bytes], frame: int = 0, keep_colour: bool = False, band: int | None = None) -> Scan:
     """With a `band`, counted from 1, the frames or the channels of the file are one multispectral stack."""
-    if band and (stack := _band_of_tiff(file, band)):
-        return scan_of(*stack, keep_colour)
-    with _opened(file) as image:
+    with _decoding():
+        if _is_tiff(file):
+            from gpustroke.io.tiffs import read_tiff
+
+            if special := read_tiff(file, frame, band):
+                return scan_of(*special, keep_colour)
+        # From a file object, because Pillow misreads a rotated, uncompressed TIFF that it maps by its path.
+        image: Image.Image = Image.open(file)
         image.seek(frame)
         check_size(*image.size)
-        dpi = float(image.info.get("dpi", (0,))[0])
-        is_inverted = image.getexif().get(ExifTags.Base.PhotometricInterpretation) == _WHITE_IS_ZERO
+        dpi, is_simulated = float(image.info.get("dpi", (0,))[0]), SIMULATED_KEY in image.info
         if image.format == "JPEG2000" and image.mode in ("RGB", "RGBA") and (deep := _deep_jpeg2000(file)):
             return scan_of(deep, dpi, keep_colour, band)
         image.load()
         ImageOps.exif_transpose(image, in_place=True)
-        is_simulated = SIMULATED_KEY in image.info
         if image.mode.startswith(("I", "F")):
-            levels = _to_bytes(np.asarray(image))
-            image = Image.fromarray(255 - levels if is_inverted else levels)
+            image = Image.fromarray(to_bytes(np.asarray(image)))
         return replace(scan_of(image, dpi, keep_colour, band), is_simulated=is_simulated)
 
 
@@ -89,35 +82,7 @@ def _deep_jpeg2000(file: IO[bytes]) -> Image.Image | None:
         return None
     import imagecodecs
 
-    return Image.fromarray(_to_bytes(imagecodecs.jpeg2k_decode(content), 2**bits - 1))
-
-
-def _band_of_tiff(file: IO[bytes], band: int) -> tuple[Image.Image, float] | None:
-    """Pillow reads no more than four samples a pixel. None for a file that is no TIFF."""
-    import tifffile
-
-    try:
-        tiff = tifffile.TiffFile(file, name="stack")
-    except tifffile.TiffFileError:
-        file.seek(0)
-        return None
-    with tiff:
-        frames = [page.aspage() for page in tiff.pages if not page.aspage().subfiletype & _IS_REDUCED_OR_MASK]
-        bands = [(page, sample) for page in frames for sample in range(page.samplesperpixel)]
-        _check_band(band, len(bands))
-        page, sample = bands[band - 1]
-        check_size(page.imagewidth, page.imagelength)
-        levels = page.asarray()
-        levels = _to_bytes(levels.take(sample, page.axes.index("S")) if "S" in page.axes else levels)
-        image = Image.fromarray(255 - levels if page.photometric == _WHITE_IS_ZERO else levels)
-        image.getexif()[ExifTags.Base.Orientation] = int(page.tags.valueof("Orientation", 1))
-        ImageOps.exif_transpose(image, in_place=True)
-        return image, page.get_resolution(unit="inch")[0] if page.resolutionunit > 1 else 0
-
-
-def _check_band(band: int, count: int) -> None:
-    if band > count:
-        raise ImageError(f"there is no band {band}; the file has {count}")
+    return Image.fromarray(to_bytes(imagecodecs.jpeg2k_decode(content), 2**bits - 1))
 
 
 def scan_from_array(array: np.ndarray, keep_colour: bool = False) -> Scan:
@@ -126,19 +91,9 @@ def scan_from_array(array: np.ndarray, keep_colour: bool = False) -> Scan:
         array = array[..., 0]
     if not array.size or not (array.ndim == 2 or (array.ndim == 3 and array.shape[2] in (3, 4))):
         raise UsageError(f"An image has the shape (H, W), (H, W, 3) or (H, W, 4), not {array.shape}.")
-    return scan_of(Image.fromarray(_to_bytes(~array if array.dtype == bool else array)), 0, keep_colour)
-
-
-def _to_bytes(levels: np.ndarray, white: int | None = None) -> np.ndarray:
-    """White is 1, or the top of the fewest bits that hold the data: cameras put 12 bits into 16."""
-    if levels.dtype == np.uint8:
-        return levels
-    highest = float(levels.max())
-    if not math.isfinite(highest):
-        raise ImageError("the image holds values that are not finite")
-    is_unit = highest < 2 and levels.dtype.kind in "bf"
-    white = white or (1 if is_unit else 2 ** max(8, int(highest).bit_length()) - 1)
-    return np.rint(levels * np.float32(255 / white)).clip(0, 255).astype(np.uint8)
+    if array.dtype.kind in "iu" and array.max() == 1:
+        raise UsageError("This array holds only 0 and 1. Give a mask as booleans, or an image as floats or up to 255.")
+    return scan_of(Image.fromarray(to_bytes(~array if array.dtype == bool else array)), 0, keep_colour)
 
 
 def scan_of(image: Image.Image, dpi: float, keep_colour: bool, band: int | None = None) -> Scan:
@@ -166,6 +121,6 @@ def _plain(image: Image.Image, band: int | None) -> Image.Image:
     if image.mode not in ("L", "RGB"):
         image = image.convert("L" if image.mode == "1" else "RGB")
     if band:
-        _check_band(band, len(image.getbands()))
+        check_band(band, len(image.getbands()))
         return image.getchannel(band - 1)
     return image

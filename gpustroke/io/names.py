@@ -25,3 +25,8 @@ def export_path(folder: Path, page: str, suffix: str) -> Path:
     path = folder.joinpath(*("__" if part == ".." else part for part in parts))
     path.parent.mkdir(parents=True, exist_ok=True)
     return path
+
+
+def printable(text: str) -> str:
+    """A file name that is not valid Unicode cannot go into a table as it is."""
+    return text.encode(errors="replace").decode()

@@ -31,6 +31,7 @@ PAGE_COLUMNS = {
 class PageRecord:
     """`stamp` changes with the source file, and each of `inputs` with an option given for this page.
 
+    `frame_count` is the number of pages in that file, and 0 for a source that could not be listed.
     `files` has the size of each file, by which a lost or cut one is noticed. `analyses` has, for each
     finished analysis, the rows of its tables, the device and the software versions. `details` is what a
     IIIF manifest says of the page.
@@ -39,9 +40,10 @@ class PageRecord:
     page: str
     source: str
     frame: int
-    frames: list[int]
+    frame_count: int
     stamp: str
     inputs: dict[str, str] = field(default_factory=dict)
+    fingerprint: str | None = None
     status: str = "failed"
     error: str | None = None
     width: int | None = None
@@ -57,6 +59,12 @@ class PageRecord:
     analyses: dict[str, dict[str, Any]] = field(default_factory=dict)
     seconds: dict[str, float] = field(default_factory=dict)
     details: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def file_size(self) -> int:
+        """0 where it is not known."""
+        size, dash, _ = self.stamp.partition("-")
+        return int(size) if dash else 0
 
     @property
     def outcome(self) -> str:

@@ -9,9 +9,10 @@ import pypdfium2 as pdfium
 from PIL import Image
 
 from gpustroke.errors import ImageError
-from gpustroke.io.images import check_size
+from gpustroke.io.levels import check_size
 
 _POINTS_AN_INCH, _DPI_WITHOUT_A_SCAN = 72, 300
+_LEAST_SCAN = 5000  # pixels
 _ONE_THREAD = threading.Lock()  # PDFium is not thread-safe
 
 
@@ -35,7 +36,9 @@ def read_page(file: IO[bytes], frame: int) -> tuple[Image.Image, float]:
         page = document[frame]
         width, height = page.get_size()
         scans = list(page.get_objects(filter=[pdfium.raw.FPDF_PAGEOBJ_IMAGE]))
-        large = [scan for scan in scans if _area(scan) > 0.25 * width * height]
+        # A scan may come in strips or layers, beside a logo of a few pixels.
+        largest = max(map(_pixels, scans), default=0)
+        large = [scan for scan in scans if _pixels(scan) >= max(largest / 10, _LEAST_SCAN) and _area(scan)]
         pixels_a_point = max((_pixels(scan) / _area(scan) for scan in large), default=0) ** 0.5
         scale = pixels_a_point or _DPI_WITHOUT_A_SCAN / _POINTS_AN_INCH
         check_size(round(width * scale), round(height * scale))

@@ -1,5 +1,6 @@
 """Opens a source, wherever it lies, and hands it to the decoder of its kind."""
 
+import hashlib
 import io
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -9,16 +10,24 @@ from typing import IO
 from gpustroke.errors import FetchError, ImageError
 from gpustroke.io import images
 from gpustroke.io.folder import file_system
-from gpustroke.io.sources import is_web
+from gpustroke.io.sources import TIFF_SUFFIXES, is_web
 from gpustroke.records import Scan
 
 _USUAL_RATE = 2.0
+_FINGERPRINT_BYTES = 1 << 16
 
 
 @contextmanager
 def _opened(location: str, other_urls: Sequence[str], rate: float) -> Iterator[IO[bytes]]:
     if is_web(location):
-        yield io.BytesIO(_download([location, *other_urls], rate))
+        from gpustroke.io.web import forget
+
+        try:
+            yield io.BytesIO(_download([location, *other_urls], rate))
+        except ImageError:
+            for url in (location, *other_urls):
+                forget(url)
+            raise
         return
     fs, path = file_system(location)
     try:
@@ -41,13 +50,26 @@ def _download(urls: Sequence[str], rate: float) -> bytes:
         return _download(urls[1:], rate)
 
 
+def fingerprint(location: str) -> str | None:
+    """Of a local file's start, middle and end, by which it is known again after a move."""
+    try:
+        with Path(location).open("rb") as file:
+            size, hashed = file.seek(0, io.SEEK_END), hashlib.sha256()
+            for place in (0, size // 2, max(0, size - _FINGERPRINT_BYTES)):
+                file.seek(place)
+                hashed.update(file.read(_FINGERPRINT_BYTES))
+        return hashed.hexdigest()[:24]
+    except OSError:
+        return None
+
+
 def _is_pdf(location: str) -> bool:
     return location.lower().endswith(".pdf")
 
 
 def source_frames(location: str, rate: float = _USUAL_RATE) -> list[int]:
-    """The frames that are pages. A file that cannot be opened counts as one page, which fails when it is read."""
-    if not location.lower().endswith((".tif", ".tiff", ".pdf")):
+    """The frames that are pages. None at all for a file that cannot be opened."""
+    if not location.lower().endswith((*TIFF_SUFFIXES, ".pdf")):
         return [0]
     try:
         with _opened(location, (), rate) as file:
@@ -57,7 +79,7 @@ def source_frames(location: str, rate: float = _USUAL_RATE) -> list[int]:
 
             return list(range(pdf.count_pages(file)))
     except (ImageError, FetchError):
-        return [0]
+        return []
 
 
 def read_source(

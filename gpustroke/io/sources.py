@@ -15,7 +15,9 @@ from gpustroke.io import iiif
 from gpustroke.io.folder import file_system
 from gpustroke.io.names import digest, natural_key
 
-PAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".jp2", ".j2k", ".jpx", ".jpf", ".bmp", ".webp", ".pdf")
+TIFF_SUFFIXES = (".tif", ".tiff", ".ptif", ".btf")
+_JPEG_SUFFIXES = (".jpg", ".jpeg", ".jfif", ".jp2", ".j2k", ".jpx", ".jpf")
+PAGE_SUFFIXES = (*TIFF_SUFFIXES, *_JPEG_SUFFIXES, ".png", ".bmp", ".webp", ".gif", ".pbm", ".pgm", ".ppm", ".pdf")
 _LIST_SUFFIXES = (".txt", ".lst", ".list")
 
 
@@ -23,7 +25,8 @@ _LIST_SUFFIXES = (".txt", ".lst", ".list")
 class Source:
     """`name` is the path below the input, `parents` are the folders above that, and `stamp` changes with the file.
 
-    A source with an `error` is a manifest or a listed file that could not be had.
+    A source with an `error` is a manifest or a listed file that could not be had. `documents` are the
+    IIIF collections and the manifest that led to it.
     """
 
     location: str
@@ -32,6 +35,7 @@ class Source:
     stamp: str
     details: dict[str, Any] = field(default_factory=dict)
     error: str | None = None
+    documents: tuple[str, ...] = ()
 
 
 def is_web(location: str) -> bool:
@@ -41,6 +45,8 @@ def is_web(location: str) -> bool:
 def find_sources(inputs: Iterable[str | os.PathLike[str]], requests_a_second: float) -> Iterator[Source]:
     """In natural order within each input."""
     for given in (os.fspath(each) for each in inputs):
+        if not given.strip():
+            raise UsageError("An input is empty. For the present folder, write a full stop.")
         if given.lower().endswith(_LIST_SUFFIXES) and Path(given).is_file():
             yield from _listed(Path(given), requests_a_second)
         else:
@@ -69,21 +75,26 @@ def _expand(given: str, rate: float, base: Path | None = None) -> Iterator[Sourc
             yield Source(given, path.name, path.parts[1:-1], "")
         else:
             yield from _canvases(iiif.fetch_document(given, rate), given, rate, set())
+    elif given.startswith("file://"):
+        yield from _local_files(file_system(given)[1], rate, base)
     elif "://" in given:
         yield from _remote_files(given)
     else:
         yield from _local_files(given, rate, base)
 
 
-def _canvases(document: Any, location: str, rate: float, seen: set[str]) -> Iterator[Source]:
+def _canvases(
+    document: Any, location: str, rate: float, seen: set[str], above: tuple[str, ...] = ()
+) -> Iterator[Source]:
     seen.add(location)
+    documents = (*above, location)
     canvases, members = iiif.parse(document, location)
     for canvas in canvases:
         details = canvas.details | {"other_urls": canvas.urls[1:]}
-        yield Source(canvas.urls[0], canvas.name, (), digest(json.dumps(details.get("size"))), details)
+        yield Source(canvas.urls[0], canvas.name, (), digest(json.dumps(details.get("size"))), details, None, documents)
     for member in (url for url in members if url not in seen):
         try:
-            yield from _canvases(iiif.fetch_document(member, rate), member, rate, seen)
+            yield from _canvases(iiif.fetch_document(member, rate), member, rate, seen, documents)
         except GpustrokeError as error:
             yield Source(member, member, (), "", error=str(error))
 
@@ -114,7 +125,7 @@ def _local_files(given: str, rate: float, base: Path | None) -> Iterator[Source]
         file = path.parent.resolve() / path.name
         root, files = base if base and file.is_relative_to(base) else file.parent, iter([file])
     else:
-        pattern = path.absolute().as_posix()
+        pattern = path.as_posix() if path.is_absolute() else f"./{path.as_posix()}"
         root, rest = Path(_fixed_part(pattern) or "/").resolve(), pattern[len(_fixed_part(pattern)) + 1 :]
         found = [root / name for name in sorted(glob.glob(rest, root_dir=root, recursive=True), key=natural_key)]  # noqa: PTH207
         if not found:

@@ -12,7 +12,7 @@ from gpustroke.errors import StoreError, UsageError
 from gpustroke.io import parquet
 from gpustroke.io.folder import Folder
 from gpustroke.io.mark_edits import apply_edits
-from gpustroke.io.names import natural_key, page_folder
+from gpustroke.io.names import natural_key, page_folder, printable
 from gpustroke.io.page_record import ARRAYS, PAGE_COLUMNS, RECORD_FILE, PageRecord
 from gpustroke.records import Columns, Scan
 
@@ -93,7 +93,8 @@ class Store:
         if name == "pages":
             schema, pages = pa.schema(PAGE_COLUMNS.items()), self.pages()
             for first in range(0, max(len(pages), 1), _PAGES_A_BATCH):
-                rows = [r.details | vars(r) for r in map(self.record, pages[first : first + _PAGES_A_BATCH])]
+                records = map(self.record, pages[first : first + _PAGES_A_BATCH])
+                rows = [r.details | vars(r) | {"source": printable(r.source)} for r in records]
                 yield pa.Table.from_pylist(rows, schema).select(schema.names if wanted is None else ["page", *wanted])
             return
         for page in self.pages(name):

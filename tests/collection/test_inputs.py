@@ -1,3 +1,7 @@
+import os
+import shutil
+import sys
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -110,3 +114,41 @@ def test_a_wrong_call_makes_no_store(run, tmp_path, options, cause):
     with pytest.raises(UsageError, match=cause):
         run(**{"inputs": save(tmp_path / "a.png", bars(1))} | options)
     assert not (tmp_path / "store").exists()
+
+
+@pytest.mark.parametrize("change", ["copy", "rename", "link", "url"])
+def test_one_file_is_never_two_pages(run, tmp_path, change):
+    old, new = save(tmp_path / "old/1r.png", bars(1)).parent, tmp_path / "new"
+    store = run(old).store
+    if change == "copy":
+        save(new / "1r.png", bars(1))
+        shutil.rmtree(old)
+    elif change == "rename":
+        new = (old / "1r.png").rename(old / "001r.png").parent
+    elif change == "link":
+        old.symlink_to(old.rename(new))
+    run(old.as_uri() if change == "url" else new)
+    assert strokes_by_page(store) == {"1r.png": 1}
+
+
+def test_pages_that_a_file_lost_and_a_deleted_bad_file_leave_the_store(run, tmp_path):
+    frames = [Image.fromarray(bars(count)) for count in (2, 3)]
+    save(tmp_path / "in/a.tif", bars(1), save_all=True, append_images=frames)
+    (tmp_path / "in/bad.png").write_text("no image")
+    store = run(tmp_path / "in").store
+    save(tmp_path / "in/a.tif", bars(1), save_all=True, append_images=frames[1:])
+    (tmp_path / "in/bad.png").unlink()
+    assert run(tmp_path / "in").failed == 0
+    assert strokes_by_page(store) == {"a.tif#1": 1, "a.tif#2": 3} and len(store.pages()) == 2
+
+
+def test_a_forgotten_option_is_refused_for_new_pages_too(run, tmp_path):
+    run(save(tmp_path / "in/a.png", bars(1)).parent, dpi=600)
+    with pytest.raises(UsageError, match=r"a\.png was analyzed with --dpi"):
+        run(save(tmp_path / "in/b.png", bars(1)).parent)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a file system that takes any bytes as a name")
+def test_a_name_that_is_not_unicode(run, tmp_path):
+    store = run(save(tmp_path / "in" / os.fsdecode(b"caf\xe9.png"), bars(1)).parent).store
+    assert store.table("pages").page.tolist() == ["caf?.png"]

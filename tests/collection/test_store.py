@@ -60,7 +60,7 @@ def test_only_what_is_missing_or_changed_is_done(run, source, tmp_path):
 def test_changed_settings_and_forgotten_options_are_refused(run, source):
     run(source, dpi=600)
     with pytest.raises(UsageError, match=r"snake.iterations=4 \(now 2\)"):
-        run(source, dpi=600, overrides={"snake.iterations": 2})
+        run(source, dpi=600, analyses="initials", overrides={"snake.iterations": 2})
     with pytest.raises(UsageError, match="was analyzed with --dpi"):
         run(source, analyses="hands")
     assert run(source, overrides={"run.time_limit": 60}).already_done == 1

@@ -32,10 +32,10 @@ def turned(orientation):
     return exif
 
 
-def pyramid(path):
+def pyramid(path, flag=1):
     with tifffile.TiffWriter(path) as writer:
         writer.write(PAGE, tile=(32, 32))
-        writer.write(PAGE[::2, ::2], subfiletype=1)
+        writer.write(PAGE[::2, ::2], subfiletype=flag)
 
 
 def lossless_pdf(path, rotation=0):
@@ -68,6 +68,11 @@ LOSSLESS = {
     "white-is-zero-16.tif": tiff(65535 - WIDE, photometric="miniswhite"),
     "big.tif": tiff(RGB, bigtiff=True, tile=(32, 32), compression="zlib"),
     "pyramid.tif": pyramid,
+    "unflagged-pyramid.tif": lambda path: pyramid(path, flag=0),
+    "big-endian-big.tif": tiff(PAGE, bigtiff=True, byteorder=">"),
+    "16-bit-planar.tif": tiff(np.stack([WIDE] * 3), photometric="rgb", planarconfig="separate"),
+    "12-bit-rgb.tif": tiff(np.rint(RGB * (4095 / 255)).astype(np.uint16)),
+    "16-bit-alpha.tif": tiff(np.dstack([0 * WIDE, 65535 - WIDE]), extrasamples=["unassalpha"]),
     "grey.jp2": pillow(Image.fromarray(PAGE)),
     "16-bit.jp2": lambda path: path.write_bytes(imagecodecs.jpeg2k_encode(WIDE, reversible=True)),
     "16-bit-rgb.jp2": lambda path: path.write_bytes(imagecodecs.jpeg2k_encode(np.dstack([WIDE] * 3), reversible=True)),

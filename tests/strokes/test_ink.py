@@ -116,3 +116,26 @@ def test_dibco_sample(data):
 def test_silverpoint_beside_dark_ink_is_found():
     dark, pale = (coverage([line(60, y, 340, y + 30, width)], (400, 400)) for y, width in ((100, 16), (170, 6)))
     assert len(gpustroke.analyze(scan(dark + 0.42 * pale, np.random.default_rng(0))).strokes) == 2
+
+
+def test_faded_writing_is_not_blank():
+    ink = writing()
+    assert f_measure(ink_of(page_of(ink, contrast=0.17, noise=1.5)), ink > 0.35) > 85
+
+
+@pytest.mark.parametrize("bed", [0, 15])
+def test_a_small_leaf_on_a_large_black_bed(bed):
+    leaf = page_of(writing())
+    found = ink_of(np.pad(leaf, 400, constant_values=bed))
+    assert f_measure(found, np.pad(ink_of(leaf), 400)) > 97
+
+
+def test_strokes_along_the_border_of_a_sheet_are_kept():
+    sheet = scanned([line(60, y, 540, y, 7) for y in (15, 150, 300, 450, 585)], (600, 600))
+    assert len(gpustroke.analyze(sheet).strokes) == 5
+
+
+def test_hairlines_of_a_black_and_white_scan_stay_as_they_are():
+    image = np.full((200, 200), 255, np.uint8)
+    image[20:180:20, 20:180] = 0
+    np.testing.assert_array_equal(ink_of(image), image == 0)

@@ -1,0 +1,34 @@
+"""Pixels of any depth to 8 bits, and the limits on an image."""
+
+import math
+
+import cv2
+import numpy as np
+
+from gpustroke.errors import ImageError
+
+MAX_PIXELS = 4_000_000_000
+
+
+def check_size(width: int, height: int) -> None:
+    if width * height > MAX_PIXELS:
+        raise ImageError(f"{width:,} x {height:,} px is over the limit of {MAX_PIXELS / 1e9:g} gigapixels")
+
+
+def check_band(band: int, count: int) -> None:
+    if band > count:
+        raise ImageError(f"there is no band {band}; the file has {count}")
+
+
+def to_bytes(levels: np.ndarray, white: int | None = None) -> np.ndarray:
+    """Unless it is given, white is 1, or the top of the fewest bits that hold the data: cameras put 12 into 16."""
+    if levels.dtype == np.uint8 and white in (None, 255):
+        return levels
+    highest = float(levels.max())
+    if not math.isfinite(highest):
+        raise ImageError("the image holds values that are not finite")
+    is_unit = highest < 2 and levels.dtype.kind in "bf"
+    white = white or (1 if is_unit else 2 ** max(8, int(highest).bit_length()) - 1)
+    if levels.dtype != np.uint16:
+        levels = levels.astype(np.float32).clip(0)
+    return cv2.convertScaleAbs(levels, alpha=255 / white).reshape(levels.shape)
