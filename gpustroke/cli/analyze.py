@@ -33,7 +33,12 @@ def command(inputs: tuple[str, ...], store: str, changes: tuple[str, ...], **cho
     from gpustroke.collection.run import analyze_collection
     from gpustroke.config import parse_override
 
-    summary = analyze_collection(inputs, store, overrides=dict(map(parse_override, changes)), progress=True, **choices)
+    overrides = dict(map(parse_override, changes))
+    try:
+        summary = analyze_collection(inputs, store, overrides=overrides, progress=True, **choices)
+    except KeyboardInterrupt:
+        click.echo("\nStopped. The same command finishes the rest.", err=True)
+        raise SystemExit(130) from None
     click.echo(summary)
     if summary.failed:
         raise SystemExit(1)

@@ -1,6 +1,7 @@
 """Makes a Dask worker ready for pages, and watches over the tasks on it."""
 
 import os
+import signal
 import socket
 import threading
 import time
@@ -36,7 +37,8 @@ class PageWorker(WorkerPlugin):
 
     name = "gpustroke"
 
-    def __init__(self) -> None:
+    def __init__(self, is_local: bool) -> None:
+        self.is_local = is_local
         self.caller = (socket.gethostname(), os.getpid())
 
     @property
@@ -54,9 +56,12 @@ class PageWorker(WorkerPlugin):
         import zarr
 
         zarr.config.set({"threading.max_workers": worker.state.nthreads})
-        # The workers of a local cluster are numbered, and take the GPUs in turn.
+        # Numbered workers take their machine's GPUs in turn.
         if isinstance(worker.name, int):
             devices.prefer_gpu(worker.name)
+        # Ctrl-C reaches the whole process group. The client alone should answer it, by closing the cluster.
+        if self.is_local:
+            signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def rate(self) -> float:
         return sum(finished > time.time() - _RATE_WINDOW for finished in self.finish_times) / _RATE_WINDOW

@@ -13,7 +13,7 @@ from gpustroke.imaging.survey import Survey
 _STROKE_RADIUS, _BLUR_RADIUS, _SOLID_RADIUS = 1.0, 0.5, 12
 _LENS_BLUR = 1.5  # px: what a thin stroke's shadow adds to its radius
 _SAMPLE_PIXELS = 100_000
-_SOLID_SHARE = 0.18  # of the image's longer side, if that is more
+_LEAST_TONE, _MOST_RISE = 0.8, 1.1
 _SOLID_CONTRAST = 0.33
 _STEEP_ENOUGH = 0.8 * np.minimum(np.arange(256), 200)  # the edge strength, for each depth
 _STEEP_RIM = 0.8
@@ -35,17 +35,22 @@ def paper_under_ink(reduced: Array, survey: Survey, factor: int) -> Array:
     """Close the strokes over, and the solid ink too, and smooth what is left."""
     xp, width = namespace(reduced), survey.stroke_width / factor
     strokeless = close(reduced, round(_STROKE_RADIUS * width + _LENS_BLUR / factor))
-    reach = max(_SOLID_RADIUS * width, _SOLID_SHARE * max(reduced.shape))
-    further = 2 ** int(np.clip(np.log2(reach / _SOLID_RADIUS), 0, 7))
-    wide = close(filters.shrink(strokeless, further), round(reach / further))
-    wide = xp.maximum(filters.enlarge(wide, further, reduced.shape), strokeless)
-    solid = filters.dilate(_solid_ink(reduced, strokeless, wide, survey).view(np.uint8), max(1, round(width)))
-    paper = filters.box_mean(xp.maximum(strokeless, wide * solid), round(_BLUR_RADIUS * width))
+    further = 2 ** int(np.clip(np.log2(width), 0, 7))
+    wide = close(filters.shrink(strokeless, further), round(_SOLID_RADIUS * width / further))
+    # A solid too large for that closing still lies below the paper's usual tone.
+    wide = xp.maximum(
+        filters.enlarge(xp.maximum(wide, np.uint8(_LEAST_TONE * survey.paper)), further, reduced.shape), strokeless
+    )
+    solid = filters.dilate(_solid_ink(reduced, strokeless, wide, survey, width).view(np.uint8), max(1, round(width)))
+    rough = xp.maximum(strokeless, wide * solid)
+    # At the leaf's edge a blurred paper would be brighter than the bed, and draw a line there.
+    limit = filters.look_up(filters.erode(rough, 1), _MOST_RISE * np.arange(256))
+    paper = xp.minimum(filters.box_mean(rough, round(_BLUR_RADIUS * width)), limit)
     # Dividing by a black scanner bed would blow its noise up into ink. Against a ground of 1 nothing is dark.
     return xp.where(paper > max(1, int(_DARKEST_PAPER * survey.paper)), paper, np.uint8(1))
 
 
-def _solid_ink(reduced: Array, strokeless: Array, wide: Array, survey: Survey) -> Array:
+def _solid_ink(reduced: Array, strokeless: Array, wide: Array, survey: Survey, width: float) -> Array:
     """Areas too wide to be strokes that are dark, sharply bounded, and not written on: stains are not."""
     depth = wide - strokeless
     solid = depth > max(_SOLID_CONTRAST * survey.contrast, 8 * survey.noise, 8)
@@ -57,7 +62,8 @@ def _solid_ink(reduced: Array, strokeless: Array, wide: Array, survey: Survey) -
         )
         is_solid = areas.summarize(is_steep * rim)[0] > _STEEP_RIM * areas.summarize(rim)[0]
         mean_depth, writing = (areas.summarize(image)[0] / areas.areas for image in (depth, strokeless - reduced))
-        areas.paint(solid, ~is_solid | (writing > _SOLID_EVENNESS * mean_depth), False)
+        is_bed = areas.touch_border & (areas.extents > 2 * _SOLID_RADIUS * width)
+        areas.paint(solid, ~is_solid | is_bed | (writing > _SOLID_EVENNESS * mean_depth), False)
     return solid
 
 

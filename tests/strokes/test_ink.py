@@ -53,7 +53,9 @@ def test_rubrics_beside_black_ink(colour):
 def test_a_solid_initial_is_not_hollowed():
     ink = writing(box=(90, 250, 500, 600))
     ink[80:180, 100:160] = 1
-    assert ink_of(page_of(ink))[82:178, 102:158].all()
+    ink[20:210, 250:480] = 1
+    found = ink_of(page_of(ink))
+    assert found[82:178, 102:158].all() and found[22:208, 252:478].all()
 
 
 def test_silverpoint_is_found():
