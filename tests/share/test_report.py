@@ -141,3 +141,12 @@ def test_another_index_is_not_overwritten(small, tmp_path):
     with pytest.raises(UsageError, match="not from a report"):
         report(small, tmp_path)
     assert (tmp_path / "index.html").read_text() == "kept"
+
+
+def test_a_failure_does_not_give_away_a_folder(run, tmp_path):
+    save(tmp_path / "in/a.png", bars(2))
+    save(tmp_path / "private place/a.png", bars(1))
+    store = run(tmp_path / "in", masks=tmp_path / "private place").store
+    assert "private place" in store.record("a.png").error
+    text = sections(report(store, tmp_path / "out"))["overview"]
+    assert "failed: " in text and "private" not in text and tmp_path.name not in text

@@ -1,5 +1,6 @@
 """The sections about the collection as a whole, and the pictures of its pages."""
 
+import re
 from collections import Counter
 
 import numpy as np
@@ -21,6 +22,7 @@ _STROKE_KEY = {
     "ending": overlay.ENDING,
     "knot": overlay.KNOT,
 }
+_LOCATION = re.compile(r"(?:\w+://|(?<![\w/])/|\b[A-Z]:\\)[^:?]*[/\\]([^\s?]*)(?:\?\S*)?")
 _FRAMES = {
     "letters": "Letter boxes are pink.",
     "initials": "An initial has a green frame with its number.",
@@ -56,8 +58,10 @@ def overview(section: Section, subject: Subject) -> None:
 
 
 def _doubt(record: PageRecord) -> str | None:
-    """An error may quote the source's path or address, which is not for the report's readers."""
-    return f"failed: {record.error.replace(record.source, record.page)}" if record.error else suspicion(record)
+    """An error may quote paths and addresses, whose folders and queries are not for the report's readers."""
+    if not record.error:
+        return suspicion(record)
+    return "failed: " + _LOCATION.sub(r"\1", record.error.replace(record.source, "the file"))
 
 
 def pictures(section: Section, subject: Subject, records: list[PageRecord]) -> None:
