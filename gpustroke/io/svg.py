@@ -30,10 +30,9 @@ def page_svg(store: Store, record: PageRecord, findings: Sequence[Findings]) -> 
     for found in findings:
         is_fine = found.table in ("formations", "strokes", "knots", "endings")
         line = max(0.5, pen / 10) if is_fine else max(1, max(width, height) / 1000)
-        style = f'fill="none" stroke="{_hex(_COLOURS[found.table])}" stroke-width="{line:.2f}" stroke-linecap="round"'
-        layers.append(_layer(found.table, style, _elements(found, max(1, pen / 6))))
+        layers.append(_layer(found.table, _style(_COLOURS[found.table], line), _elements(found, max(1, pen / 6))))
         if found.table == "marks":
-            layers.append(_layer("mark_strokes", style, _mark_strokes(store, record.page, found)))
+            layers.append(_layer("mark_strokes", _style(ENDING, line / 2), _mark_strokes(store, record.page, found)))
     return (
         '<?xml version="1.0" encoding="UTF-8"?>\n'
         '<svg xmlns="http://www.w3.org/2000/svg" xmlns:inkscape="http://www.inkscape.org/namespaces/inkscape" '
@@ -45,6 +44,10 @@ def page_svg(store: Store, record: PageRecord, findings: Sequence[Findings]) -> 
 
 def _hex(colour: Colour) -> str:
     return f"#{bytes(colour).hex()}"
+
+
+def _style(colour: Colour, line: float) -> str:
+    return f'fill="none" stroke="{_hex(colour)}" stroke-width="{line:.2f}" stroke-linecap="round"'
 
 
 def _layer(name: str, style: str, elements: Texts) -> str:

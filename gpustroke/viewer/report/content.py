@@ -81,7 +81,7 @@ class Section:
         )
 
     def gallery(self, tiles: list[Tile], caption: str, size: str = "small") -> None:
-        """`size` is small, wide or page."""
+        """`size` is small, wide, page or map."""
         shown = []
         for number, tile in enumerate(tiles):
             stem = f"pictures/{self.name}-{len(self.blocks)}-{number}"

@@ -57,7 +57,7 @@ def methods(section: Section, subject: Subject, facts: dict[str, Any]) -> None:
         default = getattr(getattr(defaults, part, None), name, value)
         rows.append((key, json.dumps(value), "" if default == value else json.dumps(default)))
     table = pd.DataFrame(rows, columns=["setting", "value", "default, where it differs"])
-    section.table(table, "The settings. With settings.toml as --config, `gpustroke analyze` uses them again.")
+    section.table(table, "The settings. To use them again, give settings.toml to gpustroke analyze as --config.")
     section.table(pd.DataFrame(dictionary()), "The unit and meaning of every column.", "dictionary", 0)
 
 

@@ -94,8 +94,9 @@ def tool_predictions(section: Section, subject: Subject, model: ToolModel, pictu
         return section.text("No endings were found, so no tool can be named.")
     table = tools.predict(subject.store, model, per="page", pages=pages)
     table["trained_on"] = table["page"].isin([row["page"] for row in model.facts["pages"]])
+    table = table.sort_values("trained_on", kind="stable")
     section.table(table, f"The tool of each of {subject.scope('endings')}, by the vote of its endings.", "pages", 25)
     mapped = spread([page for page in pictured if subject.records[page].rows.get("endings")], _MAPS)
     maps = {page: reduced(tools.tool_map(subject.store, model, page), 3000) for page in mapped}
-    tiles = [Tile(jpeg(reduced(m, 700)), subject.named(page), larger=jpeg(m)) for page, m in maps.items()]
-    section.gallery(tiles, f"Each stroke in the colour of its tool. {note}", "page")
+    tiles = [Tile(jpeg(reduced(m, 1200)), subject.named(page), larger=jpeg(m)) for page, m in maps.items()]
+    section.gallery(tiles, f"Each stroke in the colour of its tool. {note}", "map")
