@@ -44,6 +44,10 @@ def export(
     if what == "dictionary":
         return write_dictionary(output)
     if what not in PAGE_EXPORTS:
+        if not Path(output).suffix:
+            raise UsageError(
+                f"A table goes to a .csv, .parquet or .xlsx file; a folder takes {', '.join(PAGE_EXPORTS)}."
+            )
         return write_batches(store.batches(what), output)
     if Path(output).is_file():
         raise UsageError(f"{output} is a file; `{what}` is written into a folder.")

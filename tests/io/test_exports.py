@@ -56,3 +56,10 @@ def test_a_wrong_export_leaves_the_old_file(store, tmp_path):
 @pytest.mark.parametrize("name", ["../../a", "/etc/a", "a/../../b"])
 def test_no_page_name_leads_out_of_the_folder(tmp_path, name):
     assert export_path(tmp_path / "out", name, ".png").resolve().is_relative_to(tmp_path / "out")
+
+
+@pytest.mark.parametrize("text", ["<b>x", "=1+1", "{=1+1}", "@A1", "-1", "https://example.org"])
+def test_any_label_is_a_text_cell(tmp_path, text):
+    gpustroke.write_table(pd.DataFrame({text: [text]}), tmp_path / "t.xlsx")
+    cells = openpyxl.load_workbook(tmp_path / "t.xlsx").active["A"]
+    assert [(cell.value, cell.data_type, cell.hyperlink) for cell in cells] == [(text, "s", None)] * 2

@@ -23,6 +23,8 @@ def test_each_stored_table_has_just_the_described_columns(made):
 def test_the_answers_of_commands_are_described(made, tmp_path):
     (tmp_path / "labels.csv").write_text("page,label\nprint/*,a\n*x & *,b\n")
     labels, comparison = tmp_path / "labels.csv", marks.compare(made)
+    x0, y0, x1, y1 = made.page(MARKUP).initials.loc[0, ["x0", "y0", "x1", "y1"]]
+    crop = made.page(MARKUP).grey[y0:y1, x0:x1]
     answers = {
         "hands search": hands.search(made, 1),
         "hands identify": hands.identify(made, labels),
@@ -32,6 +34,8 @@ def test_the_answers_of_commands_are_described(made, tmp_path):
         "marks compare": comparison.ranges,
         "marks attribute": marks.attribute(made, made).table,
         "initials search": initials.search(made, 1, by="block"),
+        "initials compare": initials.compare(crop, crop).differences,
+        "initials evaluate": pd.DataFrame(initials.evaluate(made, labels=labels)["measures"]),
         "initials cluster": initials.cluster(made).table,
     }
     for command, table in answers.items():

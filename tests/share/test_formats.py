@@ -68,6 +68,13 @@ def test_page_xml_validates_and_serves_as_zones(made, tmp_path, page_schema):
         np.testing.assert_array_equal(boxes, page.table(table)[CORNERS])
 
 
+def test_exported_initials_come_back_as_zones(made, run, tmp_path):
+    gpustroke.export(made, "page-xml", tmp_path / "zones", tables="initials")
+    again = run(made.record(MARKUP).source, analyses="initials", zones=tmp_path / "zones").store
+    assert "zones" in again.record(MARKUP).inputs
+    np.testing.assert_allclose(again.table("initials")[CORNERS], made.page(MARKUP).initials[CORNERS], atol=1)
+
+
 def test_names_and_labels_stay_text(made, tmp_path):
     for kind in ("svg", "page-xml", "iiif"):
         gpustroke.export(made, kind, tmp_path)
@@ -179,6 +186,7 @@ def test_a_page_without_strokes_is_exported(made, run, tmp_path, page_schema, an
     ("arguments", "cause"),
     [
         (["svg", "--tables", "stroke"], "The tables with places are"),
+        (["pagexml"], "iiif, page-xml"),
         (["ink", "--tables", "strokes"], "not for ink"),
         (["iiif", "--base-url", "example.org"], "such as https://"),
         (["svg", "--base-url", "https://example.org"], "applies to iiif"),

@@ -82,7 +82,7 @@ class _Draft:
             self._attempt(given["hand"], hands.hands, parts["Hands"], labels, self.device)
         for name, write in (("Strokes", strokes.strokes), ("Marks", finds.marks), ("Initials", finds.initials)):
             if subject.having(name.lower()):
-                write(parts[name], subject)
+                self._attempt(None, write, parts[name])
         if pictured:
             collection.pictures(parts["Pages"], subject, pictured)
         methods.methods(parts["Methods"], subject, facts)
