@@ -50,13 +50,16 @@ def page(scratch):
 
 
 def huge(scratch):
-    text = cv2.imread(str(LARGEST))[:5000, :4000]
-    cv2.imwrite(scratch / "huge.jpg", np.tile(text, (4, 5, 1)))
-    seconds, _, worker = analyze(scratch / "huge.jpg", scratch / "store", "--workers", "2")
-    rows = gpustroke.status(scratch / "store").rows
-    print(
-        f"400 MP of text in colour: {seconds:.0f} s, {worker:.2f} GB in the largest worker, {rows['endings']:,} endings"
-    )
+    text = cv2.imread(str(LARGEST))[500:4500, 1200:3700]
+    cv2.imwrite(scratch / "huge.jpg", np.tile(text, (5, 8, 1)))
+    grid = np.full((20000, 20000), 225, np.uint8)
+    for offset in range(9):
+        grid[200 + offset : -100 : 400, 100:-100] = grid[100:-100, 200 + offset : -100 : 400] = 30
+    cv2.imwrite(scratch / "grid.png", grid)
+    for name, what in (("huge.jpg", "dense text in colour"), ("grid.png", "one connected grid")):
+        seconds, _, worker = analyze(scratch / name, scratch / f"{name}.store", "--workers", "2")
+        knots = gpustroke.status(scratch / f"{name}.store").rows["knots"]
+        print(f"400 MP of {what}: {seconds:.0f} s, {worker:.2f} GB in the largest worker, {knots:,} knots")
 
 
 def many(scratch):

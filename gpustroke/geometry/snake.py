@@ -15,6 +15,7 @@ from gpustroke.records import Curves
 
 _WEAKEST_EDGE = 8
 _BAND_ROWS = 256
+_LONGEST_WHOLE, _PIECE = 20_000, 256  # points
 
 
 def refine_contours(contours: Curves, ink: Ink, settings: SnakeSettings) -> Curves:
@@ -28,7 +29,37 @@ def refine_contours(contours: Curves, ink: Ink, settings: SnakeSettings) -> Curv
         return contours
     if kernels.takes(ink.darkness):
         return contours.with_points(_refine(contours, ink, (0, 0), settings))
-    # On the CPU the field is computed band by band, which keeps it in the cache and passes the margins over.
+    if contours.counts.max() <= _LONGEST_WHOLE:
+        return contours.with_points(_refine_by_bands(contours, ink, settings))
+    pieces, sources, is_own = _pieces(contours, 2 * settings.iterations)
+    refined = np.empty_like(contours.points)
+    refined[sources[is_own]] = _refine_by_bands(pieces, ink, settings)[is_own]
+    return contours.with_points(refined)
+
+
+def _pieces(contours: Curves, overlap: int) -> tuple[Curves, np.ndarray, np.ndarray]:
+    """Cut very long contours, each of which would need the field of the whole image at once.
+
+    A step reaches two points, so with this overlap a piece's own points move as on the whole contour. Also returns
+    where each point comes from, and whether it is the piece's own.
+    """
+    is_long = contours.counts > _LONGEST_WHOLE
+    numbers = np.where(is_long, -(-contours.counts // _PIECE), 1)
+    owners = np.repeat(np.arange(len(contours)), numbers)
+    starts = (np.arange(len(owners)) - np.repeat(np.cumsum(numbers) - numbers, numbers)) * _PIECE
+    totals, margins = contours.counts[owners], overlap * is_long[owners]
+    counts = np.where(is_long[owners], np.minimum(totals - starts, _PIECE), totals)
+    order = np.argsort(contours.points[contours.offsets[owners] + starts, 1], kind="stable")
+    owners, starts, totals, margins, counts = (values[order] for values in (owners, starts, totals, margins, counts))
+    shape = Curves.from_counts(np.empty(0), counts + 2 * margins)
+    piece = shape.curve_of_point
+    places = np.arange(len(piece)) - (shape.offsets[:-1] + margins)[piece]
+    sources = contours.offsets[owners][piece] + (starts[piece] + places) % totals[piece]
+    return shape.with_points(contours.points[sources]), sources, (places >= 0) & (places < counts[piece])
+
+
+def _refine_by_bands(contours: Curves, ink: Ink, settings: SnakeSettings) -> np.ndarray:
+    """On the CPU the field is computed band by band, which keeps it in the cache and passes the margins over."""
     margin, refined = int(ink.stroke_width + settings.reach + settings.gvf_iterations) + 6, []
     for first, stop in _bands(contours):
         offsets = contours.offsets[first : stop + 1]
@@ -38,7 +69,7 @@ def refine_contours(contours: Curves, ink: Ink, settings: SnakeSettings) -> Curv
         refined.append(
             _refine(band, replace(ink, darkness=ink.darkness[top:bottom, left:right]), (left, top), settings)
         )
-    return contours.with_points(np.concatenate(refined))
+    return np.concatenate(refined)
 
 
 def _bands(contours: Curves) -> Iterator[tuple[int, int]]:

@@ -13,7 +13,7 @@ from gpustroke.imaging.components import Components
 from gpustroke.imaging.edges import edge_strength
 from gpustroke.imaging.hues import redness
 from gpustroke.imaging.page_area import lies_on_page
-from gpustroke.imaging.strips import by_strips
+from gpustroke.imaging.strips import by_strips, strips
 from gpustroke.imaging.survey import Survey, survey
 from gpustroke.imaging.writing import Looks, is_writing
 from gpustroke.records import Scan
@@ -97,6 +97,7 @@ def _flatten(grey: Array, measured: Survey) -> _Flattened:
         return filters.ratio(smoothed[rows], filters.enlarge(under, factor, smoothed[rows].shape))
 
     lightness = by_strips(lightness_of, grey.shape, factor)
+    smoothed = None  # a large image's memory is needed again
     level, noise = papers.paper_lightness(lightness, paper, factor, measured.paper)
     contrast = 255 * measured.contrast / max(measured.paper, 1)
     return _Flattened(filters.look_up(lightness, level - _LEVELS), noise, contrast, reduced, factor)
@@ -123,7 +124,7 @@ def _adaptive_ink(grey: Array, settings: InkSettings, within: Within | None, sca
     else:
         on_page = lies_on_page(marks, flat.reduced, flat.factor, width) if settings.find_page else marks.areas > 0
     hues = redness(marks, scan, width) if scan else np.zeros(marks.count)
-    looks = Looks(marks.summarize(ink.darkness)[1], marks.summarize(ink.edges)[1], hues, on_page)
+    looks = Looks(marks.summarize(ink.darkness)[1], _steepest(marks, ink.darkness), hues, on_page)
     kept = is_writing(marks, looks, width, flat.noise, settings)
     marks.paint(ink.mask, ~kept, False)
 
@@ -135,6 +136,18 @@ def _adaptive_ink(grey: Array, settings: InkSettings, within: Within | None, sca
     # Where ink has flaked or skipped all over, a pore is no letter's eye.
     gaps.paint(ink.mask, hole_sizes < max(settings.min_hole, _PORE * (pinholes > _FLAKY)), True)
     return ink, pores
+
+
+def _steepest(marks: Components, darkness: Array) -> np.ndarray:
+    """The strongest edge in each mark, without an edge map of the whole image."""
+    steepest = np.zeros(marks.count, np.int32)
+    for top, bottom in strips(marks.shape):
+        first, (start, stop) = max(0, top - 1), np.searchsorted(marks.runs[:, 0], [top, bottom])
+        part = replace(
+            marks, runs=marks.runs[start:stop] - np.array([first, 0, 0], np.int32), labels=marks.labels[start:stop]
+        )
+        steepest = np.maximum(steepest, part.summarize(edge_strength(darkness[first : bottom + 1]))[1])
+    return steepest
 
 
 def _peak_radius(width: float) -> int:

@@ -17,7 +17,7 @@ from gpustroke.records import Scan
 
 SIMULATED_KEY = "gpustroke-simulated"  # a PNG text entry
 _PREVIEW_SIDE = 1024
-_PIXELS_A_STEP = 1 << 18
+_PIXELS_A_STEP, _LARGE = 1 << 18, 100_000_000
 _LEAST_DPI = 100  # below this, a file's resolution is a placeholder such as 72
 _JPEG2000_START, _JPEG2000_DEPTH = b"\xff\x4f\xff\x51", 42  # the SOC and SIZ markers, and from there to Ssiz
 
@@ -66,6 +66,9 @@ def read_scan(file: IO[bytes], frame: int = 0, keep_colour: bool = False, band: 
         dpi, is_simulated = float(image.info.get("dpi", (0,))[0]), SIMULATED_KEY in image.info
         if image.format == "JPEG2000" and image.mode in ("RGB", "RGBA") and (deep := _deep_jpeg2000(file)):
             return scan_of(deep, dpi, keep_colour, band)
+        if image.width * image.height > _LARGE:
+            # The C library keeps Pillow's usual 16 MB blocks when they are freed; blocks of this size go back.
+            Image.core.set_block_size(64 << 20)
         image.load()
         ImageOps.exif_transpose(image, in_place=True)
         if image.mode.startswith(("I", "F")):

@@ -14,6 +14,8 @@ import pyarrow.parquet as pq
 
 from gpustroke.records import Columns, Curves
 
+_ROWS_A_GROUP = 10_000  # bounds the writer's buffers on a very large page
+
 
 def encode_table(columns: Columns) -> pa.Buffer:
     arrays = [_to_arrow(column) for column in columns.values()]
@@ -22,7 +24,13 @@ def encode_table(columns: Columns) -> pa.Buffer:
         for (name, column), array in zip(columns.items(), arrays, strict=True)
     ]
     # Measured floats have no repeats for a dictionary to find, and little for a compressor.
-    options = {"compression": "none", "use_dictionary": False, "write_statistics": False, "write_page_checksum": True}
+    options: dict[str, object] = {
+        "compression": "none",
+        "use_dictionary": False,
+        "write_statistics": False,
+        "write_page_checksum": True,
+    }
+    options["row_group_size"] = _ROWS_A_GROUP
     pq.write_table(pa.table(arrays, schema=pa.schema(fields)), sink := pa.BufferOutputStream(), **options)
     return sink.getvalue()
 

@@ -40,7 +40,11 @@ def plan_tiles(formations: Components, stroke_width: float, settings: Settings) 
     seeds = formations.runs[np.unique(formations.labels, return_index=True)[1]][:, [1, 0]]
     squares = (boxes[:, :2] + boxes[:, 2:]) // (2 * side) @ [1, formations.shape[1]]
     # A formation that is larger than a square goes alone, so that it does not widen the others' window.
-    groups = np.where((boxes[:, 2:] - boxes[:, :2]).max(axis=1) > side, -1 - np.arange(len(boxes)), squares)
+    # Where such windows would cover the image more than once, those formations share one.
+    sizes = boxes[:, 2:] - boxes[:, :2] + 2 * margin
+    is_large = sizes.max(axis=1) > side + 2 * margin
+    go_alone = sizes[is_large].prod(axis=1).sum() <= np.prod(formations.shape)
+    groups = np.where(is_large, -1 - go_alone * np.arange(len(boxes)), squares)
     order, tiles = np.argsort(groups, kind="stable"), []
     for members in np.split(order, np.flatnonzero(np.diff(groups[order])) + 1):
         left, top = np.maximum(boxes[members, :2].min(axis=0) - margin, 0).tolist()

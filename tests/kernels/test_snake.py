@@ -49,3 +49,12 @@ def test_whole_page_is_the_same_through_the_kernels(request, other):
     request.getfixturevalue("emulated") if other == "emulated" else require_gpu()
     assert len(on_cpu.endings) == 12
     assert differences(on_cpu, analyze(image, device="cuda" if other == "cuda" else "cpu")) == []
+
+
+def test_a_long_contour_moves_in_pieces_as_it_does_whole(monkeypatch):
+    mask = blobs((700, 90), size=4)
+    ink = Ink(mask=mask, darkness=ndimage.gaussian_filter(mask * 200.0, 1).astype(np.uint8), stroke_width=6)
+    whole = refine_contours(contours_of(mask), ink, SETTINGS)
+    monkeypatch.setattr("gpustroke.geometry.snake._LONGEST_WHOLE", 300)
+    assert whole.counts.max() > 600
+    np.testing.assert_array_equal(refine_contours(contours_of(mask), ink, SETTINGS).points, whole.points)
