@@ -1,24 +1,16 @@
 import json
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from gpustroke.cli import options
+from gpustroke.cli.output_checks import check_table, plot_name
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
 _LINES_SHOWN = 20
-_PICTURES = (".png", ".pdf", ".svg")
-
-
-def _picture_name(context: click.Context, parameter: click.Parameter, path: str | None) -> str | None:
-    if path and Path(path).suffix.lower() not in _PICTURES:
-        raise click.BadParameter(f"a picture's name ends in {', '.join(_PICTURES)}; got {path}")
-    return path
-
 
 _method = click.option(
     "--method",
@@ -28,7 +20,7 @@ _method = click.option(
 _threshold = click.option(
     "--threshold", default=0.5, show_default=True, help="The chance from which pages count as one hand."
 )
-_plot = click.option("--plot", metavar="PICTURE", callback=_picture_name, help="Draw it, as .png, .pdf or .svg.")
+_plot = click.option("--plot", metavar="PICTURE", callback=plot_name, help="Draw it, as .png, .pdf or .svg.")
 
 
 @click.group("hands")
@@ -53,7 +45,9 @@ def search(output: str | None, **choices: Any) -> None:
     """
     from gpustroke.collection import hands
 
-    options.answer(hands.search(**choices), output)
+    check_table(output)
+    table = hands.search(**choices)
+    options.answer(table, output, "The store has no other page with enough writing." if table.empty else None)
 
 
 @command.command()
@@ -69,6 +63,7 @@ def identify(output: str | None, **choices: Any) -> None:
     """
     from gpustroke.collection import hands
 
+    check_table(output, choices["labels"])
     table = hands.identify(**choices)
     asked = table[~table["given"] & table["note"].isna()]
     heading = f"{table['given'].sum():,} pages were labelled. Of the {len(asked):,} others:"
@@ -87,6 +82,7 @@ def cluster(output: str | None, **choices: Any) -> None:
     """
     from gpustroke.collection import hands
 
+    check_table(output)
     table = hands.cluster(**choices)
     heading = f"Hands: {table['label'].nunique():,}. Pages: {table['label'].count():,}."
     options.answer(table, output, _summary(table, heading, _counts(table)))
@@ -106,6 +102,7 @@ def segment(plot: str | None, output: str | None, **choices: Any) -> None:
     """
     from gpustroke.collection import hands
 
+    check_table(output)
     table = hands.segment(**choices)
     lines = [f"{row.page}: {row.label} ({row.change_chance:.0%})" for row in table[table["change"]].itertuples()]
     heading = f"Hands: {table['label'].nunique():,}. Pages: {table['label'].count():,}. Changes: {len(lines):,}."
@@ -148,6 +145,7 @@ def compare(plot: str | None, output: str | None, **choices: Any) -> None:
     """
     from gpustroke.collection import hands
 
+    check_table(output)
     evidence = hands.compare(**choices)
     options.answer(evidence.table, output, str(evidence))
     if plot:
@@ -157,7 +155,7 @@ def compare(plot: str | None, output: str | None, **choices: Any) -> None:
 @command.command()
 @options.store
 @click.argument("pages", nargs=-1, required=True, metavar="PAGE...")
-@click.option("-o", "--output", required=True, metavar="PICTURE", callback=_picture_name)
+@click.option("-o", "--output", required=True, metavar="PICTURE", callback=plot_name)
 def zipf(store: str, pages: tuple[str, ...], output: str) -> None:
     """Plot the co-occurrence matrices and Zipf curves of pages analyzed with --config thesis.
 
@@ -196,8 +194,7 @@ def _score_table(figures: dict[str, Any]) -> str:
 
 
 def _save(figure: "Figure", path: str) -> None:
-    from gpustroke.io.table_files import replacing
+    from gpustroke.io.plot_files import write_plot
 
-    with replacing(Path(path)) as partial:
-        figure.savefig(partial, format=Path(path).suffix[1:].lower(), dpi=130)
+    write_plot(figure, path)
     click.echo(f"Wrote {path}")

@@ -1,13 +1,13 @@
 import json
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import click
 
 from gpustroke.cli import options
+from gpustroke.cli.output_checks import check_table, plot_name
 
-_pages = click.option("--pages", multiple=True, metavar="GLOB", help="Only these pages. May be given again.")
+_pages = click.option("--pages", multiple=True, metavar="FOLDER|GLOB", help="Only these pages. May be given again.")
 _RECIPE = (
     click.option(
         "--grouping",
@@ -47,17 +47,6 @@ def _recipe(function: Callable[..., None]) -> Callable[..., None]:
     return function
 
 
-def _ending_in(*suffixes: str) -> Callable[[click.Context, click.Parameter, str | None], str | None]:
-    """Refuses a wrong file name before the work and not after it."""
-
-    def check(context: click.Context, parameter: click.Parameter, path: str | None) -> str | None:
-        if path is not None and Path(path).suffix.lower() not in suffixes:
-            raise click.BadParameter(f"the name must end in {', '.join(suffixes)}.")
-        return path
-
-    return check
-
-
 @click.group("tools")
 def command() -> None:
     """Tell which tool made each stroke."""
@@ -93,17 +82,11 @@ def train(store: str, labels: str, output: str, pages: tuple[str, ...], **choice
 @click.option("--folds", type=click.IntRange(2), help="Else one for each of up to ten groups, and five for more.")
 @click.option("--leave-one-out", is_flag=True, help="A fold for each group, or for each of what --split names.")
 @click.option("--shuffle", is_flag=True, help="Shuffle the labels by page: a control that should score at chance.")
-@click.option(
-    "--plot",
-    metavar="FILE",
-    callback=_ending_in(".png", ".pdf", ".svg"),
-    help="Draw the confusion matrix as .png, .pdf or .svg.",
-)
+@click.option("--plot", metavar="FILE", callback=plot_name, help="Draw the confusion matrix as .png, .pdf or .svg.")
 @click.option(
     "-o",
     "--output",
     metavar="FILE",
-    callback=_ending_in(".csv", ".parquet", ".xlsx"),
     help="Write the held-out endings, the least certain first, as .csv, .parquet or .xlsx.",
 )
 @options.as_json
@@ -119,8 +102,7 @@ def evaluate(
     from gpustroke.io.table_files import write_table
     from gpustroke.tools.summaries import describe_evaluation
 
-    if output and Path(output).resolve() == Path(labels).resolve():
-        raise click.UsageError("-o names the labels file, which would be overwritten.")
+    check_table(output, labels)
     evaluation = tools.evaluate(store, labels, pages=pages or None, progress=True, **choices)
     click.echo(json.dumps(evaluation.figures) if as_json else describe_evaluation(evaluation))
     if plot:
@@ -150,6 +132,7 @@ def predict(
     from gpustroke.collection import tools
     from gpustroke.tools.summaries import describe_predictions
 
+    check_table(output)
     loaded = tools.load_model(model, device)
     table = tools.predict(store, loaded, per=per, pages=pages or None)
     options.answer(table, output, describe_predictions(table, per, loaded))

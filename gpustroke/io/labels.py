@@ -28,6 +28,11 @@ class LabelRow:
     box: tuple[float, ...] | None
     cells: Mapping[str, str]
 
+    @property
+    def is_known(self) -> bool:
+        """Whether it names a class, which neither an empty label nor `unknown` does."""
+        return _spelling(self.label) not in ("", "unknown")
+
 
 @dataclass(frozen=True)
 class Labels:
@@ -44,6 +49,11 @@ class Labels:
     def group_of(self, page: str) -> str:
         """The last group that a row without a box gives, else the page."""
         return next((row.group for row in reversed(self.by_page.get(page, [])) if row.group and not row.box), page)
+
+    def cell_of(self, page: str, column: str) -> str:
+        """The last value that a row without a box gives in this column, or an empty text."""
+        cells = (row.cells.get(column, "") for row in reversed(self.by_page.get(page, [])) if not row.box)
+        return next(filter(None, cells), "")
 
     def at(self, page: str, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The label and the group of each point. The label is "" where there is none; the group is else the page."""
@@ -66,7 +76,7 @@ def read_label_rows(path: str | PathLike[str], required: Iterable[str] = ("page"
     rows = []
     for line, cells in read_rows(path, list(required)):
         label, group = (
-            spellings.setdefault((column, _folded(cells.get(column, "")).removesuffix(".")), cells.get(column, ""))
+            spellings.setdefault((column, _spelling(cells.get(column, ""))), cells.get(column, ""))
             for column in ("label", "group")
         )
         rows.append(LabelRow(line, cells["page"], label, group, _box(f"{path}, line {line}", cells), cells))
@@ -103,6 +113,17 @@ def match_rows(rows: Iterable[LabelRow], pages: Iterable[str]) -> Labels:
         if not found:
             unmatched.append(row)
     return Labels(dict(by_page), unmatched)
+
+
+def match_pages(pattern: str, pages: Iterable[str]) -> set[str]:
+    """The pages in the folder of that name, or else those that it would match in a labels file."""
+    pages, folder = list(pages), _folded(pattern).removeprefix("./").rstrip("/") + "/"
+    inside = {page for page in pages if _folded(page).startswith(folder)}
+    return inside or set(match_rows([LabelRow(0, pattern, "", "", None, {})], pages).by_page)
+
+
+def _spelling(label: str) -> str:
+    return _folded(label).removesuffix(".")
 
 
 def _folded(name: str) -> str:

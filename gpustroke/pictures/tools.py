@@ -29,6 +29,7 @@ _PALETTE = (
 )
 _UNKNOWN: Colour = (110, 110, 110)
 _LEAST_LEGEND_WIDTH = 560
+_OPACITY = 0.85
 
 
 def tool_colours(classes: Sequence[str]) -> dict[str, Colour]:
@@ -50,15 +51,16 @@ def draw_tools(
 ) -> None:
     """Tint each stroke, and put a dot on each ending, in the colour of its `label`.
 
-    `regions` has the stroke of each pixel, or -1. `strokes` has a row for each, with its `opacity`.
+    `regions` has the stroke of each pixel, or -1. `strokes` has a row for each, with its `strength` up to 1.
     """
     pixels, inked = picture.reshape(-1, 3), np.flatnonzero(regions >= 0)
     owners = regions.ravel()[inked]
     tints = np.array(list(colours.values()), np.float32)[
         strokes["label"].map({n: i for i, n in enumerate(colours)}).to_numpy(int)
     ]
-    opacity = strokes["opacity"].to_numpy(np.float32)[owners, None]
-    pixels[inked] = pixels[inked] * (1 - opacity) + tints[owners] * opacity
+    # Mixed with white, since more of the ink showing through would pass for the grey of `unknown`.
+    tints = 255 - (255 - tints) * strokes["strength"].to_numpy(np.float32)[:, None]
+    pixels[inked] = pixels[inked] * (1 - _OPACITY) + tints[owners] * _OPACITY
     draw_dots(picture, endings["x"].to_numpy(), endings["y"].to_numpy(), (255, 255, 255), dot + max(2, dot // 3))
     for label, rows in endings.groupby("label"):
         draw_dots(picture, rows["x"].to_numpy(), rows["y"].to_numpy(), colours[str(label)], dot)

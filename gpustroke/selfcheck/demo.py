@@ -7,7 +7,9 @@ from pathlib import Path
 from gpustroke.collection import tools
 from gpustroke.collection.run import analyze_collection
 from gpustroke.collection.synth import synthesize
+from gpustroke.errors import UsageError
 from gpustroke.io.exports import export
+from gpustroke.io.store_writer import create_store
 from gpustroke.io.table_files import write_table
 from gpustroke.synthetic.tool_sheets import DRAWING
 from gpustroke.tools.summaries import SIMULATED_NOTE, headline
@@ -19,6 +21,7 @@ def demo(store: str | PathLike[str] = "demo.store", progress: bool = False) -> P
     """Draw sheets, analyze them, train, predict and write pictures. Returns the folder beside the store."""
     folder = Path(f"{Path(store)}-files")
     sheets, labels = folder / "sheets", folder / "sheets" / "labels.csv"
+    _refuse_other_pages(store, sheets)
     log.info("Drew %d simulated sheets with nine tools.", synthesize("tools", sheets, count=3))
     log.info("Analyzed: %s.", analyze_collection(sheets / "images", store, progress=progress))
     export(store, "overlay", folder / "pictures")
@@ -32,3 +35,10 @@ def demo(store: str | PathLike[str] = "demo.store", progress: bool = False) -> P
     tools.write_tool_maps(store, model, folder / "maps", pages=DRAWING)
     log.info("Named the tools in a drawing that the model had not seen. %s", SIMULATED_NOTE)
     return folder
+
+
+def _refuse_other_pages(store: str | PathLike[str], sheets: Path) -> None:
+    """Simulated sheets, once in a store of real scans, would join every later search and count."""
+    for record in create_store(store).records():
+        if not record.simulated and not Path(record.source).resolve().is_relative_to(sheets.resolve()):
+            raise UsageError(f"{store} holds other pages, such as {record.page}. Choose a new store with -o.")

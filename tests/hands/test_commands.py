@@ -79,6 +79,7 @@ def test_an_outside_image_finds_its_scribe(store, folder):
     cv2.imwritemulti(str(folder / "two.tif"), [SCRIBES[name].write(8) for name in ("anna", "cuno")])
     for query in (folder / "outside.png", folder / "two.tif#2", cv2.imread(str(folder / "outside.png"))):
         assert set(hands.search(store, 3, query)["match_page"].map(WRITER_OF)) == {"cuno"}
+    assert "two.tif#1" in run("search", store, "--query", folder / "two.tif", code=2).output
 
 
 def test_an_unlabelled_scribe_is_unknown(store, tmp_path):
@@ -116,6 +117,33 @@ def test_scores_come_by_period_and_beside_the_baseline(store, folder):
 def test_pages_of_one_group_do_not_find_each_other(store, tmp_path):
     (tmp_path / "l.csv").write_text("page,label,group\nms/f[0-2].png,anna,a\nms/f1?.png,anna,b\nms/f[7-9].png,cuno,c\n")
     assert hands.evaluate(store, tmp_path / "l.csv")["queries"] == 5
+
+
+def test_a_later_row_keeps_the_group_and_the_period_of_earlier_ones(store, tmp_path):
+    rows = ["ms/*,,b,late", "ms/f[0-2].png,,a,early", "ms/f[0-2].png,anna", "ms/f1?.png,anna", "ms/f[7-9].png,cuno"]
+    (tmp_path / "l.csv").write_text("\n".join(["page,label,group,period", *rows, "ms/f[46].png,Unknown."]))
+    figures = hands.evaluate(store, tmp_path / "l.csv", "period")
+    assert (figures["hands"], figures["queries"]) == (2, 5)
+    assert {period: row["queries"] for period, row in figures["by"].items()} == {"early": 3, "late": 2}
+
+
+def test_a_page_named_by_its_scan_does_not_match_itself(store, folder):
+    by_path, by_name = (hands.search(store, 99, query) for query in (folder / "scans/ms/f7.png", "ms/f7.png"))
+    pd.testing.assert_frame_equal(by_path, by_name)
+
+
+def test_an_outside_image_is_not_taken_for_its_namesake(folder, tmp_path):
+    store = analyze(folder / "outside.png", tmp_path / "one")
+    cv2.imwrite(str(tmp_path / "outside.png"), SCRIBES["anna"].write(3))
+    found = hands.search(store, query=tmp_path / "outside.png")
+    assert found[["query_page", "match_page"]].to_numpy().tolist() == [[str(tmp_path / "outside.png"), "outside.png"]]
+    assert "no other page" in run("search", store.folder.url).output
+
+
+def test_the_answer_never_overwrites_the_labels(store, folder, tmp_path):
+    copy = shutil.copy(folder / "all.csv", tmp_path)
+    assert "overwritten" in run("identify", store, "--labels", copy, "-o", copy, code=2).output
+    assert (tmp_path / "all.csv").read_bytes() == (folder / "all.csv").read_bytes()
 
 
 def test_evidence_names_what_differs(store, folder, tmp_path):
@@ -180,6 +208,7 @@ def test_a_store_of_one_page_answers(folder, tmp_path):
         (["search", "--top", 0], "at least one"),
         (["search", "--method", "zipf"], "--config thesis"),
         (["cluster", "--threshold", 50], "between 0 and 1"),
+        (["cluster", "-o", "groups.txt"], "-o must name"),
         (["segment", "--pages", "other"], "No page"),
         (["segment", "--plot", "plot.csv"], ".png"),
         (["zipf", "ms/f0.png", "-o", "z.png"], "--config thesis"),

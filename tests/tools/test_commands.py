@@ -68,6 +68,13 @@ def test_a_model_file_records_what_it_learned_from(store, model):
     assert counts == endings[endings["page"].str.contains("/")].groupby("page").size().to_dict()
 
 
+def test_a_failed_page_is_named_and_not_passed_over(workshop, model, tmp_path):
+    (tmp_path / "torn.png").write_text("no image")
+    analyze_collection([workshop / "images" / "cut.png", tmp_path / "torn.png"], tmp_path / "store", workers=1)
+    result = run("predict", tmp_path / "store", "--model", model, "--per", "page")
+    assert "torn.png" in result.stderr and "cut.png" in result.stdout
+
+
 def test_a_store_measured_in_another_way_is_refused(workshop, model, tmp_path):
     overrides = {"endings.min_length": 2, "ink.find_page": False}
     analyze_collection(workshop / "images" / "cut.png", tmp_path / "other", overrides=overrides, workers=1)

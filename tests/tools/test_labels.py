@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gpustroke.errors import UsageError
-from gpustroke.io.labels import read_labels
+from gpustroke.io.labels import match_pages, read_labels
 from gpustroke.io.table_files import write_table
 
 PAGES = ["a/1.png", "a/2.png", "b/Rötel.tif", "scan[1].png"]
@@ -86,3 +86,12 @@ def test_a_file_that_cannot_be_understood_says_why(content, message, tmp_path):
 def test_an_exported_table_reads_back_as_labels(tmp_path, label, suffix):
     write_table(pd.DataFrame({"page": ["a/1.png"], "label": [label]}), tmp_path / f"labels{suffix}")
     assert by_page(tmp_path / f"labels{suffix}") == {"a/1.png": label}
+
+
+@pytest.mark.parametrize(
+    ("pattern", "expected"),
+    [("ms1", [0]), ("./MS1/", [0]), ("ms1\\1r.tif", [0]), ("ms1*", [0, 1]), ("ms [2]", [2]), ("ms", [])],
+)
+def test_pages_are_chosen_by_folder_name_or_glob(pattern, expected):
+    pages = ["ms1/1r.tif", "ms12/1r.tif", "ms [2]/1r.tif"]
+    assert match_pages(pattern, pages) == {pages[number] for number in expected}

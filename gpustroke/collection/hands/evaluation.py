@@ -11,7 +11,7 @@ from gpustroke.backend.devices import choose_device
 from gpustroke.collection.hands.index import TOO_LITTLE, open_index
 from gpustroke.collection.hands.scribes import labelled_pages
 from gpustroke.errors import UsageError
-from gpustroke.io.labels import LabelRow
+from gpustroke.io.labels import Labels
 from gpustroke.io.names import natural_key
 from gpustroke.io.store import StoreLike
 from gpustroke.learning.retrieval import Metric, distance_blocks, rank_matches, retrieval_scores
@@ -31,16 +31,15 @@ def evaluate(
     both under `by` for each value of that column of the labels.
     """
     index = open_index(store, device)
-    method, rows, kind = index.choose_method(method), labelled_pages(index, labels), choose_device(device).kind
-    values = _cells(list(rows.values()), by) if by else np.array([], str)
-    hands = np.array([row.label for row in rows.values()])
-    groups = np.unique([f"group {row.group}" if row.group else str(n) for n, row in rows.items()], return_inverse=True)[
-        1
-    ]
+    method, kind = index.choose_method(method), choose_device(device).kind
+    named, file = labelled_pages(index, labels)
+    pages, hands = index.pages[list(named)].tolist(), np.array(list(named.values()))
+    values = _cells(file, pages, by) if by else np.array([], str)
+    groups = np.unique([file.group_of(page) for page in pages], return_inverse=True)[1]
 
     def rank(name: str) -> np.ndarray:
         items, metric = index.ranking(name)
-        return np.stack(rank_matches(_across_groups(to_device(items[list(rows)], kind), metric, groups), hands))
+        return np.stack(rank_matches(_across_groups(to_device(items[list(named)], kind), metric, groups), hands))
 
     found, baseline = rank(method), rank("colour")
 
@@ -52,7 +51,7 @@ def evaluate(
     index.report_left_out()
     return {
         "method": method,
-        "pages": len(rows),
+        "pages": len(named),
         "hands": len(set(hands)),
         "too_little_writing": [page for page, reason in index.left_out.items() if reason == TOO_LITTLE],
         **scores(slice(None)),
@@ -60,13 +59,14 @@ def evaluate(
     }
 
 
-def _cells(rows: list[LabelRow], column: str) -> np.ndarray:
+def _cells(labels: Labels, pages: list[str], column: str) -> np.ndarray:
     """Values that differ only in letter case are one."""
     name = column.strip().casefold()
     spellings: dict[str, str] = {}
-    if name not in rows[0].cells:
-        raise UsageError(f"The labels have no column {column!r}; they have {', '.join(rows[0].cells)}.")
-    return np.array([spellings.setdefault(row.cells[name].casefold(), row.cells[name]) for row in rows])
+    if name not in (columns := labels.by_page[pages[0]][0].cells):
+        raise UsageError(f"The labels have no column {column!r}; they have {', '.join(columns)}.")
+    cells = (labels.cell_of(page, name) for page in pages)
+    return np.array([spellings.setdefault(cell.casefold(), cell) for cell in cells])
 
 
 def _across_groups(items: Array, metric: Metric, groups: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:

@@ -1,9 +1,10 @@
 """The index of a store's hands, and the ways of ranking its pages."""
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike, fspath
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -98,12 +99,23 @@ class HandIndex:
             return int(numbers[0])
         if name in self.left_out:
             raise UsageError(f"The hand of {name} cannot be compared: {self.left_out[name]}.")
-        if _is_file(name):
-            return self._analyze(name)
-        file, _, frame = name.rpartition("#")
-        if frame.isdecimal() and _is_file(file):
-            return self._analyze(file, int(frame))
-        raise UsageError(f"{name} is neither a page of the store nor an image file. {_LIST_PAGES}")
+        file, frame = _file_and_frame(name)
+        if page := self._page_made_from(file, frame):
+            return self.find(page)
+        outside = self._analyze(file, frame)
+        # Every codex has its 001r.tif, and the stored one must not seem to match itself.
+        return replace(outside, name=name) if outside.name in self.pages else outside
+
+    def _page_made_from(self, file: str, frame: int | None) -> str | None:
+        """A user may name a stored page by the path of its scan."""
+        from gpustroke.io.reading import fingerprint
+
+        path = Path(file).expanduser()
+        ending = path.name + (f"#{frame}" if frame else "")
+        for record in map(self.store.record, self.pages[np.char.endswith(self.pages, ending)].tolist()):
+            if Path(record.source).resolve() == path.resolve() and record.fingerprint == fingerprint(record.source):
+                return record.page
+        return None
 
     def _analyze(self, image: Query, frame: int | None = None) -> "Page":
         from gpustroke.collection.single import analyze
@@ -112,6 +124,19 @@ class HandIndex:
         if not page.tables["hands"]["enough_writing"][0]:
             raise UsageError(f"The hand of {page.name} cannot be compared: {TOO_LITTLE}.")
         return page
+
+
+def _file_and_frame(name: str) -> tuple[str, int | None]:
+    from gpustroke.io.reading import source_frames
+
+    if _is_file(name):
+        if (count := len(source_frames(name) or [])) > 1:
+            raise UsageError(f"{name} has {count} pages. Name one of them, such as {name}#1.")
+        return name, None
+    file, _, frame = name.rpartition("#")
+    if frame.isdecimal() and _is_file(file):
+        return file, int(frame)
+    raise UsageError(f"{name} is neither a page of the store nor an image file. {_LIST_PAGES}")
 
 
 def _is_file(location: str) -> bool:

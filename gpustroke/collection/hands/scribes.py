@@ -1,7 +1,6 @@
 """Which hand wrote each page: a named one, one of those found, or the one that goes on from the page before."""
 
 import logging
-from fnmatch import fnmatchcase
 from os import PathLike
 
 import numpy as np
@@ -13,7 +12,7 @@ from gpustroke.collection.hands.index import HandIndex, open_index
 from gpustroke.errors import UsageError
 from gpustroke.hands.grouping import cluster_pages, identify_pages, segment_pages
 from gpustroke.hands.odds import chance
-from gpustroke.io.labels import LabelRow, read_labels
+from gpustroke.io.labels import Labels, match_pages, read_labels
 from gpustroke.io.names import natural_key
 from gpustroke.io.store import StoreLike
 from gpustroke.learning.retrieval import nearest
@@ -22,18 +21,18 @@ log = logging.getLogger("gpustroke")
 UNKNOWN = "unknown"
 
 
-def labelled_pages(index: HandIndex, labels_file: str | PathLike[str]) -> dict[int, LabelRow]:
-    """By the page's number in the index. A page that is labelled `unknown` has no label."""
+def labelled_pages(index: HandIndex, labels_file: str | PathLike[str]) -> tuple[dict[int, str], Labels]:
+    """The hands by the page's number in the index, and the whole file. `unknown` is no label."""
     pages = index.pages.tolist()
     labels = read_labels(labels_file, [*pages, *index.left_out])
     for warning in labels.warnings():
         log.warning(warning)
     if any(row.box for rows in labels.by_page.values() for row in rows):
         log.warning("Hands are told page by page, so the labels with a box are not used.")
-    rows = {n: row for n, page in enumerate(pages) if (row := labels.of_page(page)) and row.label.lower() != UNKNOWN}
-    if not rows:
+    hands = {number: row.label for number, page in enumerate(pages) if (row := labels.of_page(page)) and row.is_known}
+    if not hands:
         raise UsageError(f"{labels_file} gives a label to no whole page that has enough writing.")
-    return rows
+    return hands, labels
 
 
 def identify(
@@ -44,8 +43,8 @@ def identify(
     The columns are page, label, confidence, given, nearest_label, nearest_page and note.
     """
     level, index = _level(threshold), open_index(store, device)
-    rows, kind = labelled_pages(index, labels), choose_device(device).kind
-    known, given = np.array(list(rows)), np.array([row.label for row in rows.values()], object)
+    named, kind = labelled_pages(index, labels)[0], choose_device(device).kind
+    known, given = np.array(list(named)), np.array(list(named.values()), object)
     if (method := index.choose_method(None)) == "strokes":
         profiles, hands = index.atlas.profiles, np.unique(given, return_inverse=True)[1]
         best, odds = identify_pages(profiles, profiles[known], hands, index.atlas.judge, kind)
@@ -82,16 +81,14 @@ def segment(
     The columns are page, label, confidence, change, change_chance and note. A hand that returns keeps its label.
     """
     level, index = _level(threshold), open_index(store, device)
-
-    def is_wanted(page: str) -> bool:
-        return not pages or page.startswith(f"{pages.rstrip('/')}/") or fnmatchcase(page, pages)
-
-    numbers = [number for number, page in enumerate(index.pages.tolist()) if is_wanted(page)]
+    names = [*index.pages.tolist(), *index.left_out]
+    wanted = match_pages(pages, names) if pages else set(names)
+    numbers = [number for number, page in enumerate(index.pages.tolist()) if page in wanted]
     if not numbers:
         raise UsageError(f"No page with enough writing is in or matches {pages!r}. One of them is {index.pages[0]}.")
     found, changes = segment_pages(index.atlas.profiles[numbers], index.atlas.judge, level)
     table = _with_left_out(
-        {page: reason for page, reason in index.left_out.items() if is_wanted(page)},
+        {page: reason for page, reason in index.left_out.items() if page in wanted},
         page=index.pages[numbers],
         label=_names(found.groups),
         confidence=chance(found.odds),

@@ -16,7 +16,7 @@ from gpustroke.tools.summaries import SIMULATED_NOTE
 from gpustroke.tools.votes import KEYS, ending_labels, vote, with_silent
 
 _UNIT_COLUMNS = {"stroke": ["stroke", "formation"], "formation": ["formation", "x0", "y0", "x1", "y1"]}
-_OWN_OPACITY, _BORROWED_OPACITY = 0.85, 0.4
+_BORROWED_STRENGTH = 0.5
 
 
 def predict(
@@ -31,7 +31,10 @@ def predict(
         raise UsageError(f"Tools are predicted per {', '.join(KEYS)}; not per {per!r}.")
     store = open_store(store)
     model, parts, coarse = _comparable_model(store, model, device), [], []
-    for names, samples in read_batches(store, choose_pages(store, pages), model.recipe):
+    chosen = choose_pages(store, pages)
+    if pages is None and (missing := set(store.pages()).difference(chosen)):
+        log.warning("Pages left out, with no strokes analyzed: %d, such as %s.", len(missing), min(missing))
+    for names, samples in read_batches(store, chosen, model.recipe):
         judged = (samples.table, model.classes, *model.judge(samples))
         parts.append(
             ending_labels(*judged) if per == "ending" else with_silent(vote(*judged, per), _units(store, names, per))
@@ -93,7 +96,7 @@ def tool_map(
     strokes, formations = (with_silent(vote(*judged, per), units) for per in ("stroke", "formation"))
     has_own = strokes["endings"] > 0
     strokes["label"] = strokes["label"].where(has_own, formations["label"])
-    strokes["opacity"] = np.where(has_own, _OWN_OPACITY, _BORROWED_OPACITY)
+    strokes["strength"] = np.where(has_own, 1, _BORROWED_STRENGTH)
 
     picture, colours = faded(content.grey), tool_colours(model.classes)
     dot = max(3, round(0.6 * samples.table["width_px"].median())) if len(samples) else 3

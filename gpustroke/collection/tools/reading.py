@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 
 from gpustroke.errors import UsageError
-from gpustroke.io.labels import LabelRow, Labels, match_rows, read_labels
+from gpustroke.io.labels import Labels, match_pages, read_labels
 from gpustroke.io.store import Store
 from gpustroke.records import Columns
 from gpustroke.strokes.features import landmarks
 from gpustroke.tools.groupings import regroup
-from gpustroke.tools.model import UNKNOWN, Samples
+from gpustroke.tools.model import Samples
 from gpustroke.tools.recipe import Recipe
 
 log = logging.getLogger("gpustroke")
@@ -48,16 +48,17 @@ def measuring_settings(store: Store) -> dict[str, Any]:
 
 
 def choose_pages(store: Store, wanted: Pages) -> list[str]:
-    """The pages that have endings measured, or those of them that the names or globs in `wanted` match."""
+    """The pages that have endings measured, or those of them that the names, folders or globs in `wanted` match."""
     pages = store.pages("endings")
     if wanted is None:
         return pages
     patterns = [wanted] if isinstance(wanted, str) else wanted
-    found = match_rows([LabelRow(0, pattern, "", "", None, {}) for pattern in patterns], pages)
-    if found.unmatched or not found.by_page:
-        names = ", ".join(repr(row.page) for row in found.unmatched) or "an empty list"
+    found = {pattern: match_pages(pattern, pages) for pattern in patterns}
+    if not found or not all(found.values()):
+        names = ", ".join(repr(pattern) for pattern, matches in found.items() if not matches) or "an empty list"
         raise UsageError(f"No analyzed page matches {names}. `gpustroke export STORE pages` lists them.")
-    return [page for page in pages if page in found.by_page]
+    chosen = set().union(*found.values())
+    return [page for page in pages if page in chosen]
 
 
 def read_batches(store: Store, pages: Sequence[str], recipe: Recipe) -> Iterator[tuple[list[str], Samples]]:
@@ -78,7 +79,7 @@ def read_labelled(store: Store, labels_file: Location, recipe: Recipe, grouping:
     chosen = choose_pages(store, wanted)
     _warn(labels, set(chosen if wanted is None else store.pages("endings")))
     pages = [page for page in chosen if page in labels.by_page]
-    names = {row.label for page in pages for row in labels.by_page[page] if row.label.casefold() not in ("", UNKNOWN)}
+    names = {row.label for page in pages for row in labels.by_page[page] if row.is_known}
     classes, parts, whole = regroup(names, grouping), {}, []
     for page in pages:
         columns = _read_page(store, page, recipe)

@@ -11,8 +11,8 @@ from gpustroke.backend.devices import choose_device
 from gpustroke.collection.tools.reading import Labelled, Location, Pages, log, measuring_settings, read_labelled
 from gpustroke.errors import UsageError
 from gpustroke.io.model_files import check_replaceable, read_model, write_model
+from gpustroke.io.plot_files import write_plot
 from gpustroke.io.store import StoreLike, open_store
-from gpustroke.io.table_files import replacing
 from gpustroke.tools.evaluation import Evaluation, assign_folds, cross_validate
 from gpustroke.tools.model import MOST_ENDINGS, ToolModel
 from gpustroke.tools.recipe import Recipe
@@ -20,8 +20,6 @@ from gpustroke.tools.summaries import cautions, headline
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-PLOT_FORMATS = (".png", ".pdf", ".svg")
 
 
 def train(
@@ -130,8 +128,5 @@ def confusion_plot(evaluation: Evaluation, output: Location | None = None) -> "F
     title = f"{figures['endings']:,} held-out endings, {figures['folds']} folds by {figures['split']}"
     figure = confusion_figure(evaluation.confusion, [title, headline(figures, "balanced_accuracy"), *cautions(figures)])
     if output is not None:
-        if (suffix := Path(output).suffix.lower()) not in PLOT_FORMATS:
-            raise UsageError(f"A plot is written as {', '.join(PLOT_FORMATS)}; not to {output}.")
-        with replacing(Path(output)) as partial:
-            figure.savefig(partial, format=suffix[1:], dpi=200)
+        write_plot(figure, output)
     return figure
