@@ -20,3 +20,4 @@ from .page import Page as Page
 from .selfcheck.demo import demo as demo
 from .selfcheck.doctor import doctor as doctor
 from .viewer.app import view as view
+from .viewer.report import report as report

@@ -10,7 +10,8 @@ def command(kind: str, output: str, count: int, seed: int) -> None:
     """Draw simulated sheets with their truth.
 
     KIND is endings (ten shapes), hatches, rough (strokes with rough borders), tools (nine drawing tools, in
-    strokes, letters and a drawing), marks (printed pages with readers' marks) or initials.
+    strokes, letters and a drawing), hands (pages by several scribes),
+    marks (printed pages with readers' marks) or initials.
 
     Example: gpustroke synth endings -o sheets
     """

@@ -19,10 +19,12 @@ from gpustroke.backend.arrays import to_device, to_host
 from gpustroke.backend.devices import choose_device, is_out_of_gpu_memory
 from gpustroke.collection.request import Job
 from gpustroke.errors import GpustrokeError
+from gpustroke.imaging.components import Components
 from gpustroke.imaging.ink import Ink
 from gpustroke.io import store_writer
+from gpustroke.io.names import page_folder
 from gpustroke.io.page_record import PageRecord
-from gpustroke.io.parquet import encode_table
+from gpustroke.io.parquet import decode_columns, encode_table
 from gpustroke.io.pixels import encode_array, encode_pixels
 from gpustroke.io.reading import fingerprint, read_source
 from gpustroke.io.store import Store
@@ -61,22 +63,36 @@ def analyze_page(job: Job) -> PageRecord | Tiled:
     return record
 
 
-def analyze_tile(job: Job, record: PageRecord, tile: Tile) -> Tables:
+def analyze_tile(job: Job, record: PageRecord, tile: Tile) -> dict[str, str]:
+    """Returns the file of each table. They wait in the store, as they would fill a worker's memory."""
+
     def trace(device: str) -> Tables:
-        mask, darkness = (
-            to_device(_stored(job, record, name)[tile.rows, tile.columns], device) for name in ("ink", "darkness")
-        )
-        return trace_tile(
-            tile, Ink(mask=mask.view(bool), darkness=darkness, stroke_width=tile.stroke_width), job.request.settings
-        )
+        mask, darkness = (_stored(job, record, name)[tile.rows, tile.columns] for name in ("ink", "darkness"))
+        mask, darkness = to_device(mask.view(bool), device), to_device(darkness, device)
+        return trace_tile(tile, Ink(mask=mask, darkness=darkness, stroke_width=tile.stroke_width), job.request.settings)
 
-    return _attempt(job, trace)
+    tables = _attempt(job, trace)
+    files = {table: f"{_SCRATCH}/{tile.formations[0]}-{table}.parquet" for table in tables}
+    store_writer.write_files(
+        Store(job.request.store), deepcopy(record), {files[t]: encode_table(tables[t]) for t in tables}
+    )
+    return files
 
 
-def join_page(job: Job, record: PageRecord, *parts: Tables) -> PageRecord:
+def join_page(job: Job, record: PageRecord, *tiles: dict[str, str]) -> PageRecord:
     store, record = Store(job.request.store), deepcopy(record)
+    # Dask runs a task again if its worker dies at the very end, when the tiles' files are gone.
+    if (stored := store.find_record(record.page)) and stored.analyses.keys() >= set(job.analyses):
+        return stored
 
     def finish(device: str) -> dict[str, Any]:
+        folder = page_folder(record.page)
+        traced = join_tiles(
+            [
+                {t: decode_columns(store.folder.read(f"{folder}/{file}"), None) for t, file in files.items()}
+                for files in tiles
+            ]
+        )
         if any(analysis.needs_colour for analysis in choose_analyses(job.analyses).values()):
             scan = _read(job, record)
         else:
@@ -84,12 +100,12 @@ def join_page(job: Job, record: PageRecord, *parts: Tables) -> PageRecord:
             scan = Scan(_stored(job, record, "grey")[...], preview, record.preview_factor, record.dpi)
         mask = _stored(job, record, "ink")[...].view(bool)
         work = PageWork(scan, job.request.settings, device, replace(job.guidance, masks=None).read(mask.shape))
-        return _run_analyses(job, record, work.knowing(mask=mask, traced=join_tiles(list(parts))))
+        return _run_analyses(job, record, work.knowing(mask=mask, formations=Components.of(mask), traced=traced))
 
     store_writer.write_files(store, record, _attempt(job, finish))
     record.files = {name: size for name, size in record.files.items() if not name.startswith(_SCRATCH)}
-    store_writer.remove_files(store, record, _SCRATCH)
     store_writer.write_record(store, record)
+    store_writer.remove_files(store, record, _SCRATCH)
     return record
 
 

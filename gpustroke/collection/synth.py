@@ -17,6 +17,7 @@ from gpustroke.io.table_files import write_table
 from gpustroke.synthetic.canvas import DPI, Sheet
 from gpustroke.synthetic.initials import initial_sheets
 from gpustroke.synthetic.marks import mark_sheets
+from gpustroke.synthetic.scribes import scribe_sheets
 from gpustroke.synthetic.sheets import ending_sheets, hatch_sheets, rough_sheets
 from gpustroke.synthetic.tool_sheets import tool_sheets
 
@@ -25,6 +26,7 @@ KINDS: dict[str, Callable[[np.random.Generator, int], Iterator[Sheet]]] = {
     "hatches": hatch_sheets,
     "rough": rough_sheets,
     "tools": tool_sheets,
+    "hands": scribe_sheets,
     "marks": mark_sheets,
     "initials": initial_sheets,
 }

@@ -26,10 +26,15 @@ class Components:
 
     @classmethod
     def of(cls, mask: Array, diagonals: bool = True) -> "Components":
-        stride = mask.shape[1] + 1
-        changes = [to_host(_changes(mask[top:bottom])) + top * stride for top, bottom in strips(mask.shape)]
-        runs, labels, count = _label_runs(np.concatenate(changes), stride, int(diagonals))
-        return cls(runs, labels, count, mask.shape)
+        parts = [
+            _runs(to_host(_changes(mask[top:bottom])), mask.shape[1] + 1, top) for top, bottom in strips(mask.shape)
+        ]
+        return cls._labelled(parts[0] if len(parts) == 1 else np.concatenate(parts), diagonals, mask.shape)
+
+    @classmethod
+    def _labelled(cls, runs: np.ndarray, diagonals: bool, shape: tuple[int, int]) -> "Components":
+        labels, count = _label_runs(runs, int(diagonals))
+        return cls(runs, labels, count, shape)
 
     def only(self, chosen: np.ndarray) -> "Components":
         is_kept, numbers = chosen[self.labels], np.cumsum(chosen, dtype=np.int32) - 1
@@ -39,11 +44,12 @@ class Components:
 
     def gaps(self) -> "Components":
         """The 4-connected components of all other pixels."""
-        runs, labels, count = _label_runs(_gap_changes(self.runs, *self.shape), self.shape[1] + 1, 0)
-        return Components(runs, labels, count, self.shape)
+        return self._labelled(_gap_runs(self.runs, *self.shape), False, self.shape)
 
     def total(self, per_run: np.ndarray) -> np.ndarray:
-        return np.bincount(self.labels, per_run, self.count)
+        totals = np.zeros(self.count)
+        _add_up(totals, self.labels, per_run if per_run.dtype == np.int32 else per_run.astype(float))
+        return totals
 
     def highest(self, per_run: np.ndarray) -> np.ndarray:
         return _highest(per_run.astype(np.int32, copy=False), self.labels, self.count)
@@ -104,18 +110,32 @@ def _changes(mask: Array) -> Array:
 
 
 @jit
-def _gap_changes(runs: np.ndarray, height: int, width: int) -> np.ndarray:
-    changes, count, run = np.empty(2 * (len(runs) + height), np.int64), 0, 0
+def _runs(changes: np.ndarray, stride: int, top: int) -> np.ndarray:
+    runs, row = np.empty((len(changes) // 2, 3), np.int32), 0
+    for run in range(len(runs)):
+        while changes[2 * run] >= (row + 1) * stride:
+            row += 1
+        runs[run, 0], runs[run, 1], runs[run, 2] = (
+            top + row,
+            changes[2 * run] - row * stride,
+            changes[2 * run + 1] - row * stride,
+        )
+    return runs
+
+
+@jit
+def _gap_runs(runs: np.ndarray, height: int, width: int) -> np.ndarray:
+    gaps, count, run = np.empty((len(runs) + height, 3), np.int32), 0, 0
     for row in range(height):
         start = 0
         while start < width:
             has_run = run < len(runs) and runs[run, 0] == row
             stop = runs[run, 1] if has_run else width
-            changes[count], changes[count + 1] = row * (width + 1) + start, row * (width + 1) + stop
-            count += 2 * (stop > start)
+            gaps[count, 0], gaps[count, 1], gaps[count, 2] = row, start, stop
+            count += stop > start
             start = runs[run, 2] if has_run else width
             run += has_run
-    return changes[:count]
+    return gaps[:count]
 
 
 @jit
@@ -144,22 +164,23 @@ def number_sets(parents: np.ndarray) -> int:
 
 
 @jit
-def _label_runs(changes: np.ndarray, stride: int, reach: int) -> tuple[np.ndarray, np.ndarray, int]:
-    runs = np.empty((len(changes) // 2, 3), np.int32)
-    parents = np.arange(len(runs), dtype=np.int32)
-    above = row = 0
+def _label_runs(runs: np.ndarray, reach: int) -> tuple[np.ndarray, int]:
+    parents, above = np.arange(len(runs), dtype=np.int32), 0
     for run in range(len(runs)):
-        start, stop = changes[2 * run], changes[2 * run + 1]
-        while start >= (row + 1) * stride:
-            row += 1
-        runs[run, 0], runs[run, 1], runs[run, 2] = row, start - row * stride, stop - row * stride
-        while changes[2 * above + 1] + stride + reach <= start:
+        row, start, stop = runs[run, 0] - 1, runs[run, 1] - reach, runs[run, 2] + reach
+        while runs[above, 0] < row or (runs[above, 0] == row and runs[above, 2] <= start):
             above += 1
         other = above
-        while changes[2 * other] + stride - reach < stop:
+        while runs[other, 0] == row and runs[other, 1] < stop:
             unite(parents, run, other)
             other += 1
-    return runs, parents, number_sets(parents)
+    return parents, number_sets(parents)
+
+
+@jit
+def _add_up(totals: np.ndarray, labels: np.ndarray, values: np.ndarray) -> None:
+    for run in range(len(labels)):
+        totals[labels[run]] += values[run]
 
 
 @jit
