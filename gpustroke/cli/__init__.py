@@ -6,7 +6,6 @@ A command imports what it needs only when it runs, which keeps `--help` quick.
 import logging
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 import click
@@ -35,7 +34,7 @@ class _WrongCall(click.ClickException):
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [name for name in COMMANDS if find_spec(f"gpustroke.cli.{name}")]
+        return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return import_module(f"gpustroke.cli.{cmd_name}").command if cmd_name in COMMANDS else None
