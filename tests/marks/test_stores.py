@@ -39,6 +39,7 @@ def test_cluster_finds_two_readers_or_one(books, tmp_path):
     assert "One reader" in run("cluster", books / "known.store").output
     assert marks.cluster(books / "mixed.store", labels=books / "mixed/labels.csv", reader="Bracket").readers == 1
     assert marks.cluster(books / "known.store", 3).readers == 3
+    assert "One reader" not in run("cluster", books / "mixed.store", "-k", 1).output
 
 
 def test_attribute_ranks_the_known_reader_first(books):
@@ -64,6 +65,17 @@ def test_compare_writes_plots_and_ranges(books, tmp_path):
     assert ranges.loc[("bend", "known.store"), "outside_100"] == 0
     assert ranges.loc[("tick", "mixed.store"), "outside_100"] >= (readers_of(books) == "bracket").mean()
     assert Image.open(tmp_path / "pairs-chosen.png").width > 500
+
+
+def test_compare_names_what_it_cannot_show(books, tmp_path):
+    Image.new("L", (300, 400), 240).save(tmp_path / "blank.png")
+    Image.fromarray(np.asarray(Image.open(books / "known/images" / PAGE))).save(tmp_path / "no-dpi.png")
+    for name in ("blank", "no-dpi"):
+        analyze_collection(tmp_path / f"{name}.png", tmp_path / name, analyses="marks", workers=1)
+    words = ["compare", tmp_path / "blank", tmp_path / "no-dpi", "-o", tmp_path / "out", "--features", "width_mm"]
+    result = run(*words)
+    assert result.exit_code == 2
+    assert "blank has no vertical marks" in result.output and "No mark has a value for width_mm" in result.output
 
 
 def test_compare_by_section_and_by_any_label(books, tmp_path):

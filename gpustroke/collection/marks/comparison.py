@@ -1,5 +1,6 @@
 """The marks of several books, sections or readers side by side."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
@@ -19,6 +20,7 @@ from gpustroke.marks.ranges import INNER_SHARE, box_holding, range_row
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+log = logging.getLogger("gpustroke")
 GROUPINGS = ("book", "section", "label")
 _MOST_GROUPS, _MOST_FEATURES = 12, 12
 
@@ -99,6 +101,8 @@ def compare(
     named = _named(opened)
     marks = pd.concat([read_marks(store, kind).assign(store=name) for name, store in named.items()], ignore_index=True)
     marks = measured(marks, [], 1, "the selection")
+    for name in sorted(named.keys() - set(marks["store"])):
+        log.warning("The store %s has no %s marks, and is left out.", name, kind)
     if labels is None:
         marks["set"] = [
             _place(store, page, by, len(named) > 1) for store, page in zip(marks["store"], marks["page"], strict=True)
@@ -109,6 +113,8 @@ def compare(
     views = {view: feature_names(marks, names) for view, names in wanted.items()}
     if max(map(len, views.values())) > _MOST_FEATURES:
         raise UsageError(f"The plots hold {_MOST_FEATURES} features at most. Name fewer.")
+    if features is not None and (empty := [name for name in views["chosen"] if marks[name].isna().all()]):
+        raise UsageError(f"No mark has a value for {', '.join(empty)}. Millimetres need a resolution (analyze --dpi).")
     return Comparison(marks, _reference(list(dict.fromkeys(marks["set"])), reference), views)
 
 

@@ -38,6 +38,7 @@ class Clustering:
 
     table: pd.DataFrame
     indices: pd.DataFrame
+    is_k_given: bool = False
 
     @property
     def readers(self) -> int:
@@ -46,7 +47,9 @@ class Clustering:
     def __str__(self) -> str:
         sizes = self.table["cluster"].value_counts().sort_index()
         verdict = f"{self.readers} clusters, of {', '.join(map(str, sizes))} marks."
-        if self.readers == 1:
+        if self.is_k_given:
+            verdict = f"Marks in each cluster: {', '.join(map(str, sizes))}. Without -k, the readers are counted."
+        elif self.readers == 1:
             verdict = f"One reader: {len(self.table)} marks in one cluster."
             verdict += " With so few marks, a second reader could go unnoticed." * (len(self.table) < _FEW_MARKS)
         return "\n".join([_text(self.indices)] * bool(len(self.indices)) + [verdict])
@@ -69,7 +72,7 @@ def cluster(
     _check_k(k, points)
     found = partition(points, k)
     shown = PLACE + ["label"] * (labels is not None)
-    return Clustering(marks[shown].assign(cluster=found.labels), pd.DataFrame(found.indices))
+    return Clustering(marks[shown].assign(cluster=found.labels), pd.DataFrame(found.indices), k is not None)
 
 
 def _check_k(k: int | None, points: np.ndarray) -> None:
