@@ -65,7 +65,8 @@ def cluster(store: str, k: int | None, sheets: str | None, output: str | None, *
     found = initials.cluster(store, k, **how)
     sizes = ", ".join(map(str, found.table["cluster"].value_counts()))
     indices = f"Dunn index {_figure(found.dunn)}, Goodman-Kruskal index {_figure(found.goodman_kruskal)}"
-    options.answer(found.table, output, f"{found.count} clusters of {sizes} initials\n{indices}")
+    noun = "cluster" + "s" * (found.count > 1)
+    options.answer(found.table, output, f"{found.count} {noun} of {sizes} initials\n{indices}")
     if folder := sheets or (output and f"{Path(output).with_suffix('')}-sheets"):
         found.write_sheets(folder)
     click.echo(f"Wrote the contact sheets to {folder}" if folder else "--sheets DIR writes a contact sheet for each.")

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
+from PIL import Image
 
 import gpustroke
 from gpustroke.cli import main
@@ -15,6 +16,7 @@ from gpustroke.collection.initials import clustering, graph_distances
 from gpustroke.collection.initials.index import Initials
 from gpustroke.collection.initials.measures import MEASURES, Measure
 from gpustroke.errors import UsageError
+from gpustroke.io.stored_labels import REJECTED, REJECTIONS, StoredLabels, label_row
 from gpustroke.synthetic.canvas import scan
 from gpustroke.synthetic.initials import cut_block, initial_page
 
@@ -54,6 +56,47 @@ def test_a_page_as_the_query_asks_for_each_of_its_initials(store):
     found = initials.search(store, 1, initial_page("page", np.random.default_rng(5), "vines").image)
     assert found["query_initial"].tolist() == [0, 1]
     assert (part(found["match_page"], "/") == "vines").all()
+
+
+def test_a_page_comes_before_a_file_of_its_name(store, sheets, tmp_path, monkeypatch):
+    (tmp_path / "vines").mkdir()
+    shutil.copy(sheets / "images/dotted/1-worn.png", tmp_path / "vines/0-worn.png")
+    expected = initials.search(store, 3, "vines/0-worn.png")
+    monkeypatch.chdir(tmp_path)
+    assert initials.search(store, 3, "vines/0-worn.png").equals(expected)
+    assert initials.search(store, 1, "./vines/0-worn.png")["match_page"][0] == "dotted/1-worn.png"
+
+
+def test_a_query_names_one_page_of_a_file_with_several(store, sheets, tmp_path):
+    pages, book = ["vines/0-worn.png", "dotted/1-worn.png"], tmp_path / "book.tif"
+    first, second = (Image.open(sheets / "images" / page).convert("L") for page in pages)
+    first.save(book, save_all=True, append_images=[second])
+    assert [initials.search(store, 1, f"{book}#{number}")["match_page"][0] for number in (1, 2)] == pages
+    for wrong in ("", "#0", "#3"):
+        with pytest.raises(UsageError, match="Name one page"):
+            initials.search(store, 1, f"{book}{wrong}")
+
+
+def test_a_rejected_initial_is_left_out_until_it_is_restored(store, tmp_path):
+    store, gone, page = shutil.copytree(store, tmp_path / "store"), "dotted/1-worn.png", "vines/0-worn.png"
+    ways = [{"by": "block"}, *({"measure": name} for name in ("texture", "fourier", "shapes-bipartite"))]
+    before, saved = [initials.search(store, 24, page, **how) for how in ways], StoredLabels(store)
+    change = saved.add(REJECTIONS["initials"], [label_row(gone, REJECTED, box=(0, 0, 999, 999))])
+    for how, found in zip(ways, before, strict=True):
+        expected = found.set_index("match_page")["distance"].drop(gone).to_dict()
+        found = initials.search(store, 24, page, **how)
+        assert found.set_index("match_page")["distance"].to_dict() == pytest.approx(expected, abs=1e-5)
+    assert set(initials.cluster(store, 4).table["page"]) == set(saved.store.pages()) - {gone}
+    (tmp_path / "labels.csv").write_text("page,label\nvines/*,a\ndotted/*,b\n")
+    report = initials.evaluate(store, tmp_path / "labels.csv", measures="texture")
+    assert (report["initials"], report["top1"]) == (11, 1)
+    with pytest.raises(UsageError, match="only rejected"):
+        initials.search(store, query=gone)
+    saved.undo(change)
+    assert len(Initials(store)) == 24
+    saved.add(REJECTIONS["initials"], [label_row(name, REJECTED) for name in saved.store.pages()])
+    with pytest.raises(UsageError, match="All initials"):
+        initials.cluster(store)
 
 
 def test_a_store_of_one_initial_grows(tmp_path):
@@ -128,6 +171,12 @@ def test_search_and_compare_on_the_command_line(store, sheets, tmp_path):
     pair = sorted((sheets / "images/vines").glob("0-*"))
     assert "The same block" in run("compare", *pair, "-o", tmp_path / "a.png", "--table", tmp_path / "a.csv").stdout
     assert pd.read_csv(tmp_path / "a.csv")["only_in"].eq("first").mean() > 0.8
+
+
+def test_compare_says_that_a_page_is_no_initial(sheets, tmp_path):
+    cv2.imwrite(str(tmp_path / "page.png"), initial_page("page", np.random.default_rng(5), "vines").image)
+    said = run("compare", sheets / "images/vines/0-worn.png", tmp_path / "page.png", "-o", tmp_path / "a.png").output
+    assert "page.png looks like a page" in said and "worn.png looks" not in said
 
 
 @pytest.mark.parametrize(

@@ -160,3 +160,6 @@ def test_a_rejected_initial_is_no_match(books):
     assert best["same_block"] and best["page"] == "reprint.png"
     api.post("reject", table="initials", rejected=True, targets=[best])
     assert not any(match["same_block"] for match in api.get("similar", **query, by="block"))
+    assert (
+        "Restore" in api.response("similar", page=best["page"], table="initials", number=best["number"]).json["error"]
+    )

@@ -1,5 +1,6 @@
 """Two impressions, one laid on the other."""
 
+import logging
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -10,6 +11,7 @@ import pandas as pd
 from gpustroke.collection.initials.searching import Image, read_image
 from gpustroke.errors import UsageError
 from gpustroke.initials.blocks import Alignment
+from gpustroke.initials.page_layers import is_page_of_text
 from gpustroke.initials.picture import has_ink, standard_picture
 from gpustroke.initials.wear import Overlay, lay_over
 from gpustroke.io.table_files import replacing
@@ -18,6 +20,7 @@ from gpustroke.pictures.initials import comparison_figure, difference_picture
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+log = logging.getLogger("gpustroke")
 _FORMATS = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".pdf", ".svg")
 
 
@@ -42,7 +45,7 @@ class Comparison:
         if not found.same_block:
             return f"Not the same block: the best alignment has a correlation of only {found.correlation:.2f}."
         return (
-            f"The same block: correlation {found.correlation:.2f}, turned by {found.turn:.1f}°, "
+            f"The same block: correlation {found.correlation:.2f}, turned by {found.turn:z.1f}°, "
             f"scaled by {found.scale:.3f}. Ink in the first only covers {overlay.only_first.mean():.1%} of the "
             f"picture, and ink in the second only {overlay.only_second.mean():.1%}."
         )
@@ -62,11 +65,14 @@ def compare(first: Image, second: Image, output: str | PathLike[str] | None = No
         if not has_ink(standard_picture(grey)):
             raise UsageError(f"The image {label} is blank.")
     comparison = Comparison((name, other_name), lay_over(scan.grey, other.grey))
+    for label, image in ((name, scan), (other_name, other)):
+        if not comparison.alignment.same_block and is_page_of_text(image.grey, image.preview):
+            log.warning("%s looks like a page of text. Cut its initial out, and compare that.", label)
     if output is not None:
         path, sources = Path(output), [image for image in (first, second) if isinstance(image, str | PathLike)]
         if path.suffix.lower() not in _FORMATS:
             raise UsageError(f"The picture is written as {', '.join(_FORMATS)}, not to {path}.")
-        if path.exists() and any(map(path.samefile, sources)):
+        if path.exists() and any(Path(source).exists() and path.samefile(source) for source in sources):
             raise UsageError(f"{path} is one of the two images. Name another file for the picture.")
         with replacing(path) as partial:
             comparison.figure().savefig(partial, format=path.suffix[1:].lower())

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from gpustroke.collection.initials.clustering import check_count, nearest_medoid
-from gpustroke.collection.initials.index import BOX, Initials
+from gpustroke.collection.initials.index import Initials
 from gpustroke.collection.initials.measures import MEASURES, MOST_IN_A_MATRIX, Measure
 from gpustroke.errors import UsageError
 from gpustroke.io.labels import read_labels
@@ -55,13 +55,10 @@ def evaluate(
 
 def _labels_of(initials: Initials, path: str | PathLike[str]) -> tuple[np.ndarray, np.ndarray]:
     """The label and the group at the centre of each initial."""
-    labels, arrays = read_labels(path, initials.store.pages()), initials.arrays
+    labels = read_labels(path, initials.store.pages())
     for warning in labels.warnings():
         log.warning(warning)
-    x0, y0, x1, y1 = (arrays[side] for side in BOX)
-    centres = np.split(np.column_stack([x0 + x1, y0 + y1]) / 2, np.flatnonzero(np.diff(arrays["page"])) + 1)
-    found = [labels.at(str(page), *places.T) for page, places in zip(arrays["pages"], centres, strict=True)]
-    classes, groups = (np.concatenate(parts).astype(str) for parts in zip(*found, strict=True))
+    classes, groups = (column.astype(str) for column in initials.labels_at(labels))
     if len(set(classes) - {""}) < 2:
         raise UsageError("The labels must give initials to at least two classes. A box must hold an initial's centre.")
     return classes, groups

@@ -32,14 +32,10 @@ _Task: TypeAlias = tuple[GraphSet, GraphSet | None, str]
 
 def graph_set(graphs: Mapping[str, Curves], kind: str, rows: np.ndarray) -> GraphSet:
     """Some of the graphs in the columns of the table `initials`."""
-    nodes, edges = (_taken(graphs[f"{kind}_{part}"], rows) for part in ("nodes", "edges"))
+    nodes, edges = (graphs[f"{kind}_{part}"].take(rows) for part in ("nodes", "edges"))
     return GraphSet(
         nodes, edges.with_points(comparable_edges(edges.points)) if kind == "shapes" else edges, *_COSTS[kind]
     )
-
-
-def _taken(curves: Curves, rows: np.ndarray) -> Curves:
-    return Curves.from_counts(np.concatenate([curves[row] for row in rows]), curves.counts[rows])
 
 
 def graph_distances(

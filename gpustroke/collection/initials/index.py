@@ -9,7 +9,9 @@ from gpustroke.errors import UsageError
 from gpustroke.initials.picture import stored_picture
 from gpustroke.initials.texture import StyleMetric
 from gpustroke.io.indexes import Arrays, load_index
+from gpustroke.io.labels import Labels
 from gpustroke.io.store import StoreLike, open_store
+from gpustroke.io.stored_labels import REJECTED, REJECTIONS, StoredLabels
 from gpustroke.learning.retrieval import unit_rows
 from gpustroke.records import Columns, Curves
 
@@ -17,15 +19,23 @@ BOX = ("x0", "y0", "x1", "y1")
 _VERSION = 1
 _LEARNED_FROM = 8192
 _KEPT = ("initial", *BOX, "texture", "layout", "sketch", "fourier")
+_BY_ROW = ("page", "initial", *BOX, "style", "layout", "sketch", "fourier")
 _GRAPH_PARTS = ("shapes_nodes", "shapes_edges", "regions_nodes", "regions_edges")
 
 
 class Initials:
-    """The initials of a store, numbered in the natural order of their pages."""
+    """The initials of a store that no user has rejected, numbered in the natural order of their pages."""
 
     def __init__(self, store: StoreLike) -> None:
         self.store = open_store(store)
         self.arrays = load_index(self.store, "initials", _VERSION, lambda: index_arrays(self._tables(_KEPT)))
+        # The stored index keeps the rejected ones, so that a rejection costs no rebuilding.
+        rejections = StoredLabels(self.store).labels(REJECTIONS["initials"])
+        self._is_kept = self.labels_at(rejections)[0] != REJECTED
+        if not self._is_kept.any():
+            raise UsageError("All initials of the store are rejected. `gpustroke view` can restore them.")
+        if not self._is_kept.all():
+            self.arrays |= {name: self.arrays[name][self._is_kept] for name in _BY_ROW}
 
     def __len__(self) -> int:
         return len(self.arrays["initial"])
@@ -36,6 +46,15 @@ class Initials:
 
     def rows_of(self, page: str) -> np.ndarray:
         return np.flatnonzero(np.isin(self.arrays["page"], np.flatnonzero(self.arrays["pages"] == page)))
+
+    def labels_at(self, labels: Labels) -> tuple[np.ndarray, np.ndarray]:
+        """The label and the group at the centre of each initial; both are empty on a page without labels."""
+        arrays, found = self.arrays, np.full((2, len(self)), "", object)
+        for number in np.flatnonzero(np.isin(arrays["pages"], list(labels.by_page))):
+            rows = slice(*np.searchsorted(arrays["page"], [number, number + 1]))
+            x, y = ((arrays[f"{axis}0"][rows] + arrays[f"{axis}1"][rows]) / 2 for axis in "xy")
+            found[:, rows] = labels.at(str(arrays["pages"][number]), x, y)
+        return found[0], found[1]
 
     def picture(self, row: int) -> np.ndarray:
         page = str(self.arrays["pages"][self.arrays["page"][row]])
@@ -57,7 +76,9 @@ class Initials:
     def graphs(self) -> dict[str, Curves]:
         """An index of their own, since most questions need none."""
         arrays = load_index(self.store, "initial-graphs", _VERSION, self._graph_arrays)
-        return {part: Curves.from_counts(arrays[part], arrays[f"{part}_counts"]) for part in _GRAPH_PARTS}
+        graphs = {part: Curves.from_counts(arrays[part], arrays[f"{part}_counts"]) for part in _GRAPH_PARTS}
+        kept = np.flatnonzero(self._is_kept)
+        return graphs if self._is_kept.all() else {part: curves.take(kept) for part, curves in graphs.items()}
 
     def _graph_arrays(self) -> Arrays:
         tables = [table for _, table in self._tables(_GRAPH_PARTS)]

@@ -19,7 +19,7 @@ from gpustroke.initials.page_layers import is_page_of_text
 from gpustroke.initials.picture import has_ink, standard_picture
 from gpustroke.initials.texture import texture_counts
 from gpustroke.io.images import scan_from_array
-from gpustroke.io.reading import read_source
+from gpustroke.io.reading import read_source, source_frames
 from gpustroke.io.store import StoreLike
 from gpustroke.learning.retrieval import nearest
 from gpustroke.records import Columns, Scan
@@ -68,10 +68,20 @@ def read_image(image: Image) -> tuple[str, Scan]:
     """The name and the content of a file or an array."""
     if not isinstance(image, str | PathLike):
         return "array", scan_from_array(np.asarray(image))
+    file, frame = _file_and_frame(image)
     try:
-        return Path(image).name, read_source(fspath(image))
+        frames = source_frames(file) or [0]
+        if (frame is None and len(frames) > 1) or not 1 <= (number := 1 if frame is None else frame) <= len(frames):
+            raise UsageError(f"Name one page of {file}, from {file}#1 to #{len(frames)}.")
+        return Path(image).name, read_source(file, frames[number - 1])
     except ImageError as error:
         raise ImageError(f"{image}: {error}") from error
+
+
+def _file_and_frame(image: str | PathLike[str]) -> tuple[str, int | None]:
+    """`book.pdf#3` is a page of a file."""
+    file, mark, frame = fspath(image).rpartition("#")
+    return (file, int(frame)) if mark and frame.isdecimal() and not Path(image).exists() else (fspath(image), None)
 
 
 class _Queries:
@@ -99,18 +109,23 @@ class _Queries:
 
 
 def _stored_rows(initials: Initials, query: Image | None) -> np.ndarray | None:
-    """A file comes before a page of the same name, unless it is that page's source."""
+    """None for an outside image. A page comes before a file of the same name, which `./` in front selects."""
     if query is None:
         return np.arange(len(initials))
     if not isinstance(query, str | PathLike):
         return None
     path, record = Path(query), initials.store.find_record(fspath(query))
-    if record is None and not path.exists():
-        raise UsageError(f"The query {query} is neither a file nor a page of the store.")
-    if record is None or (path.is_file() and path.resolve() != Path(record.source).resolve()):
+    if record is None:
+        if not Path(_file_and_frame(query)[0]).exists():
+            raise UsageError(f"The query {query} is neither a file nor a page of the store.")
         return None
+    if path.is_file() and path.resolve() != Path(record.source).resolve():
+        log.warning("The query is the store's page %s. For the file of that name, write ./%s", query, query)
     if not len(rows := initials.rows_of(record.page)):
-        raise UsageError(f"The page {record.page} has no initial. Cut one out and give that image as the query.")
+        raise UsageError(
+            f"The page {record.page} has no initial, or only rejected ones. "
+            "Cut one out and give that image as the query."
+        )
     return rows
 
 

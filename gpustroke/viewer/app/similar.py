@@ -3,7 +3,6 @@
 import base64
 import io
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -76,15 +75,13 @@ def _data_url(content: bytes, kind: str) -> str:
 def initials_like(space: Workspace, page: StoredPage, number: int, by: str) -> list[dict[str, Any]]:
     from gpustroke.collection import initials
 
-    # The search would prefer a file of the page's name, and then gets the initial's pixels instead.
-    is_shadowed = Path(page.name).is_file() and Path(page.name).resolve() != Path(page.record.source).resolve()
-    found = initials.search(space.store, 2 * _MATCHES, _pixels(page, number) if is_shadowed else page.name, by)
-    found = found[found["query_initial"] == (0 if is_shadowed else number)]
-    rows = [
-        row | {"page": row["match_page"], "table": "initials", "number": row["match_initial"]} for row in records(found)
+    if _is_rejected(space, page, number):
+        raise UsageError("This initial is rejected. Restore it on its page to search from it.")
+    found = initials.search(space.store, _MATCHES, page.name, by)
+    return [
+        row | {"page": row["match_page"], "table": "initials", "number": row["match_initial"]}
+        for row in records(found[found["query_initial"] == number])
     ]
-    others = [row for row in rows if (row["page"], row["number"]) != (page.name, number)]
-    return [row for row in others if not _is_rejected(space, space.page(row["page"]), int(row["number"]))][:_MATCHES]
 
 
 def _is_rejected(space: Workspace, page: StoredPage, number: int) -> bool:
