@@ -3,6 +3,7 @@
 # Usage: benchmarks/gpu.sh [FOLDER OF JPEG PAGES]. Kernels are timed on the first page.
 cd "$(dirname "$0")/.." || exit
 pages=${1:-../shared/data/pages}
+every_kernel="shape8 or shape9 or launches or nearest or whole_page or total_variation"
 failed=0
 step() { echo "== $*"; "$@" || failed=1; }
 
@@ -11,7 +12,7 @@ step python -m gpustroke doctor
 step python -m pytest -q -k "cuda and not emulated"
 for tool in memcheck racecheck initcheck synccheck; do
     step compute-sanitizer --tool $tool --error-exitcode 1 --print-limit 3 \
-        python -m pytest -q tests/kernels -k "cuda and (shape8 or shape9 or launches or nearest or whole_page)"
+        python -m pytest -q tests/kernels tests/initials/test_descriptions.py -k "cuda and ($every_kernel)"
 done
 step python -m benchmarks.gpu_kernels "$(find "$pages" -name '*.jpg' | LC_ALL=C sort | head -n 1)"
 step python -m benchmarks.gpu_pages "$pages"
