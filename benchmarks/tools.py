@@ -102,7 +102,7 @@ def scans(sets, folder):
         gpustroke.analyze_collection(folder / name, folder / f"{name}.store", dpi=600 * scale, workers=1)
         found = tools.predict(folder / f"{name}.store", model)
         right, unknown = (found["label"] == found["page"].str.split("/").str[0]).mean(), unknown_share(found)
-        print(f"{name}: {right:.0%} right, {unknown:.0%} unknown, {1 - right - unknown:.0%} wrong")
+        print(f"{name}: {right:.0%} right, {unknown:.0%} unknown, {1 - right - unknown:z.0%} wrong")
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ from gpustroke.errors import UsageError
 from gpustroke.hands import atlas
 from gpustroke.hands.texture import cooccurrence, zipf_curve
 from gpustroke.pictures.hands import draw_examples
-from tests.hands.scribes import SCRIBES
+from gpustroke.synthetic.scribes import SCRIBES
 
 WRITERS = ["anna"] * 3 + ["bede"] * 2 + [None, "bede"] + ["cuno"] * 3 + ["anna"] * 2
 # Dollar signs would be mathematics to matplotlib, and 10 comes before 2 in plain order.

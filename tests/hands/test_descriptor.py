@@ -13,7 +13,7 @@ from gpustroke.hands.outline import Borders
 from gpustroke.hands.stored import HISTOGRAMS, unpack
 from gpustroke.io.parquet import encode_table
 from gpustroke.records import Curves, flat_columns
-from tests.hands.scribes import SCRIBES, Scribe
+from gpustroke.synthetic.scribes import SCRIBES, Scribe
 
 
 def describe(image):

@@ -10,10 +10,10 @@ from gpustroke.synthetic.implements import IMPLEMENTS
 from gpustroke.synthetic.initials import initial_page
 from gpustroke.synthetic.marks import marked_sheet
 from gpustroke.synthetic.marks_print import printed_page
+from gpustroke.synthetic.scribes import SCRIBES
 from gpustroke.synthetic.tool_sheets import tool_sheet
 from gpustroke.viewer.app import create_app, view
 from tests.conftest import require
-from tests.hands.scribes import SCRIBES
 from tests.viewer.browser import CHROMIUM, WINDOW, chromium
 
 TOOLS = ("charcoal", "metal-nib")
