@@ -48,9 +48,10 @@ def test_streaks_and_ripples_have_opposite_directions():
 
 def test_a_wavy_border_has_the_roughness_of_its_sine():
     # Three cells are a quarter of the period, so the chord lies on the mean line: the mean of |sine| is left.
-    found = bar(half_width=lambda along: 0.5 + 0.08 * waves(along, 1.5))
-    assert found["border_coarse"] == pytest.approx(0.08 * 2 / np.pi, rel=0.1)
-    assert found["profile_width_spread"] == pytest.approx(0.16 / np.sqrt(2), rel=0.1)
+    # The waves are a whole cell high, since interpolating between two cells flattens lower ones.
+    found = bar(half_width=lambda along: 0.5 + 0.125 * waves(along, 1.5))
+    assert found["border_coarse"] == pytest.approx(0.125 * 2 / np.pi, rel=0.1)
+    assert found["profile_width_spread"] == pytest.approx(0.25 / np.sqrt(2), rel=0.1)
 
 
 def test_taper_and_fading_are_measured():
