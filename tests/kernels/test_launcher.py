@@ -19,10 +19,10 @@ def test_nvrtc_compiles_without_a_warning(file, architecture):
     _, program = nvrtc.nvrtcCreateProgram(kernels.source(file).encode(), f"{file}.cu".encode(), 0, [], [])
     options = [option.encode() for option in (*kernels.OPTIONS, f"--gpu-architecture={architecture}")]
     (status,) = nvrtc.nvrtcCompileProgram(program, len(options), options)
-    log = b" " * nvrtc.nvrtcGetProgramLogSize(program)[1]
+    log = bytearray(nvrtc.nvrtcGetProgramLogSize(program)[1])
     nvrtc.nvrtcGetProgramLog(program, log)
     assert (status, log.strip(b"\0 ")) == (nvrtc.nvrtcResult.NVRTC_SUCCESS, b"")
-    binary = b" " * nvrtc.nvrtcGetCUBINSize(program)[1]
+    binary = bytearray(nvrtc.nvrtcGetCUBINSize(program)[1])
     nvrtc.nvrtcGetCUBIN(program, binary)
     assert all(name.encode() in binary for name in kernels.signatures(file))
 
