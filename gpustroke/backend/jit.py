@@ -17,7 +17,7 @@ class _FirstCompilation(event.Listener):
     has_spoken = False
 
     def on_start(self, compilation: Any) -> None:
-        is_ours = compilation.data["dispatcher"].py_func.__module__.startswith("gpustroke.")
+        is_ours = str(compilation.data["dispatcher"].py_func.__module__).startswith("gpustroke.")
         if is_ours and not self.has_spoken and multiprocessing.parent_process() is None:
             self.has_spoken = True
             logging.getLogger("gpustroke").warning(COMPILING)

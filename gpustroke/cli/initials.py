@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from gpustroke.cli import options
+from gpustroke.cli.output_checks import check_table
 
 _MEASURES = "texture, fourier, or shapes- or regions- followed by signature, bipartite or refined."
 _measure = click.option("--measure", default="texture", show_default=True, metavar="NAME", help=_MEASURES)
@@ -112,6 +113,7 @@ def evaluate(
     from gpustroke.collection.initials.measures import MEASURES
     from gpustroke.io.table_files import write_table
 
+    check_table(output, labels)
     report = initials.evaluate(store, labels, k, measures=measures or MEASURES, **how)
     table = pd.DataFrame(report["measures"]).set_index("measure").apply(pd.to_numeric).reset_index()
     if not as_json:

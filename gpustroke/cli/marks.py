@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from gpustroke.cli import options
+from gpustroke.cli.output_checks import check_table
 
 _kind = click.option("--kind", default="vertical", show_default=True, help="The kind of marks to use.")
 _labels = click.option("--labels", metavar="CSV", help="A table with the columns page and label, and perhaps a box.")
@@ -96,6 +97,7 @@ def cluster(store: str, k: int | None, output: str | None, **choices: Any) -> No
     """
     from gpustroke.collection import marks
 
+    check_table(output, choices["labels"])
     found = marks.cluster(store, k, **choices)
     options.answer(found.table, output, str(found))
 
@@ -140,6 +142,7 @@ def attribute(store: str, reference: str, crops: str | None, output: str | None,
     """
     from gpustroke.collection import marks
 
+    check_table(output, choices["labels"])
     found = marks.attribute(store, reference, **choices)
     options.answer(found.table, output, str(found))
     if crops:

@@ -16,12 +16,16 @@ as_json = click.option("--json", "as_json", is_flag=True, help="Print the figure
 device = click.option("--device", type=click.Choice(["auto", "cpu", "cuda"]), default="auto", show_default=True)
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
 def answer(table: "pd.DataFrame", output: str | None, summary: str | None = None) -> None:
     """Print a summary, or else the table's first rows, and write the table if a file is named."""
     from gpustroke.io.table_files import write_table
 
     click.echo(summary or table.head(_ROWS_SHOWN).to_string(index=False, float_format="{:.3f}".format, na_rep=""))
     if output:
-        click.echo(f"Wrote {write_table(table, output):,} rows to {output}")
-    elif summary or len(table) > _ROWS_SHOWN:
-        click.echo(f"-o FILE writes all {len(table):,} rows.")
+        click.echo(f"Wrote {counted(write_table(table, output), 'row')} to {output}")
+    elif len(table) > (0 if summary else _ROWS_SHOWN):
+        click.echo(f"-o FILE writes the table, of {counted(len(table), 'row')}.")

@@ -175,16 +175,24 @@ def _run_analyses(job: Job, record: PageRecord, work: PageWork) -> dict[str, Any
         rows = {table: len(next(iter(columns.values()))) for table, columns in tables.items()}
         record.analyses[name] = {"rows": rows, "device": work.device, "versions": _software_versions()}
     record.status, record.error = record.outcome, None
+    if record.status == "blank":
+        record.note = _why_blank(work) or record.note
     return files
+
+
+def _why_blank(work: PageWork) -> str | None:
+    """Where the reason is not that the page is empty."""
+    kinds = sorted({zone.kind for zone in work.zones or ()})
+    if work.zones is not None and "MainZone" not in kinds:
+        return f"it has no MainZone, only: {', '.join(kinds) or 'nothing'}"
+    if np.median(work.scan.preview) < _DARK_GROUND < work.scan.preview.max():
+        return "it is blank, but dark with bright parts: a negative must be inverted first"
+    return None
 
 
 def _describe(record: PageRecord, work: PageWork) -> None:
     scan, record.ink_share = work.scan, float(work.formations.areas.sum() / work.mask.size)
     record.fingerprint = fingerprint(record.source)
-    if work.zones is not None and not any(zone.kind == "MainZone" for zone in work.zones):
-        record.note = f"it has no MainZone, only: {', '.join(sorted({zone.kind for zone in work.zones})) or 'nothing'}"
-    if not record.ink_share and np.median(scan.preview) < _DARK_GROUND < scan.preview.max():
-        record.note = "it is blank, but dark with bright parts: a negative must be inverted first"
     record.height, record.width = scan.grey.shape
     record.dpi, record.dpi_source, record.simulated = scan.dpi, scan.dpi_source, scan.is_simulated
     record.preview_factor = scan.preview_factor
