@@ -57,9 +57,8 @@ def main(scratch, small_pages):
     linked(scratch / "small", [scratch / "crop.jpg"], small_pages)
     for name in ("large", "small"):
         store = scratch / f"{name}.store"
-        print(
-            f"{f'analyze {name} --with strokes,hands':44}{timed(f'analyze {scratch / name} -o {store} --with strokes,hands')}"
-        )
+        took = timed(f"analyze {scratch / name} -o {store} --with strokes,hands")
+        print(f"{f'analyze {name} --with strokes,hands':44}{took}")
         for command in COMMANDS:
             filled = command.format(store=store, out=scratch / f"{name}.out", model=scratch / "demo-files/tools.model")
             print(f"  {command.replace(' {store}', '').replace('{out}/', '')[:42]:42}{timed(filled)}", flush=True)

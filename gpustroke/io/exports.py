@@ -1,6 +1,8 @@
 """Tables, pictures and annotations out of a store."""
 
+import os
 from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path, PurePosixPath
@@ -23,6 +25,7 @@ from gpustroke.io.svg import page_svg
 from gpustroke.io.table_files import replacing, write_batches
 
 _ANNOTATED = ("strokes", "endings", "letters", "initials", "marks")
+_PAGES_AT_ONCE = 4  # drawing and encoding a picture leave the GIL free, and take half a GB for a large page
 
 
 def export(
@@ -59,9 +62,13 @@ def export(
     if tables is not None and not any(table in record.rows for record in records for table in chosen):
         raise UsageError(f"No page of the store has {' or '.join(chosen)}. `gpustroke analyze --with` adds analyses.")
     suffix, write = PAGE_EXPORTS[what]
-    for record in records:
+
+    def write_page(record: PageRecord) -> None:
         with replacing(export_path(job.folder, record.page, suffix)) as partial:
             write(job, record, partial)
+
+    with ThreadPoolExecutor(min(_PAGES_AT_ONCE, os.cpu_count() or 1) if suffix == ".png" else 1) as pool:
+        list(pool.map(write_page, records))
     if what == "iiif":
         job.write_manifest(records)
     return len(records)

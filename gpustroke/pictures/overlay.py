@@ -1,5 +1,7 @@
 """A page with its strokes drawn over it."""
 
+from itertools import pairwise
+
 import cv2
 import numpy as np
 
@@ -28,7 +30,7 @@ def reduced(picture: np.ndarray, side: int) -> np.ndarray:
 def draw_curves(picture: np.ndarray, curves: Curves, colour: Colour, thickness: int, closed: bool = False) -> None:
     if len(curves):
         points = np.rint(curves.points[:, :2] * 2**_FRACTION_BITS).astype(np.int32)
-        lines = np.split(points, curves.offsets[1:-1])
+        lines = [points[start:stop] for start, stop in pairwise(curves.offsets.tolist())]
         cv2.polylines(picture, lines, closed, colour, thickness, cv2.LINE_AA, _FRACTION_BITS)
 
 
@@ -46,9 +48,10 @@ def draw_letters(picture: np.ndarray, letters: Columns) -> None:
 def stroke_overlay(grey: np.ndarray, regions: np.ndarray, tables: Tables) -> np.ndarray:
     """RGB at full size: a tint for each static stroke, then contours, centrelines, endings and knots."""
     picture, inked = faded(grey), np.flatnonzero(regions >= 0)
-    pixels = picture.reshape(-1, 3)
-    tints = _REGION_TINTS[regions.ravel()[inked] % len(_REGION_TINTS)]
-    pixels[inked] = (pixels[inked] + 3 * tints) // 4
+    pixels, numbers = picture.reshape(-1, 3), regions.ravel()[inked] % len(_REGION_TINTS)
+    quarters = pixels[:, 0][inked] // 4
+    for channel, tints in enumerate((3 * _REGION_TINTS.T // 4).astype(np.uint8)):
+        pixels[:, channel][inked] = quarters + tints[numbers]
     strokes, endings, knots = tables["strokes"], tables["endings"], tables["knots"]
     width = float(np.median(strokes["width_px"])) if len(strokes["width_px"]) else 1
     line, dot = max(1, round(width / 20)), max(2, round(width / 3))
