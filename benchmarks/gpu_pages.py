@@ -5,8 +5,9 @@ python -m benchmarks.gpu_pages FOLDER [COPIES]
 
 import sys
 import tempfile
-from collections import Counter
 from pathlib import Path
+
+import pandas as pd
 
 import gpustroke
 from benchmarks.common import pages_a_second
@@ -14,12 +15,11 @@ from gpustroke.selfcheck.doctor import differences
 
 
 def throughput(inputs, store, device):
-    records, stages = list(gpustroke.analyze_collection(inputs, store, device=device).store.records()), Counter()
-    for record in records:
-        assert record.analyses["strokes"]["device"] == device, record.error
-        stages.update(record.seconds)
-    rate = pages_a_second(store)
-    times = ", ".join(f"{stage} {1e3 * total / len(records):.0f}" for stage, total in stages.items())
+    records = list(gpustroke.analyze_collection(inputs, store, device=device).store.records())
+    assert all(record.analyses["strokes"]["device"] == device for record in records)
+    # Medians, since each worker's first page also pays for starting CUDA.
+    rate, stages = pages_a_second(store), pd.DataFrame([record.seconds for record in records]).median()
+    times = ", ".join(f"{stage} {1e3 * seconds:.0f}" for stage, seconds in stages.items())
     print(f"{device}: {rate:.1f} pages/s; ms a page and worker: {times}")
     return rate
 
