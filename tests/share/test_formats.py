@@ -153,7 +153,8 @@ def test_rejected_finds_are_left_out(editable, tmp_path):
     labels.add(REJECTIONS["endings"], [label_row(FORMULA, REJECTED, box=(0, 0, 80, 100))])
     for kind in ("svg", "overlay"):
         gpustroke.export(editable, kind, tmp_path)
-    assert gpustroke.export(editable, "endings", tmp_path / "e.csv") == len(editable.table("endings")) - 2
+    endings = gpustroke.open_store(editable).table("endings")
+    assert gpustroke.export(editable, "endings", tmp_path / "e.csv") == len(endings) - 2
     marked, printed, drawn = (etree.parse(tmp_path / f"{name}.svg") for name in (MARKED, MARKUP, FORMULA))
     assert marked.find(".//*[@id='mark-0']") is None
     assert "kind writing" in marked.findtext(".//*[@id='mark-1']/{*}title")
