@@ -163,8 +163,3 @@ def named(entries: Iterable[Entry], text: str) -> list[Entry]:
     if not words:
         return list(entries)
     return [entry for entry in entries if all(map(normalize("NFC", entry.page).casefold().__contains__, words))]
-
-
-def spread(entries: list[Entry], most: int) -> list[Entry]:
-    """At most `most`, at even steps through the collection."""
-    return entries if len(entries) <= most else [entries[n * len(entries) // most] for n in range(most)]

@@ -7,9 +7,10 @@ import numpy as np
 from gpustroke.errors import UsageError
 from gpustroke.records import Columns, flat_columns
 from gpustroke.viewer.app import items, training
-from gpustroke.viewer.app.catalogue import Entry, named, spread
+from gpustroke.viewer.app.catalogue import Entry, named
 from gpustroke.viewer.app.pages import StoredPage
 from gpustroke.viewer.app.workspace import Workspace
+from gpustroke.viewer.sampling import spread
 
 MOST_POINTS = 10_000
 # A page has thousands of endings or strokes, and only a few marks or initials.

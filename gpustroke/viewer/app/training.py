@@ -16,10 +16,10 @@ from gpustroke.io.names import digest
 from gpustroke.io.stored_labels import REJECTIONS
 from gpustroke.records import Columns
 from gpustroke.viewer.app import items
-from gpustroke.viewer.app.catalogue import spread
 from gpustroke.viewer.app.jobs import Job
 from gpustroke.viewer.app.pages import StoredPage
 from gpustroke.viewer.app.workspace import Workspace, plain
+from gpustroke.viewer.sampling import spread
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -9,7 +9,8 @@ from gpustroke.geometry.mark_boxes import CORNERS
 from gpustroke.records import Curves
 from gpustroke.viewer.report import plots
 from gpustroke.viewer.report.content import Section, Tile
-from gpustroke.viewer.report.subject import Subject, spread
+from gpustroke.viewer.report.subject import Subject
+from gpustroke.viewer.sampling import spread
 
 _IN_A_ROW, _CLUSTERS_SHOWN, _CROP_SIDE, _FEWEST_TO_GROUP = 8, 10, 300, 4
 _GESTURE = {

@@ -9,7 +9,8 @@ from gpustroke.hands.traits import TRAITS
 from gpustroke.pictures.hands import codex_figure
 from gpustroke.viewer.report import plots
 from gpustroke.viewer.report.content import Section, Tile
-from gpustroke.viewer.report.subject import Subject, spread
+from gpustroke.viewer.report.subject import Subject
+from gpustroke.viewer.sampling import spread
 
 _HANDS_SHOWN, _PAGES_A_HAND, _CROP_SIDE = 6, 3, 700
 _PLOTTED = {

@@ -11,7 +11,8 @@ from gpustroke.tools.model import ToolModel
 from gpustroke.tools.summaries import SIMULATED_NOTE, cautions, describe_model, headline
 from gpustroke.viewer.report import plots
 from gpustroke.viewer.report.content import Section, Tile, jpeg
-from gpustroke.viewer.report.subject import Subject, spread
+from gpustroke.viewer.report.subject import Subject
+from gpustroke.viewer.sampling import spread
 
 _EXAMPLES, _CROP_SIDE, _MAPS = 16, 240, 8
 _SHAPES = {

@@ -1,7 +1,6 @@
 """The store that a report is about, and the bounded sample of it that the figures are drawn from."""
 
 from collections.abc import Iterable, Sequence
-from typing import TypeVar
 
 import pandas as pd
 
@@ -14,14 +13,9 @@ from gpustroke.io.store import Store
 from gpustroke.records import Curves, flat_columns
 from gpustroke.viewer.app import images
 from gpustroke.viewer.app.pages import StoredPage
+from gpustroke.viewer.sampling import spread
 
-Item = TypeVar("Item")
 SAMPLED_PAGES = 200
-
-
-def spread(items: Sequence[Item], most: int) -> list[Item]:
-    """At most `most`, at even steps."""
-    return [items[n * len(items) // min(most, len(items))] for n in range(min(most, len(items)))]
 
 
 class Subject:
