@@ -1,6 +1,7 @@
 import os
 import shutil
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -26,6 +27,14 @@ def require(condition, reason):
     """Skip on a user's machine. The project's own CI has all that it needs, and must fail instead."""
     if not condition:
         (pytest.fail if os.environ.get("GPUSTROKE_NO_SKIPS") else pytest.skip)(reason)
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    return result
 
 
 def require_gpu():

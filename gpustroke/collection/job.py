@@ -18,6 +18,7 @@ from distributed.metrics import context_meter
 from gpustroke.backend.arrays import to_device, to_host
 from gpustroke.backend.devices import choose_device, is_out_of_gpu_memory
 from gpustroke.collection.request import Job
+from gpustroke.collection.worker import stop_if_abandoned
 from gpustroke.errors import GpustrokeError
 from gpustroke.imaging.components import Components
 from gpustroke.imaging.ink import Ink
@@ -110,18 +111,25 @@ def join_page(job: Job, record: PageRecord, *tiles: dict[str, str]) -> PageRecor
 
 
 def _attempt(job: Job, step: Callable[[str], Result]) -> Result:
-    """Both devices give the same results, so a GPU that is out of memory hands over to the CPU."""
+    """All that a task does before it writes."""
     try:
-        try:
-            return step(choose_device(job.request.device).kind)
-        except Exception as error:
-            if not is_out_of_gpu_memory(error):
-                raise
-        return step("cpu")
+        result = _on_either_device(job, step)
     except Exception as error:
         raise PageFailure(
             str(error) if isinstance(error, GpustrokeError) else f"{type(error).__name__}: {error}"
         ) from error
+    stop_if_abandoned()
+    return result
+
+
+def _on_either_device(job: Job, step: Callable[[str], Result]) -> Result:
+    """Both devices give the same results, so a GPU that is out of memory hands over to the CPU."""
+    try:
+        return step(choose_device(job.request.device).kind)
+    except Exception as error:
+        if not is_out_of_gpu_memory(error):
+            raise
+    return step("cpu")
 
 
 def _stored(job: Job, record: PageRecord, name: str) -> Any:

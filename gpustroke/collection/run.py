@@ -133,7 +133,7 @@ def _prepare(client: Any, request: Request, in_process: bool) -> None:
     from gpustroke.collection import worker
 
     log.info("Dashboard: %s", client.dashboard_link)
-    client.register_plugin(worker.PageWorker(is_local=client.cluster is not None))
+    worker.prepare_workers(client)
     if not client.nthreads():
         log.info("Waiting for a worker to join the cluster.")
     options = {"pure": False, "priority": 3}

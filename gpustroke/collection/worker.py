@@ -7,16 +7,19 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable
+from concurrent.futures import CancelledError
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
 import numpy as np
-from distributed import WorkerPlugin, get_worker
+from distributed import Client, WorkerPlugin, get_worker
 
 from gpustroke.backend import devices
 from gpustroke.collection.request import Job
 
 _RATE_WINDOW = 30  # seconds
+_TRIES = 10
 OVERDUE_TOPIC = "gpustroke-overdue"
 
 
@@ -65,6 +68,26 @@ class PageWorker(WorkerPlugin):
 
     def rate(self) -> float:
         return sum(finished > time.time() - _RATE_WINDOW for finished in self.finish_times) / _RATE_WINDOW
+
+
+def prepare_workers(client: Client) -> None:
+    """Dask gives up when a worker dies while it is told of a plugin. The next try leaves that worker out."""
+    plugin = PageWorker(is_local=client.cluster is not None)
+    for _ in range(_TRIES - 1):
+        with suppress(OSError):
+            client.register_plugin(plugin)
+            return
+    client.register_plugin(plugin)
+
+
+def stop_if_abandoned() -> None:
+    """A task goes on when its run is killed. What it wrote then could fall among the next run's results."""
+    try:
+        worker = get_worker()
+    except ValueError:
+        return
+    if worker.state.tasks[worker.get_current_task()].state == "cancelled":
+        raise CancelledError
 
 
 def describe_device(wanted: str) -> str:

@@ -14,11 +14,12 @@ from contextlib import contextmanager, suppress
 import pandas as pd
 import psutil
 import pytest
+from distributed import Client
 
 import gpustroke
 from gpustroke.backend.devices import choose_device
 from gpustroke.collection.cluster import connect
-from tests.conftest import require
+from tests.conftest import require, wait_until
 from tests.drawing import bars, save, strokes_by_page
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
@@ -39,14 +40,6 @@ def running(*arguments, **options):
 def cli(*arguments):
     command = [sys.executable, "-m", "gpustroke", *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, timeout=300)
-
-
-def wait_until(condition, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-    return result
 
 
 def finished(store):
@@ -80,9 +73,24 @@ def cluster(tmp_path_factory):
         yield address, workers
 
 
+def test_a_worker_that_dies_as_the_run_starts_does_not_end_it(cluster, tmp_path):
+    address, workers = cluster
+    many_pages(tmp_path / "in", 3)
+    with Client(address, set_as_default=False) as watcher:
+        watcher.wait_for_workers(2)
+    (victim := workers()[0]).suspend()
+    arguments = ("analyze", tmp_path / "in", "-o", tmp_path / "s", "--scheduler", address, "--device", "cpu")
+    with running("gpustroke", *arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as client:
+        assert any("Dashboard" in line for line in client.stderr)
+        time.sleep(0.5)
+        victim.kill()
+        output, errors = client.communicate(timeout=300)
+    assert output == "3 done, 0 blank, 0 failed\n", errors
+
+
 def test_twenty_kills_lose_and_double_nothing(cluster, run, tmp_path):
     (address, workers), store, chance = cluster, tmp_path / "killed", random.Random(0)
-    expected = many_pages(tmp_path / "in", 240)
+    expected, errors = many_pages(tmp_path / "in", 240), tmp_path / "errors.txt"
     arguments = ("analyze", tmp_path / "in", "-o", store, "--scheduler", address, "--device", "cpu")
 
     def wait_for_progress(client):
@@ -91,12 +99,12 @@ def test_twenty_kills_lose_and_double_nothing(cluster, run, tmp_path):
         time.sleep(chance.uniform(0, 0.05))
 
     for round_ in range(10):
-        with running("gpustroke", *arguments, stderr=subprocess.DEVNULL) as client:
+        with errors.open("w") as log, running("gpustroke", *arguments, stderr=log) as client:
             wait_for_progress(client)
             with suppress(psutil.NoSuchProcess):
                 chance.choice(wait_until(workers)).kill()
             wait_for_progress(client)
-            assert client.poll() is None
+            assert client.poll() in (None, 0), errors.read_text()
             client.send_signal(signal.SIGINT if round_ % 3 == 0 else signal.SIGKILL)
             client.wait(60)
     assert cli(*arguments).returncode == 0

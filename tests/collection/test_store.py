@@ -1,11 +1,13 @@
 import errno
 import json
+import threading
 
 import dask.array
 import numpy as np
 import pandas as pd
 import pytest
 import zarr
+from distributed import as_completed, get_worker
 
 import gpustroke
 from gpustroke.collection import job
@@ -14,6 +16,7 @@ from gpustroke.io.folder import Folder
 from gpustroke.io.lease import Lease
 from gpustroke.records import Curves
 from gpustroke.synthetic.sheets import hatch_sheet, stroke_sheet
+from tests.conftest import wait_until
 from tests.drawing import bars, line, save, scanned, strokes_by_page
 
 
@@ -119,6 +122,33 @@ def test_a_full_disk_ends_the_run_and_the_next_one_finishes(run, source, monkeyp
         with pytest.raises(OSError, match="No space left"):
             run(source)
     assert strokes_by_page(run(source).store) == {"a.png": 2}
+
+
+def test_a_task_that_outlives_its_run_writes_nothing(run, source, tmp_path, monkeypatch):
+    """On a standing cluster, it would land in the next run's store with the old run's settings."""
+    measure, started, go_on, tasks = job._measure, threading.Event(), threading.Event(), []
+
+    def slow(*arguments):
+        tasks.append(get_worker().state.tasks[get_worker().get_current_task()])
+        started.set()
+        go_on.wait(60)
+        return measure(*arguments)
+
+    def interrupted(_):
+        started.wait(60)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(job, "_measure", slow)
+        patch.setattr(as_completed, "__next__", interrupted)
+        with pytest.raises(KeyboardInterrupt):
+            run(source, overrides={"snake.iterations": 0})
+    store = run(source).store
+    written = {path: path.read_bytes() for path in page_folder(tmp_path).glob("*.*")}
+    go_on.set()
+    wait_until(lambda: tasks[0].state == "forgotten", 20)
+    assert {path: path.read_bytes() for path in page_folder(tmp_path).glob("*.*")} == written
+    assert strokes_by_page(store) == {"a.png": 2}
 
 
 def test_a_gpu_without_memory_hands_the_page_to_the_cpu(device, run, source, monkeypatch):
