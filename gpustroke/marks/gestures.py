@@ -44,9 +44,7 @@ class Gestures:
         return np.diff(self.lines.points[self.lines.end_indices, :2], axis=1)[:, 0]
 
     def take(self, order: np.ndarray) -> "Gestures":
-        counts = self.lines.counts[order]
-        points = np.arange(counts.sum()) + np.repeat(self.lines.offsets[order + 1] - counts.cumsum(), counts)
-        return Gestures(Curves.from_counts(self.lines.points[points], counts), self.marks[order])
+        return Gestures(self.lines.take(order), self.marks[order])
 
 
 def join_gestures(centrelines: Curves, widths: np.ndarray, marks: np.ndarray) -> Gestures:

@@ -9,7 +9,7 @@ from scipy import ndimage
 from gpustroke.backend import filters
 from gpustroke.imaging.components import Components
 from gpustroke.marks.found import mean_over, painted, sides
-from gpustroke.marks.leaf import Leaf
+from gpustroke.marks.leaf import Leaf, stretched
 from gpustroke.marks.seams import beyond_seams
 
 _CORE, _FULL_TONE = 0.5, 0.75  # of the print's darkness
@@ -52,8 +52,8 @@ class Layout:
 def find_layout(leaf: Leaf) -> Layout:
     dark, bed = leaf.darkness > _CORE * leaf.print_level, _bed(leaf)
     blots = Components.of(dark)
-    stems = stroke_widths(blots, dark)
-    is_letter, is_picture = _sorted_print(blots, leaf, bed)
+    stems, (totals, peaks) = stroke_widths(blots, dark), blots.summarize(leaf.darkness)
+    is_letter, is_picture = _sorted_print(blots, peaks, leaf, bed)
     stem = float(np.median(stems[is_letter])) if is_letter.any() else leaf.letter / 5
     is_letter &= (sides(blots)[1] < 1.7 * leaf.letter) | (stems > _WIRY * stem)
     sturdy = painted(blots, is_picture | (is_letter & (stems > _WIRY * stem)))
@@ -66,7 +66,7 @@ def find_layout(leaf: Leaf) -> Layout:
         colours = colour_of(blots, leaf)[is_body]
         colour = np.median(colours, axis=0)
         scatter = float(np.quantile(np.hypot(*(colours - colour).T), 0.75))
-        sharpness = float(np.median(sharpness_of(blots, dark, leaf)[is_body]))
+        sharpness = float(np.median(sharpness_of(blots, dark, totals, leaf)[is_body]))
     return Layout(
         pictures=pictures,
         block=block,
@@ -90,14 +90,14 @@ def _regions(printed: np.ndarray, sturdy: np.ndarray, pictures: np.ndarray, leaf
     )
     block = _block(printed, sturdy, coarse)
     regions = block, _type_area(block, coarse), _filled(_closed(pictures, coarse, 3, 3))
-    grown = (cv2.resize(region, None, fx=step, fy=step, interpolation=cv2.INTER_NEAREST) for region in regions)
+    grown = (stretched(region, step * region.shape[1], step * len(region)) for region in regions)
     return [np.ascontiguousarray(region[:height, :width]) for region in grown]
 
 
-def _sorted_print(blots: Components, leaf: Leaf, bed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Which blots are letters, and which are pictures."""
+def _sorted_print(blots: Components, peaks: np.ndarray, leaf: Leaf, bed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Which blots are letters, and which are pictures. `peaks` is the darkest of each."""
     width, height = sides(blots) / leaf.letter
-    is_print = blots.summarize(leaf.darkness)[1] > _FULL_TONE * leaf.print_level
+    is_print = peaks > _FULL_TONE * leaf.print_level
     is_print &= (mean_over(blots, bed) < 0.1) & leaf.has_print
     is_letter = is_print & (height > _LETTER_HEIGHTS[0]) & (height < _LETTER_HEIGHTS[1]) & (width < _LONGEST_WORD)
     is_dense = blots.areas > _PICTURE_INK * np.hypot(width, height) * leaf.letter**2
@@ -107,11 +107,11 @@ def _sorted_print(blots: Components, leaf: Leaf, bed: np.ndarray) -> tuple[np.nd
     return is_letter | (is_print & is_dense & is_flat), is_print & is_dense & ~is_letter & ~is_flat & (width > 2)
 
 
-def sharpness_of(blots: Components, mask: np.ndarray, leaf: Leaf) -> np.ndarray:
-    """The slope of the darkness at each blot's rim, over its mean darkness."""
+def sharpness_of(blots: Components, mask: np.ndarray, totals: np.ndarray, leaf: Leaf) -> np.ndarray:
+    """The slope of the darkness at each blot's rim, over its mean darkness. `totals` is the sum of that."""
     rim = mask.view(np.uint8) - filters.erode(mask.view(np.uint8), 1)
     slopes = blots.summarize(leaf.edges * rim)[0] / np.maximum(blots.summarize(rim)[0], 1)
-    return slopes / np.maximum(mean_over(blots, leaf.darkness), 1)
+    return slopes / np.maximum(totals / blots.areas, 1)
 
 
 def _filled(pictures: np.ndarray) -> np.ndarray:

@@ -95,8 +95,16 @@ def prepare_leaf(grey: np.ndarray, colour: np.ndarray | None, ink: np.ndarray, m
 
 
 def _reduced(image: np.ndarray, factor: int) -> np.ndarray:
+    if factor == 1:
+        return np.ascontiguousarray(image)
     height, width = (side // factor for side in image.shape[:2])
     return cv2.resize(image[: height * factor, : width * factor], (width, height), interpolation=cv2.INTER_AREA)
+
+
+def stretched(mask: np.ndarray, width: int, height: int) -> np.ndarray:
+    """Enlarged without blending. Copying whole rows is several times as fast as OpenCV's way down."""
+    rows = cv2.resize(np.arange(len(mask), dtype=np.int32)[None], (height, 1), interpolation=cv2.INTER_NEAREST)[0]
+    return cv2.resize(mask, (width, len(mask)), interpolation=cv2.INTER_NEAREST)[rows]
 
 
 def _paper(image: np.ndarray, letter: float) -> np.ndarray:

@@ -53,7 +53,7 @@ class Looks:
             stem=stems / layout.stem,
             peak=peaks / leaf.print_level,
             tone=totals / blots.areas / leaf.print_level,
-            sharpness=sharpness_of(blots, mask, leaf) / layout.sharpness,
+            sharpness=sharpness_of(blots, mask, totals, leaf) / layout.sharpness,
             colour=np.hypot(*(colours - layout.colour).T) / layout.colour_tolerance,
             yellowness=colours[:, 1],
             contrast=peaks / leaf.floor,

@@ -7,8 +7,9 @@ wander into a printed book's narrow margin, and cut off the marks there.
 import cv2
 import numpy as np
 
+from gpustroke.backend.jit import jit
 from gpustroke.imaging.paper import close
-from gpustroke.marks.leaf import Leaf
+from gpustroke.marks.leaf import Leaf, stretched
 
 _CELL = 0.25  # letters
 _ROWS = 96
@@ -27,7 +28,7 @@ def beyond_seams(leaf: Leaf, type_area: np.ndarray) -> np.ndarray:
     tone = np.log(close(cv2.resize(leaf.grey, size, interpolation=cv2.INTER_AREA), 1) + np.float32(8))
     text = cv2.dilate(cv2.resize(type_area, size, interpolation=cv2.INTER_NEAREST), np.ones((5, 5), np.uint8)) > 0
     beyond = _beyond_upright_seams(tone, text) | _beyond_upright_seams(tone.T, text.T).T
-    return cv2.resize(np.ascontiguousarray(beyond).view(np.uint8), (width, height), interpolation=cv2.INTER_NEAREST)
+    return stretched(np.ascontiguousarray(beyond).view(np.uint8), width, height)
 
 
 def _beyond_upright_seams(tone: np.ndarray, text: np.ndarray) -> np.ndarray:
@@ -35,10 +36,8 @@ def _beyond_upright_seams(tone: np.ndarray, text: np.ndarray) -> np.ndarray:
     rows, columns = np.linspace(0, height - 1, _ROWS).astype(int), np.arange(width)
     rises = (2 * np.gradient(tone[rows], axis=1) / _FULL_STEP).clip(-1, 1) * ~text[rows]
     shifts = np.rint(_SLOPES[:, None] * (np.arange(height) - height / 2)).astype(int)
-    pad, beyond = np.abs(shifts).max(), np.zeros(tone.shape, bool)
-    for evidence in (rises, -rises):
-        lines = np.lib.stride_tricks.sliding_window_view(np.pad(evidence, ((0, 0), (pad, pad))), width, axis=1)
-        coverage = lines[np.arange(_ROWS), shifts[:, rows] + pad].mean(axis=1)
+    means, beyond = _means_along(rises, np.ascontiguousarray(shifts[:, rows])), np.zeros(tone.shape, bool)
+    for coverage in (means, -means):
         for column in np.flatnonzero(coverage.max(axis=0) > _COVERAGE):
             offsets = columns - column - shifts[coverage[:, column].argmax(), :, None]
             outer = offsets <= 1 if column < width / 2 else offsets >= -1
@@ -46,3 +45,16 @@ def _beyond_upright_seams(tone: np.ndarray, text: np.ndarray) -> np.ndarray:
             is_cut = is_rim and np.count_nonzero(text & outer) <= _MOST_TEXT_CUT * np.count_nonzero(text)
             beyond |= outer if is_cut else np.abs(offsets) <= 2
     return beyond
+
+
+@jit
+def _means_along(values: np.ndarray, shifts: np.ndarray) -> np.ndarray:
+    """(slopes, columns): the mean on the line that is `shifts[slope, row]` aside in each row, with 0 off the image."""
+    height, width = values.shape
+    sums = np.zeros((len(shifts), width), np.float32)
+    for slope, row in np.ndindex(shifts.shape):
+        shift = shifts[slope, row]
+        source, target = values[row, max(shift, 0) :], sums[slope, max(-shift, 0) :]
+        for column in range(width - abs(shift)):
+            target[column] += source[column]
+    return sums / np.float32(height)

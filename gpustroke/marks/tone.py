@@ -2,10 +2,10 @@
 
 from functools import cache
 
-import cv2
 import numpy as np
 from scipy import ndimage
 
+from gpustroke.backend.jit import jit
 from gpustroke.geometry import curves
 from gpustroke.marks.atlas import Atlas
 from gpustroke.marks.leaf import Leaf
@@ -14,7 +14,6 @@ from gpustroke.records import Columns
 
 _ACROSS = np.linspace(-1.5, 1.5, 25)  # stroke widths
 _UNDER_PRINT = 1.7  # times the mark's median darkness
-_NEIGHBOUR_BITS = np.array([[1, 2, 4], [128, 0, 8], [64, 32, 16]], np.float32)
 _MOST_ROUNDS = 50
 
 
@@ -43,29 +42,51 @@ def _means(marks: np.ndarray, values: np.ndarray) -> np.ndarray:
 
 
 @cache
-def _thinning_tables() -> list[np.ndarray]:
+def _thinning_tables() -> np.ndarray:
     """For the two Golay elements in their four turns: whether a pixel with these neighbours is removed."""
     codes, tables = np.arange(256), []
     for turn in range(8):
         # Bits run clockwise from the upper left. One side must be paper, and the opposite one ink.
         paper, ink = (0b00000111, 0b01110000) if turn % 2 == 0 else (0b00001110, 0b10100000)
         paper, ink = (((bits << turn // 2 * 2) | (bits >> 8 - turn // 2 * 2)) & 255 for bits in (paper, ink))
-        tables.append(((codes & paper == 0) & (codes & ink == ink)).astype(np.uint8))
-    return tables
+        tables.append((codes & paper == 0) & (codes & ink == ink))
+    return np.array(tables)
 
 
 def _thinning_rounds(atlas: Atlas) -> np.ndarray:
     """The thesis's stroke width: how many rounds of thinning change a mark."""
     mask, rounds = atlas.mask.astype(np.uint8), np.zeros(len(atlas), int)
-    for number in range(1, _MOST_ROUNDS):
-        before = mask.copy()
-        for table in _thinning_tables():
-            mask -= mask & cv2.LUT(cv2.filter2D(mask, -1, _NEIGHBOUR_BITS), table)
-        changed = atlas.tiles[before != mask]
-        if not len(changed):
-            break
-        rounds[changed] = number
+    places = np.flatnonzero(atlas.mask)
+    removed_in = _thin(mask.ravel(), places, mask.shape[1], _thinning_tables())
+    np.maximum.at(rounds, atlas.tiles.ravel()[places], removed_in)
     return rounds
+
+
+@jit
+def _thin(mask: np.ndarray, places: np.ndarray, width: int, tables: np.ndarray) -> np.ndarray:
+    """The round that removes the pixel at each of the `places` of a flat mask with a blank border, or 0."""
+    around = (-width - 1, -width, 1 - width, 1, width + 1, width, width - 1, -1)
+    codes, removed_in = np.zeros(len(mask), np.uint8), np.zeros(len(places), np.int64)
+    for place in places:
+        for bit in range(8):
+            codes[place] |= mask[place + around[bit]] << bit
+    left, doomed = np.arange(len(places)), np.empty(len(places), np.int64)
+    for number in range(1, _MOST_ROUNDS):
+        before = len(left)
+        for table in tables:
+            kept = gone = 0
+            for pixel in left:
+                is_removed = table[codes[places[pixel]]]
+                left[kept], doomed[gone] = pixel, pixel
+                kept, gone = kept + 1 - is_removed, gone + is_removed
+            left = left[:kept]
+            for pixel in doomed[:gone]:
+                removed_in[pixel] = number
+                for bit in range(8):
+                    codes[places[pixel] - around[bit]] &= ~(1 << bit)
+        if len(left) == before:
+            break
+    return removed_in
 
 
 def profile_features(paths: np.ndarray, widths: np.ndarray, leaf: Leaf) -> Columns:

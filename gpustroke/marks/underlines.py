@@ -56,11 +56,10 @@ def find_underlines(leaf: Leaf, layout: Layout) -> tuple[list[Found], np.ndarray
     paths = _trace(cv2.transpose(evidence), int(_LEAST_EVIDENCE * tenths), int(_GIVE_UP * tenths), leaf.pixels(0.4))
     for path in paths:
         line = _measured(path[:, 0], path[:, 1], leaf)
-        if line is None or line.bare > _MOST_BARE or line.level < 1.3 * leaf.floor:
+        if line is None or line.bare > _MOST_BARE:
             continue
-        is_clear = line.is_clear.mean() > np.interp(len(line.x) / leaf.letter, _LENGTHS, _LEAST_CLEAR)
         is_even = line.uneven < np.interp(len(line.x) / leaf.letter, _LENGTHS, _MOST_UNEVEN)
-        if is_clear and is_even and _is_underline(line, leaf, layout):
+        if is_even and _is_underline(line, leaf, layout):
             marks.append(_mask_of(line, leaf))
             points = np.column_stack([line.x, np.rint(line.y)]).astype(np.int32)
             cv2.polylines(lines, [points], False, 1, round(line.width) + 3)
@@ -95,23 +94,47 @@ def _best_paths(evidence: np.ndarray, least: int, give_up: int) -> tuple[np.ndar
     (score, x, y) at which a path is at its best. A path that falls `give_up` below its best is dropped.
     """
     width, height = evidence.shape
-    steps, ends = np.full((width, height), 2, np.int8), [(0, 0, 0)]
+    steps, ends = np.empty((width, height), np.int8), [(0, 0, 0)]
     scores, peaks = np.zeros((2, height + 2), np.int32), np.zeros((2, height + 2), np.int32)
+    records = np.empty(height, np.int32)
     for x in range(width):
-        now, before, peak, old_peak = scores[x & 1], scores[1 - (x & 1)], peaks[x & 1], peaks[1 - (x & 1)]
-        for y in range(1, height + 1):
-            best, step = before[y], 0
-            for turn in (-1, 1):
-                if before[y + turn] - _TURN > best:
-                    best, step = before[y + turn] - _TURN, turn
-            score, highest = best + evidence[x, y - 1], old_peak[y + step]
-            if score <= 0 or score < highest - give_up:
-                now[y] = peak[y] = 0
-                continue
-            now[y], peak[y], steps[x, y - 1] = score, max(score, highest), step if best else 2
-            if score > highest and score >= least:
-                ends.append((score, x, y - 1))
+        now, before = x & 1, 1 - (x & 1)
+        new = scores[now, 1:], peaks[now, 1:], steps[x], records
+        if _advance(evidence[x], scores[before], peaks[before], np.int32(give_up), *new) >= least:
+            for y in range(height):
+                if records[y] >= least:
+                    ends.append((np.int64(records[y]), x, y))
     return steps, np.array(ends[1:] + ends[:1])[:-1]
+
+
+@jit
+def _advance(
+    evidence: np.ndarray,
+    old_scores: np.ndarray,
+    old_peaks: np.ndarray,
+    give_up: int,
+    scores: np.ndarray,
+    peaks: np.ndarray,
+    steps: np.ndarray,
+    records: np.ndarray,
+) -> int:
+    """Fill in one column from the last, which has a blank at each end, and return the highest of its `records`:
+    the scores of the paths that are at their best. It has no branches and 32 bits, so that it vectorizes.
+    """
+    zero = top = np.int32(0)
+    for y in range(len(evidence)):
+        above, best, below = np.int32(old_scores[y] - _TURN), old_scores[y + 1], np.int32(old_scores[y + 2] - _TURN)
+        peak_above, peak_here, peak_below = old_peaks[y], old_peaks[y + 1], old_peaks[y + 2]
+        from_above, from_below = above > best, below > max(best, above)
+        best, step = max(best, above, below), 1 if from_below else -1 if from_above else 0
+        highest = peak_below if from_below else peak_above if from_above else peak_here
+        score = np.int32(best + evidence[y])
+        is_alive = (score > zero) & (score >= np.int32(highest - give_up))
+        scores[y], peaks[y] = score if is_alive else zero, max(score, highest) if is_alive else zero
+        steps[y] = step if is_alive & (best != zero) else 2
+        record = score if score > highest else zero
+        records[y], top = record, max(top, record)
+    return top
 
 
 @jit
@@ -141,7 +164,10 @@ def _across(image: np.ndarray, x: np.ndarray, y: np.ndarray, offsets: np.ndarray
 
 
 def _measured(x: np.ndarray, y: np.ndarray, leaf: Leaf) -> _Line | None:
-    """Centre the path on the ridge where that stands clear, and carry it through the letters."""
+    """Centre the path on the ridge where that stands clear, and carry it through the letters.
+
+    None if it is too short, too faint or too seldom clear.
+    """
     if len(x) < _SHORTEST * leaf.letter:
         return None
     reach = max(5, leaf.pixels(0.4))
@@ -156,6 +182,8 @@ def _measured(x: np.ndarray, y: np.ndarray, leaf: Leaf) -> _Line | None:
         return None
     level, width = float(np.median(middle[is_bounded])), float(np.median(widths[is_bounded]))
     is_clear = is_bounded & (middle < 1.5 * level) & (widths <= 1.5 * width + 1)
+    if level < 1.3 * leaf.floor or is_clear.mean() <= np.interp(len(x) / leaf.letter, _LENGTHS, _LEAST_CLEAR):
+        return None
     centres = np.interp(x, x[is_clear], (y + (downs - ups) / 2)[is_clear]).astype(np.float32)
     smooth = cv2.GaussianBlur(centres[None], (0, 0), leaf.letter / 2, sigmaY=0.1, borderType=cv2.BORDER_REPLICATE)[0]
     on_line = _across(leaf.darkness, x, smooth, np.arange(-1, 2)).max(axis=0)
