@@ -1,6 +1,4 @@
-"""A page's tables as users have corrected them, for whatever is shown to others."""
-
-from collections.abc import Iterator
+"""A page's tables as users have corrected them: without what they rejected, and with the marks' true kinds."""
 
 import numpy as np
 import pyarrow as pa
@@ -10,37 +8,48 @@ from gpustroke.io.store import Store
 from gpustroke.io.stored_labels import REJECTED, REJECTIONS, StoredLabels
 from gpustroke.records import Columns, Tables
 
+CORNERS = ("x0", "y0", "x1", "y1")
+
+
+def centres(columns: Columns) -> tuple[np.ndarray, np.ndarray]:
+    """The place by which a label finds each item: a tip or a knot, or else the middle of a box."""
+    if "x" in columns:
+        return columns["x"], columns["y"]
+    return (columns["x0"] + columns["x1"]) / 2, (columns["y0"] + columns["y1"]) / 2
+
 
 class Corrections:
-    def __init__(self, store: Store) -> None:
-        labels = StoredLabels(store)
+    """The rejections of endings and initials are those of the moment at which this is made."""
+
+    def __init__(self, store: Store, labels: StoredLabels | None = None) -> None:
+        labels = labels or StoredLabels(store)
         self.store, self._rejections = store, {table: labels.labels(name) for table, name in REJECTIONS.items()}
 
     def apply(self, page: str, tables: Tables) -> Tables:
-        """Without the rejected endings, initials and marks, and with the marks' true kinds. Each needs its place."""
+        """Endings need their `x` and `y` for this, initials their corners, and marks their corners and `kind`."""
         return {name: self._corrected(page, name, columns) for name, columns in tables.items()}
+
+    def apply_to_arrow(self, page: str, name: str, table: pa.Table) -> pa.Table:
+        """The same for all rows of a stored table, with any of its columns."""
+        if not self._has_rejections(page, name):
+            return mark_edits.apply_edits(self.store.folder, page, name, table)
+        places = self.store.columns(page, name, ("x", "y") if name == "endings" else CORNERS)
+        return table.filter(~self.are_rejected(page, name, places))
+
+    def are_rejected(self, page: str, table: str, columns: Columns) -> np.ndarray:
+        """For each of these endings or initials."""
+        return self._rejections[table].at(page, *centres(columns))[0] == REJECTED
 
     def _corrected(self, page: str, table: str, columns: Columns) -> Columns:
         if table == "marks":
             kinds = mark_edits.corrected_kinds(mark_edits.read_edits(self.store.folder, page), columns)
             return _rows(columns | {"kind": kinds}, kinds != mark_edits.REJECTED)
-        return _rows(columns, self._is_kept(page, table, columns)) if self._has_rejections(page, table) else columns
-
-    def batches(self, table: str) -> Iterator[pa.Table]:
-        """`Store.batches`, which corrects the marks itself, without the rejected endings and initials."""
-        for batch in self.store.batches(table):
-            if len(batch) and self._has_rejections(page := batch["page"][0].as_py(), table):
-                batch = batch.filter(
-                    self._is_kept(page, table, {name: batch[name].to_numpy() for name in batch.column_names})
-                )
-            yield batch
+        if self._has_rejections(page, table):
+            return _rows(columns, ~self.are_rejected(page, table, columns))
+        return columns
 
     def _has_rejections(self, page: str, table: str) -> bool:
         return table in self._rejections and page in self._rejections[table].by_page
-
-    def _is_kept(self, page: str, table: str, columns: Columns) -> np.ndarray:
-        x, y = (columns[a] if a in columns else (columns[f"{a}0"] + columns[f"{a}1"]) / 2 for a in "xy")
-        return self._rejections[table].at(page, x, y)[0] != REJECTED
 
 
 def _rows(columns: Columns, is_kept: np.ndarray) -> Columns:

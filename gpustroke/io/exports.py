@@ -51,7 +51,7 @@ def export(
             raise UsageError(
                 f"A table goes to a .csv, .parquet or .xlsx file; a folder takes {', '.join(PAGE_EXPORTS)}."
             )
-        return write_batches(Corrections(store).batches(what), output)
+        return write_batches(store.batches(what), output)
     if Path(output).is_file():
         raise UsageError(f"{output} is a file; `{what}` is written into a folder.")
     base = iiif_annotations.checked_base(base_url or iiif_annotations.BASE_URL)

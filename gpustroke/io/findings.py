@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gpustroke.geometry.mark_boxes import CORNERS
-from gpustroke.io.corrections import Corrections
+from gpustroke.io.corrections import CORNERS, Corrections
 from gpustroke.io.markup import Texts, fill
 from gpustroke.io.page_record import PageRecord
 from gpustroke.records import Columns, Curves

@@ -11,7 +11,6 @@ import pyarrow as pa
 from gpustroke.errors import StoreError, UsageError
 from gpustroke.io import parquet
 from gpustroke.io.folder import Folder
-from gpustroke.io.mark_edits import apply_edits
 from gpustroke.io.names import natural_key, page_folder, printable
 from gpustroke.io.page_record import ARRAYS, PAGE_COLUMNS, RECORD_FILE, PageRecord
 from gpustroke.records import Columns, Scan
@@ -83,26 +82,38 @@ class Store:
             )
         return sorted(names, key=natural_key)
 
-    def table(self, name: str, columns: Sequence[str] | None = None) -> "pd.DataFrame":
-        """One table over all pages, with all its flat columns or with `page` and the named ones."""
-        return pa.concat_tables(self.batches(name, columns), promote_options="permissive").to_pandas()
+    def table(self, name: str, columns: str | Sequence[str] | None = None) -> "pd.DataFrame":
+        """One table over all pages, as users corrected it: all its flat columns, or `page` and the named ones."""
+        columns = [columns] if isinstance(columns, str) else columns
+        table = pa.concat_tables(self.batches(name, columns), promote_options="permissive")
+        if unknown := [column for column in columns or () if column not in table.column_names]:
+            raise UsageError(
+                f"The table {name} has no column {unknown[0]!r}. `gpustroke export STORE dictionary` lists them."
+            )
+        return table.to_pandas()
 
     def batches(self, name: str, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
-        """The same in pieces, for tables that outgrow the memory."""
+        """The same in pieces, for tables that outgrow the memory. A piece lacks the columns that its pages lack."""
+        from gpustroke.io.corrections import Corrections  # which builds on this module
+
         wanted = None if columns is None else [column for column in columns if column != "page"]
         if name == "pages":
-            schema, pages = pa.schema(PAGE_COLUMNS.items()), self.pages()
-            for first in range(0, max(len(pages), 1), _PAGES_A_BATCH):
-                records = map(self.record, pages[first : first + _PAGES_A_BATCH])
-                rows = [r.details | vars(r) | {"source": printable(r.source)} for r in records]
-                yield pa.Table.from_pylist(rows, schema).select(schema.names if wanted is None else ["page", *wanted])
+            yield from self._page_batches(wanted)
             return
+        corrections = Corrections(self)
         for page in self.pages(name):
-            table = apply_edits(self.folder, page, name, self._decode(page, name, parquet.decode_table, wanted))
+            table = corrections.apply_to_arrow(page, name, self._decode(page, name, parquet.decode_table, wanted))
             yield table.add_column(0, "page", pa.repeat(page, len(table)))
 
+    def _page_batches(self, wanted: Sequence[str] | None) -> Iterator[pa.Table]:
+        names = list(PAGE_COLUMNS) if wanted is None else ["page", *(name for name in wanted if name in PAGE_COLUMNS)]
+        schema, pages = pa.schema((name, PAGE_COLUMNS[name]) for name in names), self.pages()
+        for first in range(0, max(len(pages), 1), _PAGES_A_BATCH):
+            records = map(self.record, pages[first : first + _PAGES_A_BATCH])
+            yield pa.Table.from_pylist([r.details | vars(r) | {"source": printable(r.source)} for r in records], schema)
+
     def columns(self, page: str, table: str, names: Sequence[str] | None = None) -> Columns:
-        """One page's table as arrays, nested columns included."""
+        """One page's table as it was analyzed, in arrays, nested columns included."""
         return self._decode(page, table, parquet.decode_columns, names)
 
     def _decode(self, page: str, table: str, decode: Callable[..., Any], names: Sequence[str] | None) -> Any:
@@ -157,7 +168,7 @@ class Store:
         return [n for n, size in record.files.items() if n.startswith(prefix) and sizes.get(f"{folder}/{n}") != size]
 
     def page(self, name: str) -> "Page":
-        """Everything about one page, in memory."""
+        """Everything about one page as it was analyzed, in memory."""
         from gpustroke.page import Page
 
         record = self.record(name)

@@ -28,6 +28,13 @@ def test_a_table_reads_back_and_unknown_values_are_empty(store, tmp_path, suffix
     assert table.width_mm.isna().tolist() == [True] * 2 + [False] * 4
 
 
+@pytest.mark.parametrize(("table", "column"), [("pages", "dpi"), ("endings", "width_px")])
+def test_a_table_has_the_named_columns_and_refuses_an_unknown_one(store, table, column):
+    pd.testing.assert_frame_equal(store.table(table, column), store.table(table)[["page", column]])
+    with pytest.raises(UsageError, match="no column 'wdith'"):
+        store.table(table, [column, "wdith"])
+
+
 def test_a_name_like_a_formula_stays_text(store, tmp_path):
     gpustroke.export(store, "pages", tmp_path / "p.csv")
     gpustroke.export(store, "pages", tmp_path / "p.xlsx")

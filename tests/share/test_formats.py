@@ -145,7 +145,7 @@ def test_every_address_in_a_manifest_is_a_file_of_the_folder(made, tmp_path):
             assert 0 <= x < x + w <= canvas["width"] and 0 <= y < y + h <= canvas["height"]
 
 
-def test_rejected_finds_are_left_out(editable, tmp_path):
+def test_rejected_finds_are_left_out(made, editable, tmp_path):
     marks.correct(editable, MARKED, 0, "rejected")
     marks.correct(editable, MARKED, 1, "writing")
     labels = StoredLabels(editable)
@@ -153,8 +153,10 @@ def test_rejected_finds_are_left_out(editable, tmp_path):
     labels.add(REJECTIONS["endings"], [label_row(FORMULA, REJECTED, box=(0, 0, 80, 100))])
     for kind in ("svg", "overlay"):
         gpustroke.export(editable, kind, tmp_path)
-    endings = gpustroke.open_store(editable).table("endings")
-    assert gpustroke.export(editable, "endings", tmp_path / "e.csv") == len(endings) - 2
+    for table, column, rejected in (("endings", "width_px", 2), ("initials", "initial", 1), ("marks", "mark", 1)):
+        left = len(made.table(table)) - rejected
+        assert gpustroke.export(editable, table, tmp_path / "e.csv") == left
+        assert [len(labels.store.table(table, names)) for names in (None, column, ["page"])] == [left] * 3
     marked, printed, drawn = (etree.parse(tmp_path / f"{name}.svg") for name in (MARKED, MARKUP, FORMULA))
     assert marked.find(".//*[@id='mark-0']") is None
     assert "kind writing" in marked.findtext(".//*[@id='mark-1']/{*}title")

@@ -6,23 +6,17 @@ from typing import Any
 import numpy as np
 
 from gpustroke.errors import UsageError
+from gpustroke.io.corrections import CORNERS, Corrections, centres
 from gpustroke.io.stored_labels import REJECTED, REJECTIONS, StoredLabels
 from gpustroke.records import Columns, Curves, flat_columns
 from gpustroke.viewer.app.pages import StoredPage
 
-CORNERS = ("x0", "y0", "x1", "y1")
 # Each table's column of curves.
 CURVES = {"endings": "outline", "strokes": "centreline", "contours": "contour", "mark_strokes": "centreline"}
 TABLES = ("endings", "knots", "strokes", "formations", "marks", "initials", "hands")
 # The question that the labels of a table's items answer.
 QUESTION_OF = {"endings": "tool", "marks": "reader", "hands": "hand"}
 _SAMPLE_OF_HAND = 10  # script sizes
-
-
-def centres(columns: Columns) -> tuple[np.ndarray, np.ndarray]:
-    if "x" in columns:
-        return columns["x"], columns["y"]
-    return (columns["x0"] + columns["x1"]) / 2, (columns["y0"] + columns["y1"]) / 2
 
 
 def inside(columns: Columns, box: Sequence[float]) -> np.ndarray:
@@ -39,7 +33,7 @@ def verdicts(page: StoredPage, table: str, columns: Columns, labels: StoredLabel
     elif table in QUESTION_OF:
         found["label"] = labels.labels(QUESTION_OF[table]).at(page.name, *centres(columns))[0]
     if table in REJECTIONS:
-        found["rejected"] = labels.labels(REJECTIONS[table]).at(page.name, *centres(columns))[0] == REJECTED
+        found["rejected"] = Corrections(page.store, labels).are_rejected(page.name, table, columns)
     if table == "marks":
         from gpustroke.collection.marks.selection import page_marks
 

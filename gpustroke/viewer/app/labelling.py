@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from gpustroke.errors import UsageError
+from gpustroke.io.corrections import centres
 from gpustroke.io.labels import LabelRow
 from gpustroke.io.stored_labels import QUESTIONS, REJECTED, REJECTIONS, label_row
 from gpustroke.viewer.app import items
@@ -63,7 +64,7 @@ def anchors(page: StoredPage, table: str, numbers: Sequence[int]) -> np.ndarray:
     from scipy.spatial import KDTree
 
     columns = page.table(table)
-    points = np.column_stack(items.centres(columns)).astype(float)
+    points = np.column_stack(centres(columns)).astype(float)
     room = (
         columns["width_px"]
         if table == "endings"
@@ -121,7 +122,7 @@ def _rejections(space: Workspace, page: StoredPage, table: str, numbers: list[in
     if is_wrong:
         return [label_row(page.name, REJECTED, box=box) for box in anchors(page, table, numbers)]
     # The saved boxes themselves, which a new analysis would not give again.
-    chosen = dict(zip("xy", (axis[numbers] for axis in items.centres(page.table(table))), strict=True))
+    chosen = dict(zip("xy", (axis[numbers] for axis in centres(page.table(table))), strict=True))
     saved = space.labels.labels(REJECTIONS[table]).by_page.get(page.name, [])
     return [label_row(page.name, "", box=row.box) for row in saved if row.box and items.inside(chosen, row.box).any()]
 

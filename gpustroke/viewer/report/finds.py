@@ -5,7 +5,7 @@ import pandas as pd
 
 from gpustroke.collection import initials as initials_api
 from gpustroke.collection import marks as marks_api
-from gpustroke.geometry.mark_boxes import CORNERS
+from gpustroke.io.corrections import CORNERS
 from gpustroke.records import Curves
 from gpustroke.viewer.report import plots
 from gpustroke.viewer.report.content import Section, Tile
