@@ -3,10 +3,13 @@
 import math
 import re
 import unicodedata
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
+from fnmatch import translate
+from functools import cached_property
+from operator import itemgetter
 from os import PathLike
 
 import numpy as np
@@ -94,20 +97,12 @@ def read_labels(path: str | PathLike[str], pages: Iterable[str]) -> Labels:
 
 
 def match_rows(rows: Iterable[LabelRow], pages: Iterable[str]) -> Labels:
-    """A row names a page exactly; or else without regard to case and slashes; or else as a glob."""
-    spellings: dict[str, list[str]] = defaultdict(list)
-    for page in pages:
-        spellings[_folded(page)].append(page)
-    by_page, unmatched = defaultdict(list), []
+    names, by_page, unmatched = PageNames(pages), defaultdict(list), []
     for row in rows:
-        wanted = _folded(row.page).removeprefix("./")
-        found = spellings.get(wanted, [])
-        if row.page in found:
-            found = [row.page]
-        elif len(found) > 1:
-            raise UsageError(f"Line {row.line}: {row.page!r} could be {' or '.join(found)}. Spell it exactly.")
-        elif not found and set(wanted) & set("*?["):
-            found = [page for name, pages in spellings.items() if fnmatchcase(name, wanted) for page in pages]
+        try:
+            found = names.match(row.page)
+        except UsageError as error:
+            raise UsageError(f"Line {row.line}: {error}") from None
         for page in found:
             by_page[page].append(row)
         if not found:
@@ -115,11 +110,45 @@ def match_rows(rows: Iterable[LabelRow], pages: Iterable[str]) -> Labels:
     return Labels(dict(by_page), unmatched)
 
 
-def match_pages(pattern: str, pages: Iterable[str]) -> set[str]:
-    """The pages in the folder of that name, or else those that it would match in a labels file."""
-    pages, folder = list(pages), _folded(pattern).removeprefix("./").rstrip("/") + "/"
-    inside = {page for page in pages if _folded(page).startswith(folder)}
-    return inside or set(match_rows([LabelRow(0, pattern, "", "", None, {})], pages).by_page)
+class PageNames:
+    """Finds pages as a user names them. A glob is tried only on the names that begin as it does."""
+
+    def __init__(self, pages: Iterable[str]) -> None:
+        self._spellings: dict[str, list[str]] = defaultdict(list)
+        for page in pages:
+            self._spellings[_folded(page)].append(page)
+
+    def match(self, pattern: str) -> list[str]:
+        """The page of exactly this name; or else without regard to case and slashes; or else as a glob."""
+        wanted = _folded(pattern).removeprefix("./")
+        found = self._spellings.get(wanted, [])
+        if pattern in found:
+            return [pattern]
+        if len(found) > 1:
+            raise UsageError(f"{pattern!r} could be {' or '.join(found)}. Spell it exactly.")
+        if found or not (wildcard := re.search(r"[*?[]", wanted)):
+            return list(found)
+        names = filter(re.compile(translate(wanted)).match, self._beginning(wanted[: wildcard.start()]))
+        return [page for name in names for page in self._spellings[name]]
+
+    def choose(self, pattern: str) -> set[str]:
+        """The pages in the folder of that name, or else those that it matches."""
+        inside = self._beginning(_folded(pattern).removeprefix("./").rstrip("/") + "/")
+        return {page for name in inside for page in self._spellings[name]} or set(self.match(pattern))
+
+    @cached_property
+    def _sorted(self) -> list[tuple[str, int]]:
+        return sorted((name, place) for place, name in enumerate(self._spellings))
+
+    def _beginning(self, prefix: str) -> list[str]:
+        """The folded names that begin so, in the order of the pages."""
+        if not prefix:
+            return list(self._spellings)
+        first, stop = (
+            bisect(self._sorted, prefix, key=lambda entry: entry[0][: len(prefix)])
+            for bisect in (bisect_left, bisect_right)
+        )
+        return [name for name, _ in sorted(self._sorted[first:stop], key=itemgetter(1))]
 
 
 def _spelling(label: str) -> str:

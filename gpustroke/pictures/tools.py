@@ -1,18 +1,19 @@
 """The tool map of a page, and the confusion matrix of an evaluation."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib import colormaps, get_data_path
-from matplotlib.figure import Figure
 from PIL import Image, ImageDraw, ImageFont
 
 from gpustroke.pictures.overlay import Colour, draw_dots
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.figure import Figure
 
 # Paul Tol's muted scheme, which colour-blind readers can tell apart, and one orange.
 _PALETTE = (
@@ -55,29 +56,36 @@ def draw_tools(
     """
     pixels, inked = picture.reshape(-1, 3), np.flatnonzero(regions >= 0)
     owners = regions.ravel()[inked]
-    tints = np.array(list(colours.values()), np.float32)[
-        strokes["label"].map({n: i for i, n in enumerate(colours)}).to_numpy(int)
-    ]
+    tints = np.array([colours[label] for label in strokes["label"].tolist()], np.float32).reshape(-1, 3)
     # Mixed with white, since more of the ink showing through would pass for the grey of `unknown`.
     tints = 255 - (255 - tints) * strokes["strength"].to_numpy(np.float32)[:, None]
-    pixels[inked] = pixels[inked] * (1 - _OPACITY) + tints[owners] * _OPACITY
-    draw_dots(picture, endings["x"].to_numpy(), endings["y"].to_numpy(), (255, 255, 255), dot + max(2, dot // 3))
-    for label, rows in endings.groupby("label"):
-        draw_dots(picture, rows["x"].to_numpy(), rows["y"].to_numpy(), colours[str(label)], dot)
+    for channel, tint in zip(pixels.T, tints.T * _OPACITY, strict=True):
+        channel[inked] = channel[inked] * (1 - _OPACITY) + tint[owners]
+    x, y, labels = (endings[name].to_numpy() for name in ("x", "y", "label"))
+    draw_dots(picture, x, y, (255, 255, 255), dot + max(2, dot // 3))
+    for label in sorted(set(labels)):
+        draw_dots(picture, x[labels == label], y[labels == label], colours[label], dot)
 
 
 def with_legend(picture: np.ndarray, colours: Mapping[str, Colour], notes: Sequence[str]) -> np.ndarray:
     """The picture with a legend below it, so that its coordinates still hold."""
-    width = max(picture.shape[1], _LEAST_LEGEND_WIDTH)
+    legend = _legend(max(picture.shape[1], _LEAST_LEGEND_WIDTH), tuple(colours.items()), tuple(notes))
+    sheet = np.full((len(picture) + len(legend), *legend.shape[1:]), 255, np.uint8)
+    sheet[: len(picture), : picture.shape[1]], sheet[len(picture) :] = picture, legend
+    return sheet
+
+
+@lru_cache(1)
+def _legend(width: int, colours: tuple[tuple[str, Colour], ...], notes: tuple[str, ...]) -> np.ndarray:
+    """Kept for the next page, since setting the text takes longer than drawing a small page."""
     size = max(14, width // 50)
     font = ImageFont.truetype(Path(get_data_path()) / "fonts" / "ttf" / "DejaVuSans.ttf", size)
-    entries = [(f"■ {name}", colour) for name, colour in colours.items()]
+    entries = [(f"■ {name}", colour) for name, colour in colours]
     step = int(max(font.getlength(text) for text, _ in entries)) + 2 * size
     columns = max(1, (width - size) // step)
     rows, line = -(-len(entries) // columns), size * 3 // 2
-    sheet = Image.new("RGB", (width, len(picture) + (rows + len(notes)) * line + size), "white")
-    sheet.paste(Image.fromarray(picture))
-    draw, top = ImageDraw.Draw(sheet), len(picture) + size // 2
+    sheet = Image.new("RGB", (width, (rows + len(notes)) * line + size), "white")
+    draw, top = ImageDraw.Draw(sheet), size // 2
     for number, (text, colour) in enumerate(entries):
         place = (size + number % columns * step, top + number // columns * line)
         draw.text(place, text, "black", font)
@@ -87,8 +95,10 @@ def with_legend(picture: np.ndarray, colours: Mapping[str, Colour], notes: Seque
     return np.asarray(sheet)
 
 
-def confusion_figure(confusion: "pd.DataFrame", caption: Sequence[str]) -> Figure:
+def confusion_figure(confusion: "pd.DataFrame", caption: Sequence[str]) -> "Figure":
     """Counts, shaded by their share of the true class. `confusion` has a row for each true class."""
+    from matplotlib.figure import Figure  # slow to import, and a map does not need it
+
     counts = confusion.to_numpy()
     shares, side = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1), max(6.5, 2.5 + 0.5 * len(counts))
     figure = Figure(figsize=(side + 1, side), layout="constrained")

@@ -1,3 +1,5 @@
+from fnmatch import fnmatchcase
+
 import numpy as np
 import openpyxl
 import pandas as pd
@@ -6,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gpustroke.errors import UsageError
-from gpustroke.io.labels import match_pages, read_labels
+from gpustroke.io.labels import LabelRow, PageNames, match_rows, read_labels
 from gpustroke.io.table_files import write_table
 
 PAGES = ["a/1.png", "a/2.png", "b/Rötel.tif", "scan[1].png"]
@@ -94,4 +96,18 @@ def test_an_exported_table_reads_back_as_labels(tmp_path, label, suffix):
 )
 def test_pages_are_chosen_by_folder_name_or_glob(pattern, expected):
     pages = ["ms1/1r.tif", "ms12/1r.tif", "ms [2]/1r.tif"]
-    assert match_pages(pattern, pages) == {pages[number] for number in expected}
+    assert PageNames(pages).choose(pattern) == {pages[number] for number in expected}
+
+
+@given(st.lists(st.text("ab/", min_size=1, max_size=4), unique=True, min_size=20), st.text("ab/?", max_size=2))
+def test_a_glob_finds_what_fnmatch_does_in_the_order_of_the_pages(pages, start):
+    for pattern in (f"{start}*", f"{start}*b", f"{start}[!a]"):
+        assert PageNames(pages).match(pattern) == [page for page in pages if fnmatchcase(page, pattern)]
+
+
+def test_a_name_that_fits_two_pages_has_a_line_only_in_a_file():
+    pages = ["Ab.png", "aB.png"]
+    with pytest.raises(UsageError, match=r"^'ab.png' could be Ab.png or aB.png"):
+        PageNames(pages).choose("ab.png")
+    with pytest.raises(UsageError, match=r"^Line 7: 'ab.png' could be"):
+        match_rows([LabelRow(7, "ab.png", "reed", "", None, {})], pages)

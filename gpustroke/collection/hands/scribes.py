@@ -12,7 +12,7 @@ from gpustroke.collection.hands.index import HandIndex, open_index
 from gpustroke.errors import UsageError
 from gpustroke.hands.grouping import cluster_pages, identify_pages, segment_pages
 from gpustroke.hands.odds import chance
-from gpustroke.io.labels import Labels, match_pages, read_labels
+from gpustroke.io.labels import Labels, PageNames, read_labels
 from gpustroke.io.names import natural_key
 from gpustroke.io.store import StoreLike
 from gpustroke.learning.retrieval import nearest
@@ -82,7 +82,7 @@ def segment(
     """
     level, index = _level(threshold), open_index(store, device)
     names = [*index.pages.tolist(), *index.left_out]
-    wanted = match_pages(pages, names) if pages else set(names)
+    wanted = PageNames(names).choose(pages) if pages else set(names)
     numbers = [number for number, page in enumerate(index.pages.tolist()) if page in wanted]
     if not numbers:
         raise UsageError(f"No page with enough writing is in or matches {pages!r}. One of them is {index.pages[0]}.")

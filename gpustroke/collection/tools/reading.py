@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from gpustroke.errors import UsageError
-from gpustroke.io.labels import Labels, match_pages, read_labels
+from gpustroke.io.labels import Labels, PageNames, read_labels
 from gpustroke.io.store import Store
 from gpustroke.records import Columns
 from gpustroke.strokes.features import landmarks
@@ -23,6 +23,7 @@ Location: TypeAlias = str | PathLike[str]
 Pages: TypeAlias = str | Iterable[str] | None
 
 _BASICS = ["ending", "x", "y", "formation", "stroke", "width_px", "at_edge"]
+_UNIT_COLUMNS = {"stroke": ["stroke", "formation"], "formation": ["formation", "x0", "y0", "x1", "y1"]}
 _ENDINGS_A_BATCH = 50_000
 _FEWEST_ENDINGS, _MOST_CLASSES = 4, 40
 _MEASURING_SECTIONS = ("ink", "snake", "skeleton", "endings", "tools")
@@ -52,8 +53,8 @@ def choose_pages(store: Store, wanted: Pages) -> list[str]:
     pages = store.pages("endings")
     if wanted is None:
         return pages
-    patterns = [wanted] if isinstance(wanted, str) else wanted
-    found = {pattern: match_pages(pattern, pages) for pattern in patterns}
+    patterns, known = [wanted] if isinstance(wanted, str) else wanted, PageNames(pages)
+    found = {pattern: known.choose(pattern) for pattern in patterns}
     if not found or not all(found.values()):
         names = ", ".join(repr(pattern) for pattern, matches in found.items() if not matches) or "an empty list"
         raise UsageError(f"No analyzed page matches {names}. `gpustroke export STORE pages` lists them.")
@@ -73,6 +74,13 @@ def read_batches(store: Store, pages: Sequence[str], recipe: Recipe) -> Iterator
             parts, count = {}, 0
 
 
+def read_units(store: Store, pages: list[str], per: str) -> pd.DataFrame:
+    """Every stroke, formation or page, whether it has an ending or not."""
+    if per == "page":
+        return pd.DataFrame({"page": pages})
+    return _joined({page: store.columns(page, f"{per}s", _UNIT_COLUMNS[per]) for page in pages}).table
+
+
 def read_labelled(store: Store, labels_file: Location, recipe: Recipe, grouping: str, wanted: Pages) -> Labelled:
     """Endings that the image's border cuts are left out, and so are those labelled `unknown`."""
     labels = read_labels(labels_file, store.pages())
@@ -84,7 +92,7 @@ def read_labelled(store: Store, labels_file: Location, recipe: Recipe, grouping:
     for page in pages:
         columns = _read_page(store, page, recipe)
         given, columns["group"] = labels.at(page, columns["x"], columns["y"])
-        columns["label"] = pd.Series(given, dtype=object).map(classes).fillna("").to_numpy(object)
+        columns["label"] = np.array([classes.get(label, "") for label in given], object)
         kept = (columns["label"] != "") & ~columns["at_edge"]
         parts[page] = {name: column[kept] for name, column in columns.items()}
         if (row := labels.of_page(page)) and (truth := classes.get(row.label)) and set(parts[page]["label"]) <= {truth}:
@@ -135,5 +143,5 @@ def _read_page(store: Store, page: str, recipe: Recipe) -> Columns:
 
 def _joined(parts: dict[str, Columns]) -> Samples:
     columns = {name: np.concatenate([part[name] for part in parts.values()]) for name in next(iter(parts.values()))}
-    points, counts = columns.pop("points", None), [len(part["x"]) for part in parts.values()]
+    points, counts = columns.pop("points", None), [len(part["formation"]) for part in parts.values()]
     return Samples(pd.DataFrame({"page": pd.array(list(parts), dtype="str").repeat(counts), **columns}), points)
