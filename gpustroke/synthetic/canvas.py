@@ -26,15 +26,21 @@ def coverage(outlines: Sequence[np.ndarray], shape: tuple[int, int]) -> np.ndarr
     height, width = shape
     inside = np.zeros((height * _SUBPIXELS, width * _SUBPIXELS), np.uint8)
     for outline in outlines:
-        start = (outline + 0.5) * _SUBPIXELS - 0.5
-        end = np.roll(start, -1, axis=0)
-        for row in range(max(0, int(start[:, 1].min())), min(len(inside), int(start[:, 1].max()) + 1)):
-            crossed = (start[:, 1] <= row) != (end[:, 1] <= row)
-            (x0, y0), (x1, y1) = start[crossed].T, end[crossed].T
-            columns = np.ceil(np.sort(x0 + (row - y0) * (x1 - x0) / (y1 - y0))).clip(0).astype(int)
-            for left, right in columns.reshape(-1, 2):
-                inside[row, left:right] = 255
+        for row, left, right in _spans((outline + 0.5) * _SUBPIXELS - 0.5, len(inside)).tolist():
+            inside[row, left:right] = 255
     return cv2.resize(inside, (width, height), interpolation=cv2.INTER_AREA) / np.float32(255)
+
+
+def _spans(corners: np.ndarray, height: int) -> np.ndarray:
+    """The row, the first column and the stop of each stretch of a scan line that lies inside the polygon."""
+    edges = np.hstack([corners, np.roll(corners, -1, axis=0)])
+    tops, stops = np.ceil(np.sort(edges[:, 1::2])).clip(0, height).astype(int).T
+    counts = stops - tops
+    rows = np.arange(counts.sum()) + np.repeat(stops - np.cumsum(counts), counts)
+    x0, y0, x1, y1 = np.repeat(edges, counts, axis=0).T
+    columns = np.ceil(x0 + (rows - y0) * (x1 - x0) / (y1 - y0)).clip(0).astype(int)
+    order = np.lexsort([columns, rows])
+    return np.column_stack([rows[order[::2]], columns[order].reshape(-1, 2)])
 
 
 def smooth_noise(shape: tuple[int, ...], size: float, rng: np.random.Generator) -> np.ndarray:
