@@ -41,15 +41,17 @@ class DagSvm(ScaledClassifier):
 
     def class_scores(self, X: Any) -> np.ndarray:
         """Each class's worst decision against any other. The class at the DAG's leaf has the highest score."""
-        pairwise, count = self.pairwise_decisions(X), len(self.classes_)
-        rows, (firsts, seconds) = np.arange(len(pairwise)), np.triu_indices(count, 1)
-        beats = np.full((count, count, len(pairwise)), np.inf)
-        beats[seconds, firsts], beats[firsts, seconds] = pairwise.T, -pairwise.T
+        pairwise, count = np.ascontiguousarray(self.pairwise_decisions(X).T), len(self.classes_)
+        rows, (firsts, seconds) = np.arange(pairwise.shape[1]), np.triu_indices(count, 1)
+        pair_of, scores = np.zeros((count, count), int), np.full((count, len(rows)), np.inf)
+        for pair, (first, second) in enumerate(zip(firsts, seconds, strict=True)):
+            pair_of[first, second] = pair
+            np.minimum(scores[first], -pairwise[pair], out=scores[first])
+            np.minimum(scores[second], pairwise[pair], out=scores[second])
         low, high = np.zeros(len(rows), int), np.full(len(rows), count - 1)
         for _ in range(count - 1):
-            high_wins = beats[high, low, rows] > 0
+            high_wins = pairwise[pair_of[low, high], rows] > 0
             low, high = low + high_wins, high - ~high_wins
-        scores = beats.min(axis=1)
         # Where the machines beat each other in a circle, the leaf would not be highest by itself.
         scores[low, rows] = scores.max(axis=0) + 1e-9
         return scores.T
