@@ -23,10 +23,3 @@ def disguised(path, seed):
     file = io.BytesIO()
     image.save(file, "JPEG", quality=int(random.integers(40, 96)))
     return file.getvalue()
-
-
-def strips(path, count=4):
-    """Grey bands of the page with equal shares of its edges, which stand in for further pages by its scribe."""
-    grey = np.asarray(Image.open(path).convert("L"))
-    edges = np.cumsum((np.abs(np.diff(grey[:, ::2].astype(int))) > 25).sum(axis=1))
-    return np.split(grey, np.searchsorted(edges, edges[-1] * np.arange(1, count) / count))

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import cv2
 import numpy as np
 from matplotlib import colormaps
+from matplotlib.collections import PolyCollection
 from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _MOST_NAMED, _LONGEST_NAME = 40, 36
+_BAR = np.array([(-0.5, -0.4), (0.5, -0.4), (0.5, 0.4), (-0.5, 0.4)])
 _CHANGE, _QUIET = "#d53c00", "#8a8a8a"
 
 
@@ -39,7 +41,9 @@ def codex_figure(table: "pd.DataFrame") -> Figure:
     is_written, starts = codes >= 0, np.flatnonzero(table["change"])
     colours = colormaps["tab10"](codes[is_written] % 10)
     colours[:, 3] = 0.3 + 0.7 * table["confidence"].fillna(1).to_numpy()[is_written]
-    hands.barh(codes[is_written], 1, 0.8, places[is_written] - 0.5, color=colours, linewidth=0)
+    # One collection, since `barh` would make an artist for each page.
+    bars = np.column_stack([places, codes])[is_written, None] + _BAR
+    hands.add_collection(PolyCollection(list(bars), facecolors=colours, linewidths=0))
     step = len(labels) // 15 + 1
     hands.set_yticks(range(0, len(labels), step), labels[::step])
     hands.set(title="Hands along the codex (paler where less sure)", ylim=(len(labels) - 0.5, -0.5))

@@ -13,12 +13,12 @@ from gpustroke.hands.odds import chance
 from gpustroke.hands.stored import unpack
 from gpustroke.hands.traits import EXAMPLE_SHAPE, TRAITS, Trait
 from gpustroke.io.store import StoreLike, open_store
-from gpustroke.page import Page
-from gpustroke.pictures import hands as pictures
 from gpustroke.records import Columns
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+    from gpustroke.page import Page
 
 MOST_TEXTURES = 8
 _HINT = 0.6  # tolerances
@@ -38,16 +38,21 @@ class Evidence:
         return "\n".join(lines + [f"  {row.trait}: {row.words}" for row in self.table.itertuples()])
 
     def figure(self) -> "Figure":
-        return pictures.evidence_figure(self.pages, self.same_hand, self.table, self.crops)
+        from gpustroke.pictures.hands import evidence_figure
+
+        return evidence_figure(self.pages, self.same_hand, self.table, self.crops)
 
 
 def compare(store: StoreLike, first: Query, second: Query, *, device: str = "auto") -> Evidence:
     """Compare two pages of the store, image files or image arrays, trait by trait."""
     index, pages, profiles = open_index(store, device), [], []
     for found in map(index.find, (first, second)):
-        is_stored = isinstance(found, int)
-        pages.append(index.store.page(str(index.pages[found])) if isinstance(found, int) else found)
-        profiles.append(index.atlas.profiles[found] if is_stored else index.atlas.place(pages[-1].tables["hands"]))
+        if isinstance(found, int):
+            pages.append(index.store.page(str(index.pages[found])))
+            profiles.append(index.atlas.profiles[found])
+        else:
+            pages.append(found)
+            profiles.append(index.atlas.place(found.tables["hands"]))
     rows = [page.tables["hands"] for page in pages]
     table = pd.DataFrame([_difference(trait, *(float(row[trait.column][0]) for row in rows)) for trait in TRAITS])
     crops = dict(zip(table["trait"], map(list, zip(*map(_crops, pages), strict=True)), strict=True))
@@ -83,7 +88,7 @@ def example_boxes(row: Columns) -> dict[str, tuple[int, int, int, int]]:
     }
 
 
-def _crops(page: Page) -> list[np.ndarray | None]:
+def _crops(page: "Page") -> list[np.ndarray | None]:
     grey, boxes = page.grey, example_boxes(page.tables["hands"])
 
     def crop(x0: int, y0: int, x1: int, y1: int) -> np.ndarray:
@@ -97,9 +102,11 @@ def _crops(page: Page) -> list[np.ndarray | None]:
 
 def texture_plot(store: StoreLike, pages: Sequence[str]) -> "Figure":
     """The paper's plots for some pages: their co-occurrence matrices, and their Zipf curves together."""
+    from gpustroke.pictures.hands import texture_figure
+
     opened = open_store(store)
     if opened.settings.get("hands.method") != "zipf":
         raise UsageError("These plots need a store analyzed with --with hands --config thesis.")
     if not 1 <= len(pages) <= MOST_TEXTURES:
         raise UsageError(f"Name from 1 to {MOST_TEXTURES} pages, not {len(pages)}.")
-    return pictures.texture_figure({page: opened.columns(page, "textures") for page in pages})
+    return texture_figure({page: opened.columns(page, "textures") for page in pages})
