@@ -7,6 +7,7 @@ from typing import Any
 
 import numba
 from numba.core import event
+from numba.core.registry import cpu_target
 
 COMPILING = "Compiling for this machine, which may take a minute. The result is kept for later runs."
 
@@ -27,6 +28,11 @@ class _FirstCompilation(event.Listener):
 
 
 event.register("numba:compile", _FirstCompilation())
+
+
+def load_compiler() -> None:
+    """Do what makes the first call of any compiled function slow, even one from the cache."""
+    cpu_target.target_context.refresh()
 
 
 def jit(function: Callable[..., Any]) -> Callable[..., Any]:

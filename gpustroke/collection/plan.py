@@ -6,6 +6,7 @@ import sqlite3
 import uuid
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import cached_property
 
 from gpustroke.collection.naming import Register
 from gpustroke.collection.request import Job, Request
@@ -15,11 +16,13 @@ from gpustroke.io.boxes import read_boxes
 from gpustroke.io.guidance import GuidanceFiles, find_guidance
 from gpustroke.io.names import digest
 from gpustroke.io.page_record import PageRecord
+from gpustroke.io.reading import header_pixels
 from gpustroke.io.sources import Source
 from gpustroke.io.store import Store
 
 log = logging.getLogger("gpustroke")
-_BYTES_A_WORKER, _SMALL_FILE = 1_000_000, 500_000
+_BYTES_A_WORKER = 1_000_000
+_AMPLE_TIME = 300  # seconds: far more than a page of one task takes
 
 
 class Plan:
@@ -29,6 +32,7 @@ class Plan:
         self.store, self.request = store, request
         self.pending = self.finished = self.changed = self.unavailable = self._bytes = 0
         self._forgotten: str | None = None
+        self._untried: PageRecord | None = None
         self._database = sqlite3.connect("")
         self._database.execute("CREATE TABLE jobs (record TEXT, analyses TEXT, guidance TEXT)")
         register = Register(store, request, self._database)
@@ -48,11 +52,15 @@ class Plan:
     @property
     def useful_workers(self) -> int:
         """A large file may turn into many tiles."""
-        return self.pending + self._bytes // _BYTES_A_WORKER
+        return 1 if self.is_one_plain_task else self.pending + self._bytes // _BYTES_A_WORKER
 
-    @property
-    def is_one_small_file(self) -> bool:
-        return self.pending == 1 and 0 < self._bytes < _SMALL_FILE
+    @cached_property
+    def is_one_plain_task(self) -> bool:
+        """Which needs no worker process to be killed in its place. A page that failed may have killed one."""
+        page, limits = self._untried, self.request.settings.run
+        if self.pending != 1 or page is None or limits.time_limit < _AMPLE_TIME:
+            return False
+        return header_pixels(page.source, page.frame) <= limits.largest_task * 1e6
 
     def close(self) -> None:
         self._database.close()
@@ -76,6 +84,7 @@ class Plan:
                 job = (json.dumps(vars(record)), ",".join(analyses), json.dumps(vars(guidance)))
                 self._database.execute("INSERT INTO jobs VALUES (?, ?, ?)", job)
                 self._bytes += record.file_size
+                self._untried = None if stored and stored.status == "failed" else record
             self.pending += bool(analyses)
             self.finished += not analyses
 

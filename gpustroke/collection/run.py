@@ -3,7 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import dataclass, field
 from itertools import chain
 from os import PathLike
@@ -114,9 +114,14 @@ def _work(
     # Dask is imported only now, so that a run with nothing to do is quick.
     from gpustroke.collection.cluster import connect, count_workers
     from gpustroke.collection.dispatch import run_jobs
+    from gpustroke.collection.worker import limit_threads
 
-    with connect(min(count_workers(workers), plan.useful_workers), scheduler, plan.is_one_small_file) as client:
-        _prepare(client, plan.request, plan.is_one_small_file and not scheduler)
+    in_process = not scheduler and plan.is_one_plain_task
+    with (
+        limit_threads() if in_process else nullcontext(),
+        connect(min(count_workers(workers), plan.useful_workers), scheduler, in_process) as client,
+    ):
+        _prepare(client, plan.request, in_process)
         lease.state.dashboard = client.dashboard_link
         lease.begin(plan.pending)
         records = run_jobs(client, plan.jobs())
@@ -133,19 +138,20 @@ def _prepare(client: Any, request: Request, in_process: bool) -> None:
     from gpustroke.collection import worker
 
     log.info("Dashboard: %s", client.dashboard_link)
-    worker.prepare_workers(client)
+    worker.prepare_workers(client, request.analyses)
     if not client.nthreads():
         log.info("Waiting for a worker to join the cluster.")
     options = {"pure": False, "priority": 3}
     try:
         device = client.submit(worker.describe_device, request.device, **options).result()
         log.info("Device: %s; workers: %d", device, len(client.nthreads()))
+        if in_process:
+            return
         compiling = client.submit(worker.compile_kernels, request.analyses, request.device, **options)
         try:
             compiling.result(timeout=_USUAL_START)
         except TimeoutError:
-            if not in_process:
-                log.warning(COMPILING)
+            log.warning(COMPILING)
             compiling.result()
     except KilledWorker:
         log.warning("A worker died while warming up. The run goes on.")

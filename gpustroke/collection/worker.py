@@ -8,31 +8,36 @@ import time
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import CancelledError
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import cache
+from importlib import import_module
 from typing import Any
 
+import cv2
 import numpy as np
+import threadpoolctl
 from distributed import Client, WorkerPlugin, get_worker
 
 from gpustroke.backend import devices
+from gpustroke.backend.jit import load_compiler
 from gpustroke.collection.request import Job
+from gpustroke.pipeline import choose_analyses
 
 _RATE_WINDOW = 30  # seconds
 _TRIES = 10
 OVERDUE_TOPIC = "gpustroke-overdue"
 
 
-@cache
-def use_one_core() -> None:
-    """A worker's thread stands for one core, so the libraries must not start threads of their own."""
-    import cv2
-    import pyarrow
-    import threadpoolctl
-
+def limit_threads() -> ExitStack:
+    """A worker's thread stands for one core, so the libraries must not start threads. Closing the result undoes it."""
+    limits = ExitStack()
+    limits.callback(cv2.setNumThreads, cv2.getNumThreads())
     cv2.setNumThreads(1)
-    pyarrow.set_cpu_count(1)
-    threadpoolctl.threadpool_limits(1)
+    limits.enter_context(threadpoolctl.threadpool_limits(1))
+    return limits
+
+
+use_one_core = cache(limit_threads)
 
 
 class PageWorker(WorkerPlugin):
@@ -40,8 +45,8 @@ class PageWorker(WorkerPlugin):
 
     name = "gpustroke"
 
-    def __init__(self, is_local: bool) -> None:
-        self.is_local = is_local
+    def __init__(self, is_local: bool, analyses: tuple[str, ...]) -> None:
+        self.is_local, self.analyses = is_local, analyses
         self.caller = (socket.gethostname(), os.getpid())
 
     @property
@@ -65,14 +70,18 @@ class PageWorker(WorkerPlugin):
         # Ctrl-C reaches the whole process group. The client alone should answer it, by closing the cluster.
         if self.is_local:
             signal.signal(signal.SIGINT, signal.SIG_IGN)
+        # Here all workers load at once. On their first page they would do so only after the warm-up.
+        import_module("gpustroke.collection.job")
+        choose_analyses(self.analyses)
+        load_compiler()
 
     def rate(self) -> float:
         return sum(finished > time.time() - _RATE_WINDOW for finished in self.finish_times) / _RATE_WINDOW
 
 
-def prepare_workers(client: Client) -> None:
+def prepare_workers(client: Client, analyses: tuple[str, ...]) -> None:
     """Dask gives up when a worker dies while it is told of a plugin. The next try leaves that worker out."""
-    plugin = PageWorker(is_local=client.cluster is not None)
+    plugin = PageWorker(client.cluster is not None, analyses)
     for _ in range(_TRIES - 1):
         with suppress(OSError):
             client.register_plugin(plugin)

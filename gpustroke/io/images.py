@@ -51,6 +51,13 @@ def page_frames(file: IO[bytes]) -> list[int]:
         return tiffs.page_frames(file)
 
 
+def count_pixels(file: IO[bytes], frame: int) -> int:
+    with _decoding():
+        image = Image.open(file)
+        image.seek(frame)
+        return image.width * image.height
+
+
 def read_scan(file: IO[bytes], frame: int = 0, keep_colour: bool = False, band: int | None = None) -> Scan:
     """With a `band`, counted from 1, the frames or the channels of the file are one multispectral stack."""
     with _decoding():

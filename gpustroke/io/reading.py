@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -80,6 +81,15 @@ def source_frames(location: str, rate: float = _USUAL_RATE) -> list[int]:
             return list(range(pdf.count_pages(file)))
     except (ImageError, FetchError):
         return []
+
+
+def header_pixels(location: str, frame: int) -> float:
+    """The size of a local image. It is infinite where the header does not tell."""
+    try:
+        with Path(location).open("rb") as file:
+            return images.count_pixels(file, frame)
+    except (OSError, ImageError):
+        return math.inf
 
 
 def read_source(

@@ -11,6 +11,7 @@ import time
 import urllib.request
 from contextlib import contextmanager, suppress
 
+import cv2
 import pandas as pd
 import psutil
 import pytest
@@ -18,7 +19,9 @@ from distributed import Client
 
 import gpustroke
 from gpustroke.backend.devices import choose_device
+from gpustroke.collection import job
 from gpustroke.collection.cluster import connect
+from gpustroke.errors import ImageError
 from tests.conftest import require, wait_until
 from tests.drawing import bars, save, strokes_by_page
 
@@ -129,6 +132,19 @@ def test_a_page_that_kills_its_worker_or_hangs_fails_alone(tmp_path, monkeypatch
     assert cause in gpustroke.status(tmp_path / "s").failures["1.png"]
     del expected["1.png"]
     assert strokes_by_page(gpustroke.open_store(tmp_path / "s")) == expected
+
+
+def test_a_lone_page_stays_in_the_process_unless_it_failed_before(tmp_path, monkeypatch):
+    """Left over from a run, it may be the page that kills whichever process reads it."""
+
+    def refuse(*arguments):
+        raise ImageError("read in this process")
+
+    monkeypatch.setattr(job, "read_source", refuse)
+    source, threads = save(tmp_path / "a.png", bars(1)), cv2.getNumThreads()
+    assert gpustroke.analyze_collection(source, tmp_path / "s").store.record("a.png").error == "read in this process"
+    assert gpustroke.analyze_collection(source, tmp_path / "s").counts == {"done": 1}
+    assert cv2.getNumThreads() == threads
 
 
 def test_the_command_line_from_scans_to_a_table(tmp_path):
