@@ -33,9 +33,14 @@ def to_device(array: Array, device: str) -> Array:
 
 
 def plane(array: Array, dtype: type, name: str) -> Array:
-    """`array` as a contiguous two-dimensional array of `dtype`, on the device that it is on."""
+    """`array` as a contiguous two-dimensional input of `dtype`, on the device that it is on."""
     xp = namespace(array)
     array = xp.asarray(array)
     if array.ndim != 2:
         raise ValueError(f"{name} must have two dimensions, not the shape {array.shape}")
-    return xp.ascontiguousarray(array, dtype=dtype)
+    array = xp.ascontiguousarray(array, dtype=dtype)
+    if xp is np:
+        # Numba compiles anew for an array that is read-only, so all are made so.
+        array = array.view()
+        array.flags.writeable = False
+    return array

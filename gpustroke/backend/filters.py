@@ -24,7 +24,9 @@ def box_mean(image: Array, radius: int) -> Array:
         total = _correlate_on_gpu(image, [1] * side)
     else:
         total = cv2.boxFilter(image, cv2.CV_32S, (side, side), normalize=False, borderType=cv2.BORDER_REPLICATE)
-    return ((total + side * side // 2) // (side * side)).astype(np.uint8)
+    total += side * side // 2
+    total //= side * side
+    return total.astype(np.uint8)
 
 
 def _correlate_on_gpu(image: Array, weights: list[int]) -> Array:

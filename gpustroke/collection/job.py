@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from importlib.metadata import version
 from typing import Any, TypeVar
 
@@ -32,7 +32,7 @@ from gpustroke.io.store import Store
 from gpustroke.pipeline import choose_analyses, run_analysis
 from gpustroke.pipeline.tiling import Tile, join_tiles, plan_tiles, trace_tile
 from gpustroke.pipeline.work import PageWork
-from gpustroke.records import Scan, Tables
+from gpustroke.records import Scan
 
 Result = TypeVar("Result")
 _SCRATCH = "scratch"
@@ -67,12 +67,12 @@ def analyze_page(job: Job) -> PageRecord | Tiled:
 def analyze_tile(job: Job, record: PageRecord, tile: Tile) -> dict[str, str]:
     """Returns the file of each table. They wait in the store, as they would fill a worker's memory."""
 
-    def trace(device: str) -> Tables:
+    def read_window(device: str) -> Ink:
         mask, darkness = (_stored(job, record, name)[tile.rows, tile.columns] for name in ("ink", "darkness"))
         mask, darkness = to_device(mask.view(bool), device), to_device(darkness, device)
-        return trace_tile(tile, Ink(mask=mask, darkness=darkness, stroke_width=tile.stroke_width), job.request.settings)
+        return Ink(mask=mask, darkness=darkness, stroke_width=tile.stroke_width)
 
-    tables = _attempt(job, trace)
+    tables = _attempt(job, lambda device: trace_tile(tile, partial(read_window, device), job.request.settings))
     files = {table: f"{_SCRATCH}/{tile.formations[0]}-{table}.parquet" for table in tables}
     store_writer.write_files(
         Store(job.request.store), deepcopy(record), {files[t]: encode_table(tables[t]) for t in tables}

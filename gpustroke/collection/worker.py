@@ -107,8 +107,9 @@ def compile_kernels(analyses: tuple[str, ...], device: str) -> None:
     """Analyze a small cross, which leaves the compiled code in its cache for the other workers."""
     from gpustroke.collection.single import analyze
 
-    cross = np.full((200, 200), 220, np.uint8)
-    cross[98:102, 20:180] = cross[20:180, 98:102] = 20
+    cross = np.full((300, 300), 220, np.uint8)
+    for start, end in (((20, 70), (180, 130)), ((20, 130), (180, 70))):
+        cv2.line(cross, start, end, 20, 5)
     analyze(cross, analyses=analyses, device=device)
 
 

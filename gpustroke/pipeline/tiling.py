@@ -4,6 +4,7 @@ Each formation belongs to the square in which its middle lies, and that square's
 its formations do. So a seam never cuts a stroke, and none is traced twice.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,7 +13,7 @@ from gpustroke.config import Settings
 from gpustroke.imaging.components import Components
 from gpustroke.imaging.ink import Ink
 from gpustroke.records import Columns, Curves, Tables
-from gpustroke.strokes.analysis import analyze_strokes
+from gpustroke.strokes.analysis import Traces, stroke_tables, trace_ink
 from gpustroke.strokes.skeletons import Pose, ink_pose
 
 _NUMBERED = {"formation": "formations", "stroke": "strokes", "knot": "knots", "ending": "endings"}
@@ -30,6 +31,10 @@ class Tile:
     seeds: np.ndarray
     stroke_width: float
     pose: Pose
+
+    @property
+    def corner(self) -> np.ndarray:
+        return np.array([self.columns.start, self.rows.start])
 
 
 def plan_tiles(formations: Components, stroke_width: float, settings: Settings) -> list[Tile]:
@@ -53,16 +58,21 @@ def plan_tiles(formations: Components, stroke_width: float, settings: Settings) 
     return tiles
 
 
-def trace_tile(tile: Tile, ink: Ink, settings: Settings) -> Tables:
-    """`ink` is the tile's window; the formations of other tiles are erased from its mask."""
-    corner, found = np.array([tile.columns.start, tile.rows.start]), Components.of(ink.mask)
-    is_own = np.zeros(found.count, bool)
-    is_own[found.label_at(tile.seeds - corner)] = True
-    found.paint(ink.mask, ~is_own, False)
-    tables = analyze_strokes(ink, settings, found.only(is_own), tile.pose)
-    shifted = {name: _shifted(columns, corner) for name, columns in tables.items()}
+def trace_tile(tile: Tile, read_window: Callable[[], Ink], settings: Settings) -> Tables:
+    """The window is read here so that its pixels are freed before the regions need as much memory again."""
+    tables = stroke_tables(_trace_own(tile, read_window(), settings), settings)
+    shifted = {name: _shifted(columns, tile.corner) for name, columns in tables.items()}
     # Raster order within a window is raster order on the page.
     return {name: columns | {"formation": tile.formations[columns["formation"]]} for name, columns in shifted.items()}
+
+
+def _trace_own(tile: Tile, ink: Ink, settings: Settings) -> Traces:
+    """The formations of other tiles are erased from the window's mask."""
+    found = Components.of(ink.mask)
+    is_own = np.zeros(found.count, bool)
+    is_own[found.label_at(tile.seeds - tile.corner)] = True
+    found.paint(ink.mask, ~is_own, False)
+    return trace_ink(ink, settings, found.only(is_own), tile.pose)
 
 
 def _shifted(columns: Columns, corner: np.ndarray) -> Columns:

@@ -1,16 +1,18 @@
 """The whole chain, from an ink mask to the tables of a page."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from gpustroke.backend.arrays import to_host
 from gpustroke.config import Settings
-from gpustroke.geometry.contours import trace_contours
+from gpustroke.geometry.contours import Contours, trace_contours
 from gpustroke.geometry.graph import Graph
 from gpustroke.geometry.regions import Probes
 from gpustroke.geometry.snake import refine_contours
 from gpustroke.imaging.components import Components
 from gpustroke.imaging.ink import Ink
-from gpustroke.records import Columns, Tables
+from gpustroke.records import Columns, Curves, Tables
 from gpustroke.strokes.centrelines import fit_centrelines
 from gpustroke.strokes.endings import Endings, cut_endings
 from gpustroke.strokes.features import landmarks, shape_features
@@ -19,18 +21,36 @@ from gpustroke.strokes.skeletons import Pose, beautified, ink_pose, restructured
 from gpustroke.strokes.static import StaticStrokes, static_strokes
 
 
-def analyze_strokes(
-    ink: Ink, settings: Settings, formations: Components | None = None, pose: Pose | None = None
-) -> Tables:
-    """Whatever touches every pixel runs on the ink's device; curves and graphs are handled on the host."""
-    mask, formations = to_host(ink.mask), formations or Components.of(ink.mask)
-    traced = trace_contours(mask, formations)
-    contours = refine_contours(traced.curves, ink, settings.snake)
+@dataclass(frozen=True)
+class Traces:
+    """All that the rest of the chain needs of the pixels. `contours` are the `borders` after the snake."""
 
-    graph = thinned_graph(ink.mask, formations, settings.skeleton.thinning, pose or ink_pose(formations))
-    graph = restructured(beautified(graph, mask, formations, settings.skeleton), settings.skeleton)
-    border = Probes(traced.curves.with_points(traced.pixels), traced.components)
-    graph, regions = fit_centrelines(graph, formations, settings.skeleton.smoothing, border)
+    formations: Components
+    borders: Contours
+    contours: Curves
+    graph: Graph
+
+
+def analyze_strokes(ink: Ink, settings: Settings, formations: Components | None = None) -> Tables:
+    formations = formations or Components.of(ink.mask)
+    return stroke_tables(trace_ink(ink, settings, formations, ink_pose(formations)), settings)
+
+
+def trace_ink(ink: Ink, settings: Settings, formations: Components, pose: Pose) -> Traces:
+    """The half of the chain that touches every pixel, and so runs on the ink's device."""
+    mask = to_host(ink.mask)
+    borders = trace_contours(mask, formations)
+    contours = refine_contours(borders.curves, ink, settings.snake)
+    graph = thinned_graph(ink.mask, formations, settings.skeleton.thinning, pose)
+    return Traces(formations, borders, contours, beautified(graph, mask, formations, settings.skeleton))
+
+
+def stroke_tables(traces: Traces, settings: Settings) -> Tables:
+    """The half that handles curves and graphs, on the host."""
+    formations, borders, contours = traces.formations, traces.borders, traces.contours
+    graph = restructured(traces.graph, settings.skeleton)
+    probes = Probes(borders.curves.with_points(borders.pixels), borders.components)
+    graph, regions = fit_centrelines(graph, formations, settings.skeleton.smoothing, probes)
 
     profiles = measure_profiles(graph, contours, regions.owners)
     strokes = static_strokes(graph, contours, profiles)
@@ -45,12 +65,12 @@ def analyze_strokes(
             "area_px": formations.areas.astype(int),
             "strokes": np.bincount(graph.formations, minlength=formations.count),
             "knots": np.bincount(knots["formation"], minlength=formations.count),
-            "holes": np.bincount(traced.components, minlength=formations.count) - 1,
+            "holes": np.bincount(borders.components, minlength=formations.count) - 1,
         },
         "strokes": _stroke_table(graph, strokes, graph.paths.total(regions.moments[:, 0]), end_knots),
         "knots": knots,
-        "endings": _ending_table(graph, endings, mask.shape),
-        "contours": {"formation": traced.components, "contour": contours},
+        "endings": _ending_table(graph, endings, formations.shape),
+        "contours": {"formation": borders.components, "contour": contours},
     }
 
 

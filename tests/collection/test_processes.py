@@ -10,6 +10,7 @@ import sys
 import time
 import urllib.request
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import cv2
 import pandas as pd
@@ -145,6 +146,30 @@ def test_a_lone_page_stays_in_the_process_unless_it_failed_before(tmp_path, monk
     assert gpustroke.analyze_collection(source, tmp_path / "s").store.record("a.png").error == "read in this process"
     assert gpustroke.analyze_collection(source, tmp_path / "s").counts == {"done": 1}
     assert cv2.getNumThreads() == threads
+
+
+def test_no_page_compiles_what_the_warm_up_did_not():
+    """Or every worker would compile it at once, in the middle of a run and without a word."""
+    script = """
+import sys, numba, numpy as np, gpustroke
+from gpustroke.collection.worker import compile_kernels
+from gpustroke.synthetic.sheets import hatch_sheet
+from tests.drawing import bars
+
+def signatures():
+    found = [f for name in list(sys.modules) if "gpustroke" in name for f in vars(sys.modules[name]).values()]
+    return {(f.__name__, each) for f in found if numba.extending.is_jitted(f) for each in f.signatures}
+
+compile_kernels(("strokes",), "cpu")
+warm, read_only, rng = signatures(), bars(2) < 128, np.random.default_rng(0)
+read_only.flags.writeable = False
+noise, hatch = rng.integers(0, 256, (300, 400), "u1"), hatch_sheet("", rng, 30, "wide").image
+for image in (read_only, noise, hatch, bars(1), bars(3).T, np.full((1, 1), 220, "u1")):
+    gpustroke.analyze(image, device="cpu")
+print(signatures() - warm)
+"""
+    result = subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parents[2], capture_output=True)
+    assert result.stdout == b"set()\n", result.stderr
 
 
 def test_the_command_line_from_scans_to_a_table(tmp_path):

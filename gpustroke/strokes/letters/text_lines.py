@@ -68,7 +68,7 @@ def find_text_lines(page: Glyphs) -> TextLines:
     slopes = _slopes(ink, is_written)
     profiles = _along_lines(ink, is_written, slopes)
     ridges = cv2.GaussianBlur(profiles, (0, 1), height / cell / 4, borderType=cv2.BORDER_CONSTANT)
-    strips, tops, bottoms, masses, crossed = _bands(profiles, ridges, ink, crossings).T
+    strips, tops, bottoms, masses, crossed = _bands(profiles, ridges, ink, crossings).T.copy()
     strips = strips.astype(np.int64)
     slopes = slopes[strips, ((tops + bottoms) / 2).astype(int) // _BLOCK]
 
