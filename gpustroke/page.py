@@ -11,7 +11,7 @@ from gpustroke.errors import UsageError
 from gpustroke.geometry.regions import stroke_regions
 from gpustroke.pictures.initials import draw_initials
 from gpustroke.pictures.marks import draw_marks
-from gpustroke.pictures.overlay import draw_letters, faded, reduced, stroke_overlay
+from gpustroke.pictures.overlay import draw_letters, enlarged, faded, reduced, stroke_overlay
 from gpustroke.records import Columns, Scan, Tables, flat_columns
 from gpustroke.strokes.features import landmarks
 
@@ -19,6 +19,17 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _NOTEBOOK_SIDE = 1600
+# All that `draw_results` and the regions of strokes need.
+DRAWN_COLUMNS = {
+    "contours": ["contour"],
+    "strokes": ["centreline", "formation", "width_px"],
+    "knots": ["x", "y"],
+    "endings": ["outline", "x", "y"],
+    "letters": ["x0", "y0", "x1", "y1"],
+    "initials": ["initial", "x0", "y0", "x1", "y1"],
+    "marks": ["mark", "kind", "x0", "y0", "x1", "y1"],
+    "mark_strokes": ["mark", "centreline"],
+}
 
 
 @dataclass(frozen=True, repr=False)
@@ -55,11 +66,8 @@ class Page:
     @property
     def grey(self) -> np.ndarray:
         """The grey image or, where the store left it out, the preview enlarged to its size."""
-        if self.scan.grey is not None:
-            return self.scan.grey
-        factor, (height, width) = self.scan.preview_factor, self.ink.shape
-        small = cv2.cvtColor(self.scan.preview, cv2.COLOR_RGB2GRAY)
-        return cv2.resize(small, None, fx=factor, fy=factor)[:height, :width]
+        scan = self.scan
+        return enlarged(scan.preview, scan.preview_factor, self.ink.shape) if scan.grey is None else scan.grey
 
     @cached_property
     def regions(self) -> np.ndarray:
@@ -75,15 +83,7 @@ class Page:
 
     def overlay(self) -> np.ndarray:
         """An RGB picture of whichever results the page has, at full size."""
-        tables = self.tables
-        picture = stroke_overlay(self.grey, self.regions, tables) if "strokes" in tables else faded(self.grey)
-        if "letters" in tables:
-            draw_letters(picture, tables["letters"])
-        if "initials" in tables:
-            draw_initials(picture, tables["initials"])
-        if "marks" in tables:
-            draw_marks(picture, tables["marks"], tables["mark_strokes"])
-        return picture
+        return draw_results(self.grey, self.regions if "strokes" in self.tables else None, self.tables)
 
     def __repr__(self) -> str:
         counts = (f"{len(next(iter(columns.values())))} {name}" for name, columns in self.tables.items())
@@ -91,3 +91,15 @@ class Page:
 
     def _repr_png_(self) -> bytes:
         return cv2.imencode(".png", reduced(self.overlay(), _NOTEBOOK_SIDE)[..., ::-1])[1].tobytes()
+
+
+def draw_results(grey: np.ndarray, regions: np.ndarray | None, tables: Tables) -> np.ndarray:
+    """`regions` is as in `Page`, or None for a page whose strokes were not analyzed."""
+    picture = faded(grey) if regions is None else stroke_overlay(grey, regions, tables)
+    if "letters" in tables:
+        draw_letters(picture, tables["letters"])
+    if "initials" in tables:
+        draw_initials(picture, tables["initials"])
+    if "marks" in tables:
+        draw_marks(picture, tables["marks"], tables["mark_strokes"])
+    return picture

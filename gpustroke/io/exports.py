@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path, PurePosixPath
 from urllib.parse import quote
@@ -20,9 +20,10 @@ from gpustroke.io.findings import TABLES, Findings, read_findings
 from gpustroke.io.names import export_path, natural_key
 from gpustroke.io.page_record import PageRecord
 from gpustroke.io.page_xml import page_xml
-from gpustroke.io.store import Store, StoreLike, open_store
+from gpustroke.io.store import Store, StoreLike, has_image, open_store
 from gpustroke.io.svg import page_svg
 from gpustroke.io.table_files import replacing, write_batches
+from gpustroke.pictures.overlay import enlarged
 
 _ANNOTATED = ("strokes", "endings", "letters", "initials", "marks")
 _PAGES_AT_ONCE = 4  # drawing and encoding a picture leave the GIL free, and take half a GB for a large page
@@ -85,10 +86,23 @@ def _chosen_tables(what: str, tables: str | Iterable[str] | None) -> list[str]:
     return names
 
 
-def page_overlay(corrections: Corrections, page: str) -> np.ndarray:
-    """An RGB picture of all that was found on a stored page, as corrected."""
-    content = corrections.store.page(page)
-    return replace(content, tables=corrections.apply(page, content.tables)).overlay()
+def page_overlay(corrections: Corrections, record: PageRecord) -> np.ndarray:
+    """`Page.overlay` of a stored page, as corrected. It reads only what is drawn."""
+    # Only this export needs Numba, which is slow to import.
+    from gpustroke.geometry.regions import stroke_regions
+    from gpustroke.page import DRAWN_COLUMNS, draw_results
+
+    store, page, regions = corrections.store, record.page, None
+    tables = {name: store.columns(page, name, names) for name, names in DRAWN_COLUMNS.items() if name in record.rows}
+    if strokes := tables.get("strokes"):
+        regions = stroke_regions(store.read_image(page, "ink").view(bool), strokes["centreline"], strokes["formation"])
+    if has_image(record, "grey"):
+        grey = store.read_image(page, "grey")
+    else:
+        grey = enlarged(
+            store.read_image(page, "preview"), record.preview_factor, (record.height or 0, record.width or 0)
+        )
+    return draw_results(grey, regions, corrections.apply(page, tables))
 
 
 def write_png(picture: np.ndarray, path: Path) -> None:
@@ -105,12 +119,11 @@ class _Export:
     base: str
 
     def write_ink(self, record: PageRecord, path: Path) -> None:
-        Image.fromarray((1 - self.store.read_image(record.page, "ink")) * np.uint8(255)).save(
-            path, "PNG", compress_level=1
-        )
+        paper = 1 - self.store.read_image(record.page, "ink")
+        Image.fromarray(paper * np.uint8(255)).save(path, "PNG", compress_level=1)
 
     def write_overlay(self, record: PageRecord, path: Path) -> None:
-        write_png(page_overlay(self.corrections, record.page), path)
+        write_png(page_overlay(self.corrections, record), path)
 
     def write_svg(self, record: PageRecord, path: Path) -> None:
         path.write_text(page_svg(self.store, record, self._findings(record)), "utf-8")
@@ -133,8 +146,7 @@ class _Export:
         if "canvas" in record.details:
             return record.source
         with replacing(export_path(self.folder, record.page, ".preview.jpg")) as partial:
-            preview = np.moveaxis(self.store.read_image(record.page, "preview"), 0, 2)
-            Image.fromarray(preview).save(partial, "JPEG", quality=90)
+            Image.fromarray(self.store.read_image(record.page, "preview")).save(partial, "JPEG", quality=90)
         return self._url(record, ".preview.jpg")
 
     def _findings(self, record: PageRecord) -> list[Findings]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gpustroke.io.corrections import CORNERS, Corrections
-from gpustroke.io.markup import Texts, fill
+from gpustroke.io.markup import Texts, join_rows
 from gpustroke.io.page_record import PageRecord
 from gpustroke.records import Columns, Curves
 
@@ -41,11 +41,11 @@ class Findings:
 
     def descriptions(self) -> Texts:
         """Such as `stroke 7, kind open, length 41.2 px`, without the values that are unknown."""
-        result = fill(f"{self.noun} {{number}}", number=self.numbers)
+        parts = [f"{self.noun} ", self.numbers]
         for name, values in self.measures.items():
             words, _, unit = name.partition("_")
-            result = fill("{start}{end}", start=result, end=fill(f", {words} {{value}} {unit}".rstrip(), value=values))
-        return result
+            parts.append(join_rows([f", {words} ", values, f" {unit}".rstrip()]))
+        return join_rows(parts)
 
 
 def read_findings(corrections: Corrections, record: PageRecord, tables: Iterable[str]) -> Iterator[Findings]:

@@ -1,5 +1,7 @@
 """Builds the text of many elements at once with Arrow, since a page has tens of thousands of them."""
 
+from collections.abc import Iterable
+from functools import lru_cache
 from string import Formatter
 from typing import TypeAlias
 
@@ -11,31 +13,44 @@ from gpustroke.records import Curves
 
 Texts: TypeAlias = pa.Array
 _THINNING_ROUNDS, _TOLERANCE = 3, 0.08  # px a round
-# XML 1.0 cannot hold these even as character references.
-_ILLEGAL_IN_XML = r"[\x00-\x08\x0B\x0C\x0E-\x1F\x{FFFE}\x{FFFF}]"
 _XML_ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"}
+# XML 1.0 cannot hold these even as character references.
+_XML_ESCAPES |= {chr(code): "\ufffd" for code in (*range(32), 0xFFFE, 0xFFFF) if chr(code) not in _XML_ESCAPES}
 _JSON_ESCAPES = {"\\": "\\\\", '"': '\\"'} | {chr(code): f"\\u{code:04x}" for code in range(32)}
 
 
 def texts(values: "np.ndarray | Texts | str") -> Texts:
     """Numbers get two decimals at most, and NaN becomes null."""
     if isinstance(values, str):
-        return pa.scalar(values, pa.string())
-    if isinstance(values, np.ndarray) and values.dtype.kind == "f":
-        values = pa.array(values.astype(float).round(2), from_pandas=True)
-    return pc.cast(pa.array(values) if isinstance(values, np.ndarray) else values, pa.string())
+        return _scalar(values)
+    if isinstance(values, np.ndarray):
+        is_float = values.dtype.kind == "f"
+        values = pa.array(values.astype(float).round(2) if is_float else values, from_pandas=is_float)
+    return values if values.type == pa.string() else values.cast(pa.string())
+
+
+@lru_cache(1024)
+def _scalar(text: str) -> pa.Scalar:
+    """Making one takes longer than joining a small page's rows with it."""
+    return pa.scalar(text, pa.string())
 
 
 def fill(template: str, **columns: "np.ndarray | Texts | str") -> Texts:
     """`str.format` for each row. A row with an unknown value comes out empty."""
     parts: list[str | Texts] = []
     for literal, name, _, _ in Formatter().parse(template):
-        parts += [literal, texts(columns[name])] if name else [literal]
-    return pc.binary_join_element_wise(*parts, "").fill_null("")
+        parts += [literal, columns[name]] if name else [literal]
+    return join_rows(parts)
+
+
+def join_rows(parts: Iterable["np.ndarray | Texts | str"]) -> Texts:
+    """The parts of each row, one after another. A row with an unknown value comes out empty."""
+    joined = pc.binary_join_element_wise(*map(texts, parts), _scalar(""))
+    return joined.fill_null(_scalar("")) if joined.null_count else joined
 
 
 def join_groups(items: Texts, offsets: np.ndarray, separator: str = "") -> Texts:
-    return pc.binary_join(pa.ListArray.from_arrays(offsets.astype(np.int32), items), separator)
+    return pc.binary_join(pa.ListArray.from_arrays(offsets.astype(np.int32), items), _scalar(separator))
 
 
 def join_all(items: Texts, separator: str = "\n") -> str:
@@ -61,7 +76,7 @@ def _thinned(curves: Curves) -> Curves:
 
 def xml_escaped(items: "Texts | str") -> Texts:
     """Fit for an element or a quoted attribute."""
-    return _replaced(pc.replace_substring_regex(texts(items), _ILLEGAL_IN_XML, "\ufffd"), _XML_ESCAPES)
+    return _replaced(texts(items), _XML_ESCAPES)
 
 
 def json_escaped(items: "Texts | str") -> Texts:
@@ -70,6 +85,9 @@ def json_escaped(items: "Texts | str") -> Texts:
 
 
 def _replaced(items: Texts, escapes: dict[str, str]) -> Texts:
+    """Most texts hold none of the characters, which one look at their bytes shows."""
+    content = bytes((items.as_buffer() if isinstance(items, pa.Scalar) else items.buffers()[2]) or b"")
     for character, escape in escapes.items():
-        items = pc.replace_substring(items, character, escape)
+        if character.encode() in content:
+            items = pc.replace_substring(items, character, escape)
     return items

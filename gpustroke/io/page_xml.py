@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from functools import cache
 from importlib.metadata import version
 
 import numpy as np
 
 from gpustroke.io.findings import Findings, page_notes
-from gpustroke.io.markup import Texts, fill, join_all, point_lists, texts, xml_escaped
+from gpustroke.io.markup import Texts, fill, join_all, join_rows, point_lists, texts, xml_escaped
 from gpustroke.io.page_record import PageRecord
 
 NAMESPACE = "http://schema.primaresearch.org/PAGE/gts/pagecontent/2019-07-15"
@@ -29,11 +30,16 @@ def page_xml(record: PageRecord, findings: Sequence[Findings]) -> str:
     regions = "".join(f"{join_all(_regions(found))}\n" for found in findings)
     return (
         f'<?xml version="1.0" encoding="UTF-8"?>\n<PcGts xmlns="{NAMESPACE}">\n'
-        f"<Metadata><Creator>gpustroke {version('gpustroke')}</Creator>"
+        f"<Metadata><Creator>{_creator()}</Creator>"
         f"<Created>{now}</Created><LastChange>{now}</LastChange>"
         f"<Comments>{xml_escaped(' '.join(page_notes(record)))}</Comments></Metadata>\n"
         f'<Page imageFilename="{xml_escaped(image)}" {size}>\n{regions}</Page>\n</PcGts>\n'
     )
+
+
+@cache
+def _creator() -> str:
+    return f"gpustroke {version('gpustroke')}"
 
 
 def _regions(found: Findings) -> Texts:
@@ -53,8 +59,7 @@ def _attributes(found: Findings) -> Texts:
     values = {name: (_TYPES[column.dtype.kind], texts(column)) for name, column in found.measures.items()}
     if found.curves is not None:
         values["centreline" if found.table == "strokes" else "outline"] = "string", point_lists(found.curves)
-    attributes = {
-        name: fill(f'<UserAttribute name="{name}" type="xsd:{kind}" value="{{value}}"/>', value=xml_escaped(column))
+    return join_rows(
+        fill(f'<UserAttribute name="{name}" type="xsd:{kind}" value="{{value}}"/>', value=xml_escaped(column))
         for name, (kind, column) in values.items()
-    }
-    return fill("".join(f"{{{name}}}" for name in attributes), **attributes)
+    )

@@ -2,7 +2,9 @@
 
 import json
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -141,7 +143,7 @@ class Store:
         import zarr
 
         page, path = record.page, ARRAYS.get(name, name)
-        if f"{path}/zarr.json" not in record.files:
+        if not has_image(record, name):
             raise UsageError(f"The store holds no {name} image of {page}; its master file is {record.source}.")
         # Zarr would read a missing chunk as blank paper.
         if lost := self.damaged_files(record, f"{path}/"):
@@ -156,16 +158,21 @@ class Store:
             return True
 
     def read_image(self, page: str, kind: str) -> np.ndarray:
-        array = self.pixels(page, kind)
-        try:
-            return array[...]
-        except (RuntimeError, ValueError) as error:
-            raise StoreError(f"The {kind} image of {page} is damaged ({error}). {_MEND}") from error
+        """Whole: `grey` (H, W), `ink` (H, W, 0 or 1) or `preview` (h, w, RGB)."""
+        with decoding(page, kind):
+            pixels = self.pixels(page, kind)[...]
+        return np.stack(list(pixels), axis=2) if kind == "preview" else pixels
 
     def damaged_files(self, record: PageRecord, prefix: str = "") -> list[str]:
+        """Those of the page's files that are missing, or have another size than its record says."""
         folder = self.folder.path(page_folder(record.page))
-        sizes = {path: info["size"] for path, info in self.folder.fs.find(f"{folder}/{prefix}", detail=True).items()}
-        return [n for n, size in record.files.items() if n.startswith(prefix) and sizes.get(f"{folder}/{n}") != size]
+        paths = {name: f"{folder}/{name}" for name in record.files if name.startswith(prefix)}
+        if self.folder.is_local:
+            sizes = {path: file.stat().st_size for path in paths.values() if (file := Path(path)).is_file()}
+        else:  # One listing saves an object store a request for each file.
+            found = self.folder.fs.find(f"{folder}/{prefix}", detail=True)
+            sizes = {path: info["size"] for path, info in found.items()}
+        return [name for name, path in paths.items() if sizes.get(path) != record.files[name]]
 
     def page(self, name: str) -> "Page":
         """Everything about one page as it was analyzed, in memory."""
@@ -174,11 +181,24 @@ class Store:
         record = self.record(name)
         if not record.analyses:
             raise UsageError(f"The page {name!r} failed: {record.error}")
-        grey = self.read_image(name, "grey") if "0/zarr.json" in record.files else None
-        preview = np.ascontiguousarray(np.moveaxis(self.read_image(name, "preview"), 0, 2))
-        scan = Scan(grey, preview, record.preview_factor, record.dpi, record.dpi_source)
+        grey = self.read_image(name, "grey") if has_image(record, "grey") else None
+        scan = Scan(grey, self.read_image(name, "preview"), record.preview_factor, record.dpi, record.dpi_source)
         tables = {table: self.columns(name, table) for table in record.rows}
         return Page(name, scan, self.read_image(name, "ink").view(bool), tables)
+
+
+def has_image(record: PageRecord, name: str) -> bool:
+    """`name` is a kind of image, or the path of an array below the page's folder."""
+    return f"{ARRAYS.get(name, name)}/zarr.json" in record.files
+
+
+@contextmanager
+def decoding(page: str, kind: str) -> Iterator[None]:
+    """Explains the errors with which Zarr meets a wrong checksum or unreadable metadata."""
+    try:
+        yield
+    except (RuntimeError, ValueError) as error:
+        raise StoreError(f"The {kind} image of {page} is damaged ({error}). {_MEND}") from error
 
 
 StoreLike: TypeAlias = Store | str | PathLike[str]

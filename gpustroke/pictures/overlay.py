@@ -27,6 +27,11 @@ def reduced(picture: np.ndarray, side: int) -> np.ndarray:
     return cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
 
 
+def enlarged(preview: np.ndarray, factor: int, shape: tuple[int, ...]) -> np.ndarray:
+    """A reduced RGB preview as a grey image of its page's shape."""
+    return cv2.resize(cv2.cvtColor(preview, cv2.COLOR_RGB2GRAY), None, fx=factor, fy=factor)[: shape[0], : shape[1]]
+
+
 def draw_curves(picture: np.ndarray, curves: Curves, colour: Colour, thickness: int, closed: bool = False) -> None:
     if len(curves):
         points = np.rint(curves.points[:, :2] * 2**_FRACTION_BITS).astype(np.int32)

@@ -165,6 +165,14 @@ def test_rejected_finds_are_left_out(made, editable, tmp_path):
     assert [points(each.get("points"))[0, 0] > 80 for each in drawn.find("*[@id='endings']")] == [True, True]
 
 
+def test_the_exported_overlay_is_the_pages_own(made, run, tmp_path):
+    light = run(made.record(FORMULA).source, overrides={"store.keep_image": False}).store
+    for store, names in ((made, (MARKUP, MARKED, "blank.png")), (light, (FORMULA,))):
+        gpustroke.export(store, "overlay", tmp_path / "out")
+        for name in names:
+            np.testing.assert_array_equal(Image.open(tmp_path / f"out/{name}.png"), store.page(name).overlay())
+
+
 def test_the_overlay_shows_each_analysis(made):
     page = made.page(MARKUP)
     picture, (x0, y0, _, y1) = page.overlay(), page.initials[CORNERS].iloc[0]

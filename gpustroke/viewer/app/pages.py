@@ -7,10 +7,10 @@ from typing import Any
 import cv2
 import numpy as np
 
-from gpustroke.errors import StoreError, UsageError
+from gpustroke.errors import UsageError
 from gpustroke.io.names import digest
-from gpustroke.io.page_record import ARRAYS, PageRecord
-from gpustroke.io.store import Store
+from gpustroke.io.page_record import PageRecord
+from gpustroke.io.store import Store, decoding, has_image
 from gpustroke.records import Columns
 
 TILE = 1024  # as the store's chunks
@@ -37,7 +37,7 @@ class StoredPage:
         return self.record.width or 0, self.record.height or 0
 
     def has_image(self, kind: str) -> bool:
-        return f"{ARRAYS[kind]}/zarr.json" in self.record.files
+        return has_image(self.record, kind)
 
     def table(self, name: str) -> Columns:
         if name not in self.record.rows:
@@ -75,17 +75,9 @@ def _array(page: StoredPage, kind: str) -> Any:
     return page.store.array(page.record, kind)
 
 
-def _read(page: StoredPage, kind: str, where: Any) -> np.ndarray:
-    array = _array(page, kind)
-    try:
-        return array[where]
-    except (RuntimeError, ValueError) as error:
-        raise StoreError(f"The {kind} image of {page.name} is damaged. `analyze --repair` mends it.") from error
-
-
 @lru_cache(16)
 def _preview(page: StoredPage) -> np.ndarray:
-    return cv2.merge(list(_read(page, "preview", ...)))
+    return page.store.read_image(page.name, "preview")
 
 
 @lru_cache(256)
@@ -93,7 +85,8 @@ def _tile(page: StoredPage, kind: str, level: int, column: int, row: int) -> np.
     """The store has one level; each coarser tile is made from the four below it."""
     x, y = column * TILE, row * TILE
     if level == 0:
-        pixels = _read(page, kind, np.s_[y : y + TILE, x : x + TILE])
+        with decoding(page.name, kind):
+            pixels = _array(page, kind)[y : y + TILE, x : x + TILE]
         return pixels * np.uint8(255) if kind == "ink" else pixels
     finer = page.window(kind, level - 1, 2 * x, 2 * y, 2 * (x + TILE), 2 * (y + TILE))
     even = cv2.copyMakeBorder(finer, 0, finer.shape[0] % 2, 0, finer.shape[1] % 2, cv2.BORDER_REPLICATE)

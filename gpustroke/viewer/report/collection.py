@@ -67,7 +67,7 @@ def _doubt(record: PageRecord) -> str | None:
 def pictures(section: Section, subject: Subject, records: list[PageRecord]) -> None:
     tiles, details = [], []
     for record in records:
-        picture, note = page_overlay(subject.corrections, record.page), " ".join(page_notes(record))
+        picture, note = page_overlay(subject.corrections, record), " ".join(page_notes(record))
         large = overlay.reduced(picture, _LARGE)
         tiles.append(Tile(jpeg(overlay.reduced(large, _THUMBNAIL)), record.page, note, jpeg(large)))
         if record.rows.get("endings"):
