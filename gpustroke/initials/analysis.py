@@ -50,7 +50,7 @@ def describe_initials(grey: np.ndarray, boxes: np.ndarray, settings: InitialSett
 def _describe(picture: np.ndarray, settings: InitialSettings, device: str) -> Columns:
     structure, texture, _ = map(to_host, decompose(to_device(picture, device)))
     classes, zipf = frequent_shapes(structure)
-    shapes = graphs.complete_graph(graphs.select_shapes(classes, settings.shapes)[1])
+    shapes = graphs.complete_graph(graphs.select_shapes(classes, settings.shapes))
     regions, impression = graphs.region_graph(graphs.segment_regions(picture, settings)), Impression(picture)
     numbers = (picture.mean() / 255, texture.var() / (texture.var() + structure.var()), *zipf.slopes)
     return dict(zip(_NUMBERS, numbers, strict=True)) | {

@@ -9,6 +9,8 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
+from gpustroke.geometry.mark_boxes import shared_areas
+from gpustroke.imaging.components import Components
 from gpustroke.initials.page_layers import PITCH, page_layers
 
 _LEVELS = (0.06, 0.09, 0.13, 0.18, 0.25, 0.34)
@@ -73,9 +75,9 @@ class _Layer:
         shapes = [np.ones((PITCH // 2 | 1, round(width * PITCH / 2) | 1), np.uint8) for width in (1.4, 4.5)]
         opened = [cv2.morphologyEx(small, cv2.MORPH_OPEN, shape) for shape in shapes]
         for cores in (solid > 255 * level for solid in opened for level in _LEVELS if solid.max() > 255 * level):
-            stats = 2 * cv2.connectedComponentsWithStats(cores.view(np.uint8))[2][1:]
-            for x, y, width, height, _ in stats[stats[:, 2:4].max(axis=1) < _WIDEST * _MOST_HEIGHT * PITCH]:
-                yield from self._fitted(np.array([x, y, x + width, y + height]))
+            boxes = 2 * (Components.of(cores).boxes + np.array([0, 0, 1, 1]))
+            for box in boxes[(boxes[:, 2:] - boxes[:, :2]).max(axis=1) < _WIDEST * _MOST_HEIGHT * PITCH]:
+                yield from self._fitted(box)
 
     def _fitted(self, box: np.ndarray) -> Iterator[np.ndarray]:
         """Solidity is smeared sideways, over the first letters of the text too."""
@@ -127,9 +129,3 @@ def _best_apart(scored: np.ndarray) -> np.ndarray:
         is_tail = (shared_areas(boxes[:1] + PITCH * _OUTWARDS, boxes)[0] > 0) & (scores < 0.5 * scores[0])
         waiting = waiting[~(is_same | is_tail)]
     return np.reshape(kept, (-1, 4))
-
-
-def shared_areas(boxes: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """The area that each of the boxes has in common with each of the others."""
-    sides = np.minimum(boxes[:, None, 2:], others[:, 2:]) - np.maximum(boxes[:, None, :2], others[:, :2])
-    return sides.clip(0).prod(axis=2)

@@ -18,11 +18,8 @@ class Graph(NamedTuple):
     edges: np.ndarray
 
 
-def select_shapes(classes: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
-    """The largest components that are neither the frame nor the paper around it.
-
-    Returns an image that numbers them from 1, and for each its x, y, area and eccentricity.
-    """
+def select_shapes(classes: np.ndarray, most: int) -> np.ndarray:
+    """The x, y, area and eccentricity of the largest components that are neither the frame nor the paper around it."""
     from skimage.measure import label
 
     labels = label(classes, connectivity=1)
@@ -34,9 +31,7 @@ def select_shapes(classes: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarra
     is_chosen &= np.bincount(border, minlength=len(area)) < 0.25 * len(border)
     is_chosen[0] = False
     chosen = np.flatnonzero(is_chosen)[np.argsort(-area[is_chosen], kind="stable")][:most]
-    numbers = np.zeros(len(area), np.uint8)
-    numbers[chosen] = np.arange(1, len(chosen) + 1)
-    return numbers[labels], np.column_stack([centre, area, eccentricity])[chosen].astype(np.float32)
+    return np.column_stack([centre, area, eccentricity])[chosen].astype(np.float32)
 
 
 def complete_graph(shapes: np.ndarray) -> Graph:

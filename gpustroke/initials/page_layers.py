@@ -44,14 +44,12 @@ def is_page_of_text(grey: np.ndarray, preview: np.ndarray) -> bool:
     layers = page_layers(grey, preview) if max(grey.shape) >= max(_LEAST_PAGE, 1.15 * min(grey.shape)) else None
     if layers is None or len(layers.ink) < 20 * PITCH:
         return False
-    heights, areas = cv2.connectedComponentsWithStats(layers.ink)[2][1:, 3:].T
+    heights, areas = _heights_and_areas(layers.ink)
     return bool(areas[heights < 1.5 * PITCH].sum() > 0.3 * areas.sum())
 
 
 def line_pitch(darkness: np.ndarray) -> float | None:
     """The first strong repeat down narrow strips of the page, which skew and columns do not disturb."""
-    from scipy import signal
-
     height, width = darkness.shape
     if min(height, width) < 2 * _STRIP:
         return None
@@ -59,17 +57,37 @@ def line_pitch(darkness: np.ndarray) -> float | None:
     strips = np.sqrt(cv2.resize(edges, (width // _STRIP, height), interpolation=cv2.INTER_AREA) + 1)
     strips = cv2.GaussianBlur(strips, (1, 0), 0, sigmaY=1.5) - cv2.blur(strips, (1, height // 12 | 1))
     repeats = np.fft.irfft((np.abs(np.fft.rfft(strips, 2 * height, axis=0)) ** 2).sum(axis=1))[: height // 5]
-    peaks, found = signal.find_peaks(repeats, prominence=0.03 * repeats[0] + 1e-3)
+    peaks, strengths = prominent_peaks(repeats, 0.03 * repeats[0] + 1e-3)
     if (letter := _letter_height(_ink(darkness))) is None:
         return None
     # On a title page no distance repeats, or that of whole headings does.
-    strengths = found["prominences"] * (peaks >= max(_LEAST_PITCH, 1.1 * letter)) * (peaks <= 4.5 * letter)
+    strengths *= (peaks >= max(_LEAST_PITCH, 1.1 * letter)) & (peaks <= 4.5 * letter)
     return float(peaks[np.argmax(strengths >= 0.5 * strengths.max())]) if strengths.any() else 2.4 * letter
+
+
+def prominent_peaks(values: np.ndarray, least: float) -> tuple[np.ndarray, np.ndarray]:
+    """The places and prominences of `scipy.signal.find_peaks`, which takes as long to import as five pages do."""
+    peaks = 1 + np.flatnonzero((values[1:-1] > values[:-2]) & (values[1:-1] >= values[2:]))
+    offsets, is_higher = np.arange(len(values)) - peaks[:, None], values > values[peaks, None]
+    # On each side, the lowest value before the curve rises above the peak.
+    left = (offsets <= 0) & ~np.logical_or.accumulate((is_higher & (offsets < 0))[:, ::-1], axis=1)[:, ::-1]
+    right = (offsets >= 0) & ~np.logical_or.accumulate(is_higher & (offsets > 0), axis=1)
+    bases = [np.where(side, values, np.inf).min(axis=1) for side in (left, right)]
+    prominences = values[peaks].astype(float) - np.maximum(*bases)
+    return peaks[prominences >= least], prominences[prominences >= least]
+
+
+def _heights_and_areas(ink: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    # A search for a small crop never comes here, and need not wait for Numba.
+    from gpustroke.imaging.components import Components
+
+    marks = Components.of(ink.view(bool))
+    return marks.boxes[:, 3] - marks.boxes[:, 1] + 1, marks.areas
 
 
 def _letter_height(ink: np.ndarray) -> float | None:
     """The median over the marks, where a speck counts little and an ornament no more than a large letter."""
-    heights = cv2.connectedComponentsWithStats(ink)[2][1:, cv2.CC_STAT_HEIGHT]
+    heights = _heights_and_areas(ink)[0]
     heights = np.sort(heights[heights >= 4])
     weights = np.cumsum(np.minimum(heights, len(ink) / 40))
     return float(heights[np.searchsorted(weights, weights[-1] / 2)]) if len(heights) >= 12 else None

@@ -13,6 +13,7 @@ import numpy as np
 import pyarrow as pa
 
 from gpustroke.errors import StoreError
+from gpustroke.geometry.mark_boxes import CORNERS, SAME, overlaps
 from gpustroke.io.folder import Folder
 from gpustroke.io.names import digest, page_folder
 from gpustroke.io.parquet import decode_columns
@@ -53,8 +54,6 @@ def read_edits(folder: Folder, page: str) -> list[MarkEdit]:
 
 def edited_rows(edits: list[MarkEdit], marks: Columns) -> np.ndarray:
     """For each edit the row of the mark that it now falls on, or -1."""
-    from gpustroke.geometry.mark_boxes import CORNERS, SAME, overlaps
-
     boxes = np.column_stack([marks[corner] for corner in CORNERS])
     shares = overlaps(np.array([edit.box for edit in edits]).reshape(-1, 4), boxes)
     return np.column_stack([np.full(len(edits), SAME), shares]).argmax(axis=1) - 1
@@ -73,7 +72,7 @@ def apply_edits(folder: Folder, page: str, name: str, table: pa.Table) -> pa.Tab
     """One page's stored table `name`, with any of its columns, less its rejected marks and with their true kinds."""
     if name not in TABLES or not (edits := read_edits(folder, page)):
         return table
-    marks = decode_columns(folder.read(f"{page_folder(page)}/marks.parquet"), ["kind", "x0", "y0", "x1", "y1"])
+    marks = decode_columns(folder.read(f"{page_folder(page)}/marks.parquet"), ["kind", *CORNERS])
     kinds = corrected_kinds(edits, marks)
     if name == "mark_strokes":
         kinds = kinds[decode_columns(folder.read(f"{page_folder(page)}/{name}.parquet"), ["mark"])["mark"]]

@@ -73,7 +73,7 @@ def test_shapes_become_a_complete_graph_without_the_paper():
     image = np.zeros((200, 200), np.uint8)
     cv2.circle(image, (50, 50), 30, 255, -1)
     cv2.ellipse(image, (150, 150), (40, 15), 0, 0, 360, 128, -1)
-    nodes, edges = graphs.complete_graph(graphs.select_shapes(zipf.frequent_shapes(image)[0], 6)[1])
+    nodes, edges = graphs.complete_graph(graphs.select_shapes(zipf.frequent_shapes(image)[0], 6))
     assert nodes[:, :2] == pytest.approx(np.array([[0.25, 0.25], [0.75, 0.75]]), abs=0.005)
     assert nodes[:, 2] == pytest.approx(np.pi * np.array([900, 600]) / 200**2, rel=0.15)
     assert nodes[:, 3] == pytest.approx([0, np.sqrt(1 - (15 / 40) ** 2)], abs=0.02)

@@ -2,10 +2,12 @@ import cv2
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.signal import find_peaks
 
 import gpustroke
 from gpustroke.config import load_settings
-from gpustroke.initials.finding import shared_areas
+from gpustroke.geometry import mark_boxes
+from gpustroke.initials.page_layers import prominent_peaks
 from gpustroke.io.images import scan_from_array
 from gpustroke.pictures.initials import BOX as COLOUR
 from gpustroke.pictures.initials import draw_initials
@@ -19,9 +21,7 @@ BOX = ["x0", "y0", "x1", "y1"]
 
 def overlaps(boxes, others):
     """Intersection over union, of each with each."""
-    boxes, others = (np.reshape(np.asarray(side, float), (-1, 4)) for side in (boxes, others))
-    shared, (own, other) = shared_areas(boxes, others), ((b[:, 2:] - b[:, :2]).prod(axis=1) for b in (boxes, others))
-    return shared / (own[:, None] + other - shared)
+    return mark_boxes.overlaps(*(np.reshape(np.asarray(side, float), (-1, 4)) for side in (boxes, others)), padding=0)
 
 
 def initials_of(image, config="default", zones=None):
@@ -41,6 +41,13 @@ def test_initials_are_found_and_the_headpiece_is_not(style, scale):
     found = boxes_of(cv2.resize(page.image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA))
     assert len(found) == 2
     assert np.diag(overlaps(found / scale, pd.DataFrame(page.truth["initials"])[BOX])).min() > 0.75
+
+
+@pytest.mark.parametrize("length", [1, 2, 3, 20, 300])
+def test_peaks_equal_scipy(length):
+    values = np.random.default_rng(length).normal(size=length).cumsum().astype(np.float32)
+    (peaks, prominences), expected = prominent_peaks(values, 0.5), find_peaks(values, prominence=0.5)
+    assert (peaks.tolist(), prominences.tolist()) == (expected[0].tolist(), expected[1]["prominences"].tolist())
 
 
 def test_a_block_without_text_beside_it_is_no_initial():

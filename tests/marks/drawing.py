@@ -2,9 +2,10 @@
 
 import cv2
 import numpy as np
+from scipy.optimize import linear_sum_assignment
 
 import gpustroke
-from gpustroke.geometry.mark_boxes import CORNERS, same_marks
+from gpustroke.geometry.mark_boxes import CORNERS, SAME, overlaps
 
 STEPS = np.linspace(0, 1, 200)
 
@@ -21,6 +22,14 @@ def with_lines(page, *lines, width=5, darkness=0.35):
 
 def analyzed(image, **choices):
     return gpustroke.analyze(image, analyses="marks", device="cpu", **choices)
+
+
+def same_marks(boxes, others):
+    """The indices of the pairs, one to one, that overlap by more than half."""
+    shares = overlaps(boxes, others)
+    rows, columns = linear_sum_assignment(shares * (shares > SAME), maximize=True)
+    is_same = shares[rows, columns] > SAME
+    return rows[is_same], columns[is_same]
 
 
 def matched_kinds(found, truth):
