@@ -1,3 +1,5 @@
+"""`gpustroke initials`."""
+
 import json
 from collections.abc import Callable
 from pathlib import Path
@@ -13,8 +15,8 @@ _measure = click.option("--measure", default="texture", show_default=True, metav
 
 
 def _graph_workers(function: Callable[..., Any]) -> Callable[..., Any]:
-    workers = click.option("--workers", type=click.IntRange(1), help="CPU cores for graph distances. [default: all]")
-    return workers(click.option("--scheduler", metavar="ADDRESS", help="A running Dask scheduler for them.")(function))
+    workers = click.option("--workers", type=click.IntRange(1), help="CPU cores for graphs and blocks. [default: all]")
+    return workers(click.option("--scheduler", metavar="ADDRESS", help="A Dask scheduler for graphs.")(function))
 
 
 @click.group("initials")
@@ -40,13 +42,14 @@ def search(store: str, top: int, query: str | None, by: str, output: str | None,
     """
     from gpustroke.collection import initials
 
+    check_table(output)
     table, summary = initials.search(store, top, query, by, **how), None
     if by == "block" and query is None:
         verified = table[table["same_block"]].sort_values("distance").drop(columns=["rank", "same_block"])
         count = len(verified.drop_duplicates(["query_page", "query_initial"]))
         summary = f"{count:,} initials have another impression of their block in the store."
         summary += f"\n{verified.head(10).to_string(index=False, float_format='{:.3f}'.format)}" * bool(count)
-    options.answer(table, output, "The store has no other initial." if table.empty else summary)
+    options.answer(table, output, "No other page of the store has an initial." if table.empty else summary)
 
 
 @command.command()
@@ -63,11 +66,11 @@ def cluster(store: str, k: int | None, sheets: str | None, output: str | None, *
     """
     from gpustroke.collection import initials
 
+    check_table(output)
     found = initials.cluster(store, k, **how)
     sizes = ", ".join(map(str, found.table["cluster"].value_counts()))
     indices = f"Dunn index {_figure(found.dunn)}, Goodman-Kruskal index {_figure(found.goodman_kruskal)}"
-    noun = "cluster" + "s" * (found.count > 1)
-    options.answer(found.table, output, f"{found.count} {noun} of {sizes} initials\n{indices}")
+    options.answer(found.table, output, f"{options.counted(found.count, 'cluster')} of {sizes} initials\n{indices}")
     if folder := sheets or (output and f"{Path(output).with_suffix('')}-sheets"):
         found.write_sheets(folder)
     click.echo(f"Wrote the contact sheets to {folder}" if folder else "--sheets DIR writes a contact sheet for each.")
@@ -89,7 +92,7 @@ def compare(first: str, second: str, output: str, table: str | None) -> None:
     found = initials.compare(first, second, output)
     click.echo(f"{found.summary()}\nWrote {output}")
     if table:
-        click.echo(f"Wrote {write_table(found.differences, table):,} rows to {table}")
+        click.echo(f"Wrote {options.counted(write_table(found.differences, table), 'row')} to {table}")
 
 
 @command.command()
@@ -101,7 +104,13 @@ def compare(first: str, second: str, output: str, table: str | None) -> None:
 @options.as_json
 @options.table_output
 def evaluate(
-    store: str, labels: str | None, k: int | None, measures: tuple[str], as_json: bool, output: str | None, **how: Any
+    store: str,
+    labels: str | None,
+    k: int | None,
+    measures: tuple[str, ...],
+    as_json: bool,
+    output: str | None,
+    **how: Any,
 ) -> None:
     """Compare the measures by their clusters and, with labels, by what they retrieve.
 

@@ -38,6 +38,32 @@ def test_search_by_style_finds_the_style_and_never_the_initial_itself(store):
     assert len(initials.search(store, 1000, "vines/0-worn.png")) == 23
 
 
+@pytest.mark.parametrize("how", [{"by": "block"}, {"measure": "texture"}, {"measure": "shapes-bipartite"}])
+def test_a_page_never_matches_itself(tmp_path, how):
+    rng, images, store = np.random.default_rng(0), tmp_path / "in", tmp_path / "store"
+    images.mkdir()
+    cv2.imwrite(str(images / "two.png"), initial_page("", rng, "vines").image)
+    gpustroke.analyze_collection(images, store, analyses="initials", workers=1, device="cpu")
+    assert initials.search(store, **how).empty
+    cv2.imwrite(str(images / "one.png"), initial_page("", rng, "dotted").image[:860])
+    gpustroke.analyze_collection(images, store, analyses="initials", workers=1, device="cpu")
+    found = initials.search(store, **how)[["query_page", "match_page", "rank"]].to_numpy().tolist()
+    assert found == [["one.png", "two.png", 1], ["one.png", "two.png", 2]] + [["two.png", "one.png", 1]] * 2
+    # The nearest in style is on its own page, and must not use up the one place.
+    assert initials.search(store, 1, "two.png", **how)["match_page"].tolist() == ["one.png"] * 2
+
+
+def test_graphs_are_searched_beyond_one_tile_of_distances(store, monkeypatch):
+    expected = initials.search(store, 2, measure="shapes-bipartite")
+    monkeypatch.setattr("gpustroke.learning.retrieval._TILE_SIDE", 4)
+    pd.testing.assert_frame_equal(initials.search(store, 2, measure="shapes-bipartite"), expected)
+
+
+@pytest.mark.parametrize("verb", ["search", "cluster"])
+def test_a_wrong_output_is_refused_before_the_work(tmp_path, verb):
+    assert "-o must name" in run(verb, tmp_path / "no-store", "-o", tmp_path / "table.txt").output
+
+
 def test_search_by_block_verifies_the_other_impression_and_no_other(store):
     found = initials.search(store, 3, by="block")
     is_right = part(found["query_page"], "-") == part(found["match_page"], "-")

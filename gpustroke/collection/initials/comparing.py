@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from gpustroke.collection.initials.searching import Image, read_image
+from gpustroke.collection.initials.queries import Image, read_image
 from gpustroke.errors import UsageError
 from gpustroke.initials.blocks import Alignment
 from gpustroke.initials.page_layers import is_page_of_text

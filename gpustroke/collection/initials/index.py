@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from gpustroke.errors import UsageError
+from gpustroke.geometry.mark_boxes import CORNERS
 from gpustroke.initials.picture import stored_picture
 from gpustroke.initials.texture import StyleMetric
 from gpustroke.io.indexes import Arrays, load_index
@@ -15,11 +16,10 @@ from gpustroke.io.stored_labels import REJECTED, REJECTIONS, StoredLabels
 from gpustroke.learning.retrieval import unit_rows
 from gpustroke.records import Columns, Curves
 
-BOX = ("x0", "y0", "x1", "y1")
 _VERSION = 1
 _LEARNED_FROM = 8192
-_KEPT = ("initial", *BOX, "texture", "layout", "sketch", "fourier")
-_BY_ROW = ("page", "initial", *BOX, "style", "layout", "sketch", "fourier")
+_KEPT = ("initial", *CORNERS, "texture", "layout", "sketch", "fourier")
+_BY_ROW = ("page", "initial", *CORNERS, "style", "layout", "sketch", "fourier")
 _GRAPH_PARTS = ("shapes_nodes", "shapes_edges", "regions_nodes", "regions_edges")
 
 
