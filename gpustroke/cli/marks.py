@@ -34,7 +34,7 @@ def show(store: str, output: str) -> None:
     """
     from gpustroke.collection import marks
 
-    click.echo(f"Wrote {marks.write_overlays(store, output):,} pictures to {output}")
+    click.echo(f"Wrote {options.counted(marks.write_overlays(store, output), 'picture')} to {output}")
 
 
 @command.command()
@@ -56,7 +56,7 @@ def correct(
 
     choices = (kind is not None) + reject + undo
     if table is not None and page is None and not choices:
-        click.echo(f"Corrected {marks.correct_from_table(store, table):,} marks.")
+        click.echo(f"Corrected {options.counted(marks.correct_from_table(store, table), 'mark')}.")
     elif table is None and page is not None and mark is not None and choices == 1:
         kind = "rejected" if reject else kind
         marks.correct(store, page, mark, kind)
@@ -146,4 +146,4 @@ def attribute(store: str, reference: str, crops: str | None, output: str | None,
     found = marks.attribute(store, reference, **choices)
     options.answer(found.table, output, str(found))
     if crops:
-        click.echo(f"Wrote {found.write_crops(crops):,} pictures to {crops}")
+        click.echo(f"Wrote {options.counted(found.write_crops(crops), 'picture')} to {crops}")

@@ -10,6 +10,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 from sklearn.cluster import KMeans
 from sklearn.metrics import davies_bouldin_score, silhouette_score
+from threadpoolctl import threadpool_limits
 
 from gpustroke.records import Columns
 
@@ -52,7 +53,9 @@ def partition(points: np.ndarray, k: int | None = None, most: int = 6) -> Partit
 
 
 def k_means(points: np.ndarray, k: int) -> np.ndarray:
-    labels = KMeans(k, init="k-means++", n_init=10, random_state=0).fit_predict(points)
+    # On so few features, threads wait for each other longer than they work.
+    with threadpool_limits(1, "openmp"):
+        labels = KMeans(k, init="k-means++", n_init=10, random_state=0).fit_predict(points)
     return np.argsort(np.argsort(-np.bincount(labels), kind="stable"))[labels]
 
 

@@ -123,9 +123,13 @@ def _filled(pictures: np.ndarray) -> np.ndarray:
 
 
 def colour_of(blots: Components, leaf: Leaf) -> np.ndarray:
-    """(components, 2): how much more red, and blue, than green each absorbs, as a share of the mean."""
-    red, green, blue = (blots.summarize(channel)[0] for channel in leaf.channels)
-    return np.stack([red - green, blue - green], axis=1) / np.maximum((red + green + blue) / 3, 1)[:, None]
+    """(components, 2): the `hue` of each."""
+    return hue(*(blots.summarize(channel)[0] for channel in leaf.channels))
+
+
+def hue(red: np.ndarray, green: np.ndarray, blue: np.ndarray) -> np.ndarray:
+    """How much more red, and blue, than green is absorbed, as a share of the mean, along a new last axis."""
+    return np.stack([red - green, blue - green], axis=-1) / np.maximum((red + green + blue) / 3, 1)[..., None]
 
 
 def stroke_widths(blots: Components, mask: np.ndarray) -> np.ndarray:

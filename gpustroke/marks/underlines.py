@@ -11,7 +11,7 @@ import numpy as np
 
 from gpustroke.backend.jit import jit
 from gpustroke.marks.found import Found
-from gpustroke.marks.layout import Layout
+from gpustroke.marks.layout import Layout, hue
 from gpustroke.marks.leaf import Leaf
 
 # What a pixel counts, in tenths of a pixel of clear line.
@@ -103,7 +103,7 @@ def _best_paths(evidence: np.ndarray, least: int, give_up: int) -> tuple[np.ndar
         if _advance(evidence[x], scores[before], peaks[before], np.int32(give_up), *new) >= least:
             for y in range(height):
                 if records[y] >= least:
-                    ends.append((np.int64(records[y]), x, y))
+                    ends.append((int(records[y]), x, y))
     return steps, np.array(ends[1:] + ends[:1])[:-1]
 
 
@@ -112,12 +112,12 @@ def _advance(
     evidence: np.ndarray,
     old_scores: np.ndarray,
     old_peaks: np.ndarray,
-    give_up: int,
+    give_up: np.int32,
     scores: np.ndarray,
     peaks: np.ndarray,
     steps: np.ndarray,
     records: np.ndarray,
-) -> int:
+) -> np.int32:
     """Fill in one column from the last, which has a blank at each end, and return the highest of its `records`:
     the scores of the paths that are at their best. It has no branches and 32 bits, so that it vectorizes.
     """
@@ -202,8 +202,7 @@ def _is_underline(line: _Line, leaf: Leaf, layout: Layout) -> bool:
 
 def _is_other_medium(line: _Line, leaf: Leaf, layout: Layout) -> bool:
     x, y = line.x[line.is_clear], line.y[line.is_clear]
-    red, green, blue = (float(_across(channel, x, y, np.zeros(1, int)).mean()) for channel in leaf.channels)
-    colour = np.array([red - green, blue - green]) * 3 / max(red + green + blue, 1)
+    colour = hue(*(_across(channel, x, y, np.zeros(1, int)).mean() for channel in leaf.channels))
     return line.level < _PALE * leaf.print_level or np.hypot(*(colour - layout.colour)) > 1.5 * layout.colour_tolerance
 
 

@@ -1,10 +1,10 @@
-"""Marks drawn over their page, and sheets of their crops."""
+"""Marks drawn over their page."""
 
 import cv2
 import numpy as np
 
 from gpustroke.pictures.overlay import draw_curves
-from gpustroke.records import Columns, Curves
+from gpustroke.records import Columns
 
 # From Okabe and Ito's palette, which colour-blind readers can tell apart.
 KIND_COLOURS = {
@@ -28,8 +28,6 @@ def draw_marks(picture: np.ndarray, marks: Columns, strokes: Columns | None = No
         cv2.rectangle(picture, (x0, y0), (x1, y1), KIND_COLOURS[kind], line)
         cv2.putText(picture, text, corner, font, 0.7 * scale, KIND_COLOURS[kind], line, cv2.LINE_AA)
     if strokes is not None:
-        lines: Curves = strokes["centreline"]
-        is_shown = np.isin(strokes["mark"], marks["mark"])
-        shown = Curves.from_counts(lines.points[is_shown[lines.curve_of_point]], lines.counts[is_shown])
+        shown = strokes["centreline"].take(np.flatnonzero(np.isin(strokes["mark"], marks["mark"])))
         draw_curves(picture, shown, (200, 0, 0), max(1, line // 2))
     return picture

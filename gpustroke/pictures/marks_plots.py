@@ -46,10 +46,15 @@ def scatter_plots(
     return figure
 
 
-def crop_row(crops: Sequence[np.ndarray], titles: Sequence[str]) -> Figure:
-    figure = Figure((2.6 * len(crops), 4))
-    figure.subplots_adjust(0.01, 0.01, 0.99, 0.9, 0.05)
-    for axes, crop, title in zip(figure.subplots(1, len(crops), squeeze=False)[0], crops, titles, strict=True):
+def crop_row(crops: Sequence[np.ndarray], titles: Sequence[str], figure: Figure | None = None) -> Figure:
+    """An earlier `figure` is drawn over, since making axes takes longer than drawing in them."""
+    if figure is None:
+        figure = Figure((2.6 * len(crops), 4))
+        figure.subplots_adjust(0.01, 0.01, 0.99, 0.9, 0.05)
+        figure.subplots(1, len(crops))
+    for axes, crop, title in zip(figure.axes, crops, titles, strict=True):
+        for image in axes.images:
+            image.remove()
         axes.imshow(crop, interpolation="bilinear")
         axes.set_axis_off()
         axes.set_title(title, fontsize=8, y=1, parse_math=False)

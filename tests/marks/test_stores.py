@@ -1,5 +1,6 @@
 import io
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -50,6 +51,14 @@ def test_attribute_ranks_the_known_reader_first(books):
     assert list(found.counts.sum(axis=1)) == [len(found.table), len(found.reference_table)] * 2
     assert found.table["cluster"].equals(found.table["joint_cluster"])
     assert len(found.figure(0).axes) == 4
+
+
+def test_each_written_crop_is_its_own_figure(books, tmp_path):
+    found = marks.attribute(books / "mixed.store", books / "known.store")
+    assert replace(found, table=found.table[:3]).write_crops(tmp_path) == 3
+    found.figure(2).savefig(tmp_path / "alone.png")
+    page, mark = found.table.loc[2, ["page", "mark"]]
+    np.testing.assert_array_equal(Image.open(tmp_path / f"{page}.{mark}.png"), Image.open(tmp_path / "alone.png"))
 
 
 def test_no_mark_vouches_for_itself(books):
@@ -138,7 +147,7 @@ def test_an_edited_export_corrects_all_or_nothing(copy, tmp_path):
         marks.correct_from_table(copy, tmp_path / "edits.csv")
     assert marks.corrections(copy).empty
     table[:-1].to_csv(tmp_path / "edits.csv", index=False)
-    assert "Corrected 1 mark" in run("correct", copy, "--table", tmp_path / "edits.csv").output
+    assert "Corrected 1 mark." in run("correct", copy, "--table", tmp_path / "edits.csv").output
     assert len(marks.read_marks(copy)) == len(table) - 1
 
 

@@ -1,3 +1,5 @@
+from .attribution import Attribution as Attribution
+from .attribution import attribute as attribute
 from .comparison import Comparison as Comparison
 from .comparison import compare as compare
 from .edits import correct as correct
@@ -6,8 +8,6 @@ from .edits import corrections as corrections
 from .images import crop as crop
 from .images import overlay as overlay
 from .images import write_overlays as write_overlays
-from .readers import Attribution as Attribution
 from .readers import Clustering as Clustering
-from .readers import attribute as attribute
 from .readers import cluster as cluster
 from .selection import read_marks as read_marks

@@ -40,7 +40,7 @@ class Comparison:
 
     @property
     def features(self) -> list[str]:
-        return list(dict.fromkeys(feature for view in self.views.values() for feature in view))
+        return _united(self.views)
 
     @property
     def ranges(self) -> pd.DataFrame:
@@ -99,8 +99,13 @@ def compare(
         raise UsageError("Compare by book, by section, or by label; give --labels for the last, and only for it.")
     opened = [open_store(store) for store in ([stores] if isinstance(stores, Store | str | PathLike) else stores)]
     named = _named(opened)
-    marks = pd.concat([read_marks(store, kind).assign(store=name) for name, store in named.items()], ignore_index=True)
-    marks = measured(marks, [], 1, "the selection")
+    wanted = {"thesis": "thesis", "comparable": "comparable"} if features is None else {"chosen": features}
+    views = {view: feature_names(opened[0], names) for view, names in wanted.items()}
+    if max(map(len, views.values())) > _MOST_FEATURES:
+        raise UsageError(f"The plots hold {_MOST_FEATURES} features at most. Name fewer.")
+    columns = _united(views)
+    tables = [read_marks(store, kind, features=columns).assign(store=name) for name, store in named.items()]
+    marks = measured(pd.concat(tables, ignore_index=True), [], 1, "the selection")
     for name in sorted(named.keys() - set(marks["store"])):
         log.warning("The store %s has no %s marks, and is left out.", name, kind)
     if labels is None:
@@ -109,13 +114,13 @@ def compare(
         ]
     else:
         marks["set"] = labels_of(marks, labels, opened).replace("", "unlabelled")
-    wanted = {"thesis": "thesis", "comparable": "comparable"} if features is None else {"chosen": features}
-    views = {view: feature_names(marks, names) for view, names in wanted.items()}
-    if max(map(len, views.values())) > _MOST_FEATURES:
-        raise UsageError(f"The plots hold {_MOST_FEATURES} features at most. Name fewer.")
     if features is not None and (empty := [name for name in views["chosen"] if marks[name].isna().all()]):
         raise UsageError(f"No mark has a value for {', '.join(empty)}. Millimetres need a resolution (analyze --dpi).")
     return Comparison(marks, _reference(list(dict.fromkeys(marks["set"])), reference), views)
+
+
+def _united(views: dict[str, list[str]]) -> list[str]:
+    return list(dict.fromkeys(feature for view in views.values() for feature in view))
 
 
 def _named(stores: list[Store]) -> dict[str, Store]:

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image
 
 from gpustroke.collection.marks.selection import PLACE, Location, page_marks
 from gpustroke.errors import UsageError
 from gpustroke.geometry.mark_boxes import CORNERS
+from gpustroke.io.exports import write_png
 from gpustroke.io.mark_edits import REJECTED
 from gpustroke.io.names import export_path
 from gpustroke.io.store import Store, StoreLike, open_store
@@ -52,5 +52,5 @@ def write_overlays(store: StoreLike, output: Location) -> int:
     store = open_store(store)
     pages = [page for page in store.pages("marks") if store.record(page).rows["marks"]]
     for page in pages:
-        Image.fromarray(overlay(store, page)).save(export_path(Path(output), page, ".png"), compress_level=1)
+        write_png(overlay(store, page), export_path(Path(output), page, ".png"))
     return len(pages)

@@ -27,20 +27,23 @@ def page_marks(store: Store, page: str, names: Sequence[str] | None = None) -> C
 
 
 def read_marks(
-    store: StoreLike, kind: str | None = None, labels: Location | None = None, reader: str | None = None
+    store: StoreLike,
+    kind: str | None = None,
+    labels: Location | None = None,
+    reader: str | None = None,
+    features: Sequence[str] | None = None,
 ) -> pd.DataFrame:
     """The table `marks` as corrected: all, or those of one `kind`, or those that `labels` give to one `reader`.
 
-    With `labels` it has a column `label`, from the last row whose box holds the mark's centre.
+    With `labels` it has a column `label`, from the last row whose box holds the mark's centre. With `features`
+    it has only those columns beside the mark's place, which is read sooner.
     """
     if kind is not None and kind not in KINDS:
         raise UsageError(f"The kinds of marks are {', '.join(KINDS)}, not {kind!r}.")
     if reader is not None and labels is None:
         raise UsageError(f"To choose the marks of {reader!r}, give the labels that name them (--labels).")
     store = open_store(store)
-    pages = {page: page_marks(store, page) for page in store.pages("marks")}
-    columns = {name: np.concatenate([each[name] for each in pages.values()]) for name in next(iter(pages.values()))}
-    marks = pd.DataFrame({"page": np.repeat(list(pages), [len(each["mark"]) for each in pages.values()]), **columns})
+    marks = store.table("marks", None if features is None else [*PLACE, *features])
     marks = marks[marks["kind"].isin([kind] if kind else KINDS)].reset_index(drop=True)
     if labels is not None:
         marks["label"] = labels_of(marks, labels, [store])
@@ -64,8 +67,10 @@ def labels_of(marks: pd.DataFrame, file: Location, stores: Sequence[Store]) -> p
     return pd.Series(result, dtype=str)
 
 
-def feature_names(marks: pd.DataFrame, features: str | Sequence[str]) -> list[str]:
-    return choose_features(features, [name for name in marks.select_dtypes("number") if name not in (*PLACE, "group")])
+def feature_names(store: Store, features: str | Sequence[str]) -> list[str]:
+    columns = page_marks(store, store.pages("marks")[0])
+    numbers = [name for name, column in columns.items() if column.dtype.kind in "fi"]
+    return choose_features(features, [name for name in numbers if name not in (*PLACE, "group")])
 
 
 def measured(marks: pd.DataFrame, features: list[str], fewest: int, what: str) -> pd.DataFrame:
