@@ -8,11 +8,13 @@ import re
 import time
 import unicodedata
 import uuid
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from os import PathLike
 from typing import TypeAlias
 
+import numpy as np
 import pyarrow as pa
 
 from gpustroke.errors import StoreError, UsageError
@@ -110,25 +112,34 @@ class StoredLabels:
 
 
 def _in_force(rows: Iterable[LabelRow]) -> Labels:
-    """A page's label stands before its boxes, so that naming many pages at once wipes out no finer work."""
-    places: dict[str, dict[Box | None, LabelRow]] = {}
+    by_page = defaultdict(list)
     for row in rows:
-        page = places.setdefault(row.page, {})
-        if (replaced := page.pop(row.box, None)) and row.label:
+        by_page[row.page].append(row)
+    return Labels({page: kept for page, given in by_page.items() if (kept := _in_force_on_page(given))}, [])
+
+
+def _in_force_on_page(rows: list[LabelRow]) -> list[LabelRow]:
+    """A page's label stands before its boxes, so that naming many pages at once wipes out no finer work."""
+    kept: dict[Box | None, LabelRow] = {}
+    # Restoring a region asks thousands of times which of thousands of boxes meet one.
+    boxes = [row.box for row in rows if row.box and row.label]
+    corners = np.array(boxes).T.copy() if boxes else np.empty((4, 0))
+
+    def takes_back(box: Box) -> bool:
+        """Whether an empty label in this box meets any label in force."""
+        left, top, right, bottom = corners
+        met = np.flatnonzero((left <= box[2]) & (top <= box[3]) & (box[0] <= right) & (box[1] <= bottom))
+        return None in kept or any(kept[boxes[n]].label for n in met if boxes[n] in kept)
+
+    for row in rows:
+        if (replaced := kept.pop(row.box, None)) and row.label:
             row = replace(row, group=row.group or replaced.group)
         if row.box is None:
-            boxes = {box: old for box, old in page.items() if old.label or _takes_back(old, page.values())}
-            places[row.page] = {None: row, **boxes} if row.label else boxes
-        elif row.label or _takes_back(row, page.values()):
-            page[row.box] = row
-    return Labels({name: list(page.values()) for name, page in places.items() if page}, [])
-
-
-def _takes_back(row: LabelRow, others: Iterable[LabelRow]) -> bool:
-    """Whether a row's box meets any label."""
-    x0, y0, x1, y1 = row.box or ()
-    boxes = (other.box for other in others if other.label)
-    return any(box is None or (box[0] <= x1 and box[1] <= y1 and x0 <= box[2] and y0 <= box[3]) for box in boxes)
+            parts = {box: old for box, old in kept.items() if old.label or takes_back(box or ())}
+            kept = {None: row, **parts} if row.label else parts
+        elif row.label or takes_back(row.box):
+            kept[row.box] = row
+    return list(kept.values())
 
 
 def _spellings(known: set[str], typed: list[str]) -> dict[str, str]:

@@ -42,7 +42,7 @@ def write_table(frame: "pd.DataFrame", path: str | PathLike[str]) -> int:
 
 def write_batches(batches: Iterable[pa.Table], path: str | PathLike[str]) -> int:
     writers = {".csv": _write_csv, ".parquet": _write_parquet, ".xlsx": _write_xlsx}
-    if Path(path).suffix.lower() not in writers:
+    if (suffix := Path(path).suffix.lower()) not in writers:
         raise UsageError(f"A table is written to a .csv, .parquet or .xlsx file, not to {path}.")
     rows = 0
 
@@ -55,9 +55,7 @@ def write_batches(batches: Iterable[pa.Table], path: str | PathLike[str]) -> int
     groups = counted()
     first = next(groups)
     with replacing(Path(path)) as partial:
-        writers[Path(path).suffix.lower()](
-            partial, first.schema, (g.cast(first.schema) for g in chain([first], groups))
-        )
+        writers[suffix](partial, first.schema, (group.cast(first.schema) for group in chain([first], groups)))
     return rows
 
 
@@ -92,9 +90,20 @@ def _write_parquet(path: Path, schema: pa.Schema, groups: Iterable[pa.Table]) ->
             writer.write_table(group)
 
 
+def _within_a_worksheet(groups: Iterable[pa.Table]) -> list[pa.Table]:
+    """Reads them all first, since writing a full worksheet only to refuse the rest would take minutes."""
+    taken, rows = [], 0
+    for group in groups:
+        taken.append(group)
+        if (rows := rows + len(group)) > _XLSX_ROWS:
+            raise UsageError(f"A worksheet holds {_XLSX_ROWS:,} rows, and this table has more. Use .csv or .parquet.")
+    return taken
+
+
 def _write_xlsx(path: Path, schema: pa.Schema, groups: Iterable[pa.Table]) -> None:
     import xlsxwriter
 
+    groups = _within_a_worksheet(groups)
     options = {
         "constant_memory": True,
         "strings_to_formulas": False,
@@ -108,10 +117,6 @@ def _write_xlsx(path: Path, schema: pa.Schema, groups: Iterable[pa.Table]) -> No
         sheet.write_row(0, 0, schema.names, book.add_format({"bold": True}))
         sheet.freeze_panes(1, 0)
         for group in groups:
-            if written + len(group) > _XLSX_ROWS:
-                raise UsageError(
-                    f"A worksheet holds {_XLSX_ROWS:,} rows, and this table has more. Use .csv or .parquet."
-                )
             for row in zip(*(column.to_pylist() for column in group.columns), strict=True):
                 written += 1
                 sheet.write_row(written, 0, row)

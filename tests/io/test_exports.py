@@ -1,12 +1,14 @@
 import numpy as np
 import openpyxl
 import pandas as pd
+import pyarrow as pa
 import pytest
 from PIL import Image
 
 import gpustroke
 from gpustroke.errors import UsageError
 from gpustroke.io.names import export_path
+from gpustroke.io.table_files import write_batches
 from gpustroke.pictures.overlay import ENDING
 from tests.drawing import bars, save
 
@@ -51,6 +53,13 @@ def test_ink_is_black_and_the_overlay_marks_the_tips(store, tmp_path):
     x, y = page.endings[["x", "y"]].round().astype(int).iloc[0]
     assert Image.open(tmp_path / "overlay/sub/b.png.png").getpixel((x, y)) == ENDING
     assert page._repr_png_().startswith(b"\x89PNG")
+
+
+def test_a_table_too_long_for_a_worksheet_is_refused_before_any_of_it_is_written(tmp_path, monkeypatch):
+    monkeypatch.delattr("xlsxwriter.Workbook")
+    with pytest.raises(UsageError, match="A worksheet holds"):
+        write_batches([pa.table({"n": np.zeros(2**17, np.int8)})] * 8, tmp_path / "t.xlsx")
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_wrong_export_leaves_the_old_file(store, tmp_path):
