@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from gpustroke.errors import UsageError
 from gpustroke.strokes.features import FEATURES
 from gpustroke.tools.body import BORDER, PROFILE, TEXTURE
@@ -30,6 +32,12 @@ class Recipe:
     seed: int = 0
 
     def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            if isinstance(value, np.generic):  # which a model file's JSON could not hold
+                object.__setattr__(self, name, value.item())
+        for name in ("keep", "neighbours"):
+            if not isinstance(value := getattr(self, name), int | None):
+                raise UsageError(f"{name} must be a whole number, not {value!r}.")
         for name, choices in (("landmarks", ("even", "mdl")), ("classifier", ("svm", "knn"))):
             if getattr(self, name) not in choices:
                 raise UsageError(f"{name} must be {' or '.join(choices)}, not {getattr(self, name)!r}.")
@@ -41,8 +49,8 @@ class Recipe:
         for name in ("neighbours",) if self.classifier == "svm" else ("C", "gamma"):
             if getattr(self, name) is not None:
                 raise UsageError(f"{name} does not apply to the classifier {self.classifier}.")
-        if not self._families <= FAMILIES.keys():
-            raise UsageError(f"The features are all, or some of {', '.join(FAMILIES)}; not {self.features!r}.")
+        if not isinstance(self.features, str) or not self._families <= FAMILIES.keys():
+            raise UsageError(f"The features are all, or some of {','.join(FAMILIES)}; not {self.features!r}.")
 
     @property
     def _families(self) -> set[str]:

@@ -180,6 +180,7 @@ def test_the_thesis_ranks_by_the_difference_of_the_zipf_areas(thesis, folder, tm
     assert "unknown" not in set(hands.identify(thesis, folder / "all.csv").query("note.isna()")["label"])
     run("zipf", thesis, "ms/f0.png", NAMES[3], "-o", tmp_path / "z.png")
     assert cv2.imread(str(tmp_path / "z.png")).std() > 10
+    assert len(hands.texture_plot(thesis, "ms/f0.png").axes[0].lines) == 1
 
 
 def test_the_index_follows_the_pages_and_learns_from_a_sample(store, folder, tmp_path, monkeypatch, device):

@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
+from PIL import Image
 
 from gpustroke.cli import main
 from gpustroke.collection import tools
@@ -58,6 +59,17 @@ def test_a_tool_left_out_of_training_is_mostly_unknown(store, labels, left_out):
 def test_a_model_file_predicts_as_the_model_did(store, labels, tmp_path, choices, device):
     trained = tools.train(store, labels, tmp_path / "model", device, **choices)
     pd.testing.assert_frame_equal(tools.predict(store, tmp_path / "model", "cpu"), tools.predict(store, trained))
+
+
+def test_numpy_numbers_are_saved_as_choices(store, labels, tmp_path):
+    tools.train(store, labels, tmp_path / "model", keep=np.int64(6), C=np.float32(10), gamma=0.5, seed=np.int64(1))
+    assert tools.load_model(tmp_path / "model").recipe.keep == 6
+
+
+@pytest.mark.parametrize("choice", [{"keep": 2.5}, {"features": ["endings"]}], ids=str)
+def test_a_choice_of_the_wrong_type_is_named(store, labels, choice):
+    with pytest.raises(UsageError, match=next(iter(choice))):
+        tools.train(store, labels, **choice)
 
 
 def test_a_model_file_records_what_it_learned_from(store, model):
@@ -165,6 +177,13 @@ def test_the_map_shows_each_stroke_in_its_tool_s_colour(store, model, tmp_path):
     inked = tools.tool_map(store, model, "reed/0.png", legend=False)[open_store(store).page("reed/0.png").ink]
     colours = tool_colours(TOOLS)
     assert min(colours, key=lambda name: np.linalg.norm(np.median(inked, axis=0) - colours[name])) == "reed"
+
+
+def test_pages_that_are_mapped_together_look_as_they_do_alone(store, model, tmp_path):
+    pages = ["blank.png", "brush/1.png", "drawing.png"]
+    assert tools.write_tool_maps(store, model, tmp_path, pages=pages) == 3
+    for page in pages:
+        assert np.array_equal(Image.open(tmp_path / f"{page}.png"), tools.tool_map(store, model, page))
 
 
 def test_ten_shapes_on_held_out_sheets(data, tmp_path):

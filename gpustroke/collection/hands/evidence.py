@@ -100,11 +100,11 @@ def _crops(page: "Page") -> list[np.ndarray | None]:
     return [crop(*boxes[trait.name]) if trait.name in boxes else None for trait in TRAITS]
 
 
-def texture_plot(store: StoreLike, pages: Sequence[str]) -> "Figure":
+def texture_plot(store: StoreLike, pages: str | Sequence[str]) -> "Figure":
     """The paper's plots for some pages: their co-occurrence matrices, and their Zipf curves together."""
     from gpustroke.pictures.hands import texture_figure
 
-    opened = open_store(store)
+    opened, pages = open_store(store), [pages] if isinstance(pages, str) else pages
     if opened.settings.get("hands.method") != "zipf":
         raise UsageError("These plots need a store analyzed with --with hands --config thesis.")
     if not 1 <= len(pages) <= MOST_TEXTURES:
