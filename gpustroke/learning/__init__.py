@@ -1,1 +1,1 @@
-"""Classifiers and their evaluation. They know nothing of strokes."""
+"""Classifiers, retrieval, clustering and their evaluation. They know nothing of strokes."""
