@@ -4,14 +4,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-import cv2
 import numpy as np
 
 from gpustroke.errors import UsageError
 from gpustroke.geometry.regions import stroke_regions
 from gpustroke.pictures.initials import draw_initials
 from gpustroke.pictures.marks import draw_marks
-from gpustroke.pictures.overlay import draw_letters, enlarged, faded, reduced, stroke_overlay
+from gpustroke.pictures.overlay import draw_letters, encoded, enlarged, faded, reduced, stroke_overlay
 from gpustroke.records import Columns, Scan, Tables, flat_columns
 from gpustroke.strokes.features import landmarks
 
@@ -90,7 +89,7 @@ class Page:
         return f"<Page {self.name}: {', '.join(counts)}>"
 
     def _repr_png_(self) -> bytes:
-        return cv2.imencode(".png", reduced(self.overlay(), _NOTEBOOK_SIDE)[..., ::-1])[1].tobytes()
+        return encoded(reduced(self.overlay(), _NOTEBOOK_SIDE), ".png")
 
 
 def draw_results(grey: np.ndarray, regions: np.ndarray | None, tables: Tables) -> np.ndarray:

@@ -12,7 +12,9 @@ from gpustroke.cli import options
     metavar="NAMES",
     help="For svg, iiif and page-xml: some of formations,strokes,knots,endings,letters,initials,marks.",
 )
-@click.option("--base-url", metavar="URL", help="For iiif: where the folder will be served.  [default: localhost:8000]")
+@click.option(
+    "--base-url", metavar="URL", help="For iiif: where the folder will be served. Else http://localhost:8000."
+)
 def command(store: str, what: str, output: str, tables: str | None, base_url: str | None) -> None:
     """Write a table, or a file for each page.
 

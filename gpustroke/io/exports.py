@@ -8,7 +8,6 @@ from os import PathLike
 from pathlib import Path, PurePosixPath
 from urllib.parse import quote
 
-import cv2
 import numpy as np
 from PIL import Image
 
@@ -23,7 +22,7 @@ from gpustroke.io.page_xml import page_xml
 from gpustroke.io.store import Store, StoreLike, has_image, open_store
 from gpustroke.io.svg import page_svg
 from gpustroke.io.table_files import replacing, write_batches
-from gpustroke.pictures.overlay import enlarged
+from gpustroke.pictures.overlay import encoded, enlarged
 
 _ANNOTATED = ("strokes", "endings", "letters", "initials", "marks")
 _PAGES_AT_ONCE = 4  # drawing and encoding a picture leave the GIL free, and take half a GB for a large page
@@ -106,8 +105,7 @@ def page_overlay(corrections: Corrections, record: PageRecord) -> np.ndarray:
 
 
 def write_png(picture: np.ndarray, path: Path) -> None:
-    """An RGB picture. OpenCV encodes several times faster than Pillow."""
-    path.write_bytes(cv2.imencode(".png", cv2.cvtColor(picture, cv2.COLOR_RGB2BGR))[1].tobytes())
+    path.write_bytes(encoded(picture, ".png"))
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
-"""A page with its strokes drawn over it."""
+"""A page with its strokes drawn over it, and the steps that other pictures share."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 
 import cv2
@@ -30,6 +31,12 @@ def reduced(picture: np.ndarray, side: int) -> np.ndarray:
 def enlarged(preview: np.ndarray, factor: int, shape: tuple[int, ...]) -> np.ndarray:
     """A reduced RGB preview as a grey image of its page's shape."""
     return cv2.resize(cv2.cvtColor(preview, cv2.COLOR_RGB2GRAY), None, fx=factor, fy=factor)[: shape[0], : shape[1]]
+
+
+def encoded(picture: np.ndarray, suffix: str, options: Sequence[int] = ()) -> bytes:
+    """A grey or RGB picture as a `.png` or `.jpg` file. OpenCV encodes several times faster than Pillow."""
+    pixels = picture if picture.ndim == 2 else cv2.cvtColor(picture, cv2.COLOR_RGB2BGR)
+    return cv2.imencode(suffix, pixels, list(options))[1].tobytes()
 
 
 def draw_curves(picture: np.ndarray, curves: Curves, colour: Colour, thickness: int, closed: bool = False) -> None:

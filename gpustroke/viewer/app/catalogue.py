@@ -112,10 +112,8 @@ class Catalogue:
     def _update(self, state: tuple[str | None, bool | None]) -> None:
         start, (revision, run) = time.monotonic(), state
         try:
-            self._listing, self._error = (
-                Listing(*(self._indexed() if revision and run is None else self._read()), state),
-                None,
-            )
+            entries, damaged = self._indexed() if revision and run is None else self._read()
+            self._listing, self._error = Listing(entries, damaged, state), None
         except (OSError, StoreError, ValueError) as error:
             self._error = error
         finally:

@@ -6,8 +6,8 @@ import numpy as np
 
 from gpustroke.errors import UsageError
 from gpustroke.records import Columns, flat_columns
-from gpustroke.viewer.app import items, training
-from gpustroke.viewer.app.catalogue import Entry, named
+from gpustroke.viewer.app import items, predictions
+from gpustroke.viewer.app.catalogue import named
 from gpustroke.viewer.app.pages import StoredPage
 from gpustroke.viewer.app.workspace import Workspace
 from gpustroke.viewer.sampling import spread
@@ -42,7 +42,7 @@ def scatter(space: Workspace, table: str, axes: tuple[str, str], colour: str, te
     )
     share, rng = min(1, MOST_POINTS / sum(entry.rows[table] for entry in chosen)), np.random.default_rng(0)
     parts = [
-        _points(space, space.page(entry.page), table, (x, y), colour, _sample(entry, table, share, rng))
+        _points(space, space.page(entry.page), table, (x, y), colour, rng.random(entry.rows[table]) < share)
         for entry in chosen
     ]
     points = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
@@ -59,10 +59,6 @@ def scatter(space: Workspace, table: str, axes: tuple[str, str], colour: str, te
     }
 
 
-def _sample(entry: Entry, table: str, share: float, rng: np.random.Generator) -> np.ndarray:
-    return rng.random(entry.rows[table]) < share
-
-
 def _measurements(columns: Columns) -> list[str]:
     names = [name for name, column in flat_columns(columns).items() if column.dtype.kind in "fiu"]
     return [name for name in names if name not in _NUMBERS]
@@ -76,7 +72,7 @@ def _points(
     across, up = (columns.get(name, np.full(count, np.nan)).astype(float) for name in axes)
     kept = np.resize(sample, count) & np.isfinite(across + up) & ~said.get("rejected", np.False_)
     if colour == "prediction" and table == "endings":
-        groups = training.predict_tools(space, page)["label"]
+        groups = predictions.predict_tools(space, page)["label"]
     else:
         names = {"page": page.name, "folder": page.name.rpartition("/")[0] or page.name.partition("#")[0]}
         groups = np.full(count, names.get(colour, ""), object)

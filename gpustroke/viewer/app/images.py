@@ -6,7 +6,7 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
-from gpustroke.pictures.overlay import ENDING, draw_curves
+from gpustroke.pictures.overlay import ENDING, draw_curves, encoded, reduced
 from gpustroke.records import Curves
 from gpustroke.viewer.app.pages import TILE, StoredPage
 
@@ -14,22 +14,17 @@ _THUMBNAIL = 320
 _INK = (255, 193, 7)
 
 
-def encode(picture: np.ndarray, suffix: str = ".jpg") -> bytes:
-    """From grey or RGB."""
-    pixels = picture if picture.ndim == 2 else cv2.cvtColor(picture, cv2.COLOR_RGB2BGR)
-    return cv2.imencode(suffix, pixels)[1].tobytes()
+def jpeg(picture: np.ndarray) -> bytes:
+    return encoded(picture, ".jpg")
 
 
 @lru_cache(1024)
 def thumbnail(page: StoredPage) -> bytes:
-    preview = page.preview()
-    scale = min(1, _THUMBNAIL / max(preview.shape[:2]))
-    size = [max(1, round(side * scale)) for side in preview.shape[1::-1]]
-    return encode(cv2.resize(preview, size, interpolation=cv2.INTER_AREA))
+    return jpeg(reduced(page.preview(), _THUMBNAIL))
 
 
 def image_tile(page: StoredPage, level: int, column: int, row: int) -> bytes:
-    return encode(_coloured(page, page.tile("grey", level, column, row), level, column * TILE, row * TILE))
+    return jpeg(_coloured(page, page.tile("grey", level, column, row), level, column * TILE, row * TILE))
 
 
 def ink_tile(page: StoredPage, level: int, column: int, row: int) -> bytes:
@@ -75,4 +70,4 @@ def crop(page: StoredPage, box: Sequence[float], lines: Curves | None, side: int
         moved = lines.with_points((lines.points[:, :2] - corner) * scale - 0.5)
         draw_curves(picture, moved, (255, 255, 255), 3)
         draw_curves(picture, moved, ENDING, 2)
-    return encode(picture)
+    return jpeg(picture)

@@ -2,20 +2,19 @@
 
 import io
 import math
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from flask import Blueprint, Response, current_app, request, send_file
 
 from gpustroke.collection.status import suspicion
 from gpustroke.errors import UsageError
+from gpustroke.io.findings import page_credits
 from gpustroke.io.stored_labels import QUESTIONS
-from gpustroke.viewer.app import features, images, items, labelling, similar, training
+from gpustroke.viewer.app import features, images, items, labelling, predictions, similar, training
 from gpustroke.viewer.app.catalogue import Entry, named
 from gpustroke.viewer.app.labelling import Target
 from gpustroke.viewer.app.pages import StoredPage
-from gpustroke.viewer.app.workspace import Workspace, plain
+from gpustroke.viewer.app.workspace import Workspace, plain, scratch_file
 
 routes = Blueprint("api", __name__, url_prefix="/api")
 _PAGES_SHOWN, _LARGEST_CROP = 60, 1600
@@ -95,7 +94,7 @@ def page() -> Any:
         "version": page.version,
         "rows": page.record.rows,
         "suspect": suspicion(page.record),
-        "credit": [page.record.details[key] for key in ("attribution", "rights") if page.record.details.get(key)],
+        "credit": page_credits(page.record),
         "has_image": page.has_image("grey"),
         "has_model": training.saved(space, "tool") is not None,
         "hand": (training.saved(space, "hand") or {"hands": {}})["hands"].get(page.name),
@@ -121,7 +120,7 @@ def thumbnail() -> Response:
 
 @routes.get("/preview")
 def preview() -> Response:
-    return Response(images.encode(_page().preview()), mimetype="image/jpeg")
+    return Response(images.jpeg(_page().preview()), mimetype="image/jpeg")
 
 
 @routes.get("/tile/<any(image, ink):kind>/<int:level>/<int:column>/<int:row>")
@@ -220,16 +219,16 @@ def undo() -> Any:
 
 @routes.get("/labels/<any(tool, hand, reader):question>.<any(csv, xlsx):suffix>")
 def export_labels(question: str, suffix: str) -> Response:
-    with TemporaryDirectory(prefix="gpustroke-") as folder:
-        _space().labels.export(question, path := Path(folder) / f"{question}-labels.{suffix}")
+    with scratch_file(f"{question}-labels.{suffix}") as path:
+        _space().labels.export(question, path)
         return send_file(io.BytesIO(path.read_bytes()), as_attachment=True, download_name=path.name)
 
 
 @routes.post("/labels/<any(tool, hand, reader):question>.<any(csv, xlsx):suffix>")
 def import_labels(question: str, suffix: str) -> Any:
     pages = [entry.page for entry in _space().catalogue.entries()]
-    with TemporaryDirectory(prefix="gpustroke-") as folder:
-        (path := Path(folder) / f"labels.{suffix}").write_bytes(request.get_data())
+    with scratch_file(f"labels.{suffix}") as path:
+        path.write_bytes(request.get_data())
         try:
             change, warnings = _space().labels.add_file(question, path, pages)
         except UsageError as error:
@@ -246,9 +245,9 @@ def train(question: str) -> Any:
 
 @routes.get("/tools.model")
 def model() -> Response:
-    return send_file(io.BytesIO(training.model_file(_space())), as_attachment=True, download_name="tools.model")
+    return send_file(io.BytesIO(predictions.model_file(_space())), as_attachment=True, download_name="tools.model")
 
 
 @routes.get("/tools")
 def tools() -> Any:
-    return plain(training.predict_tools(_space(), _page()))
+    return plain(predictions.predict_tools(_space(), _page()))

@@ -11,8 +11,7 @@ from gpustroke.errors import UsageError
 from gpustroke.viewer.app import images, items
 from gpustroke.viewer.app.catalogue import named
 from gpustroke.viewer.app.pages import StoredPage
-from gpustroke.viewer.app.training import records
-from gpustroke.viewer.app.workspace import Workspace
+from gpustroke.viewer.app.workspace import Workspace, records
 
 _MATCHES = 12
 _LARGEST_INITIAL = 1024
@@ -45,10 +44,8 @@ def _stored_hands(space: Workspace, *pages: StoredPage) -> list[str]:
 def hands_like(space: Workspace, page: StoredPage) -> list[dict[str, Any]]:
     from gpustroke.collection import hands
 
-    found, labels = (
-        hands.search(space.store, _MATCHES, *_stored_hands(space, page), device=space.device),
-        space.labels.labels("hand"),
-    )
+    found = hands.search(space.store, _MATCHES, *_stored_hands(space, page), device=space.device)
+    labels = space.labels.labels("hand")
     return [
         row | {"page": row["match_page"], "table": "hands", "number": 0, "label": given and given.label}
         for row in records(found)
@@ -65,7 +62,7 @@ def hand_evidence(space: Workspace, first: StoredPage, second: StoredPage) -> di
 
 
 def _inline(crop: np.ndarray | None) -> str | None:
-    return None if crop is None or not crop.size else _data_url(images.encode(crop), "jpeg")
+    return None if crop is None or not crop.size else _data_url(images.jpeg(crop), "jpeg")
 
 
 def _data_url(content: bytes, kind: str) -> str:

@@ -1,12 +1,7 @@
 """Training on the saved labels. The last model and its evaluation are kept below `edits/training/`."""
 
-import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict
-from functools import lru_cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,11 +9,10 @@ import numpy as np
 from gpustroke.errors import StoreError, UsageError
 from gpustroke.io.names import digest
 from gpustroke.io.stored_labels import REJECTIONS
-from gpustroke.records import Columns
 from gpustroke.viewer.app import items
 from gpustroke.viewer.app.jobs import Job
 from gpustroke.viewer.app.pages import StoredPage
-from gpustroke.viewer.app.workspace import Workspace, plain
+from gpustroke.viewer.app.workspace import Workspace, plain, records, scratch_file
 from gpustroke.viewer.sampling import spread
 
 if TYPE_CHECKING:
@@ -28,7 +22,7 @@ if TYPE_CHECKING:
 
 FORMAT_VERSION = 1
 _FOLDER = "edits/training"
-_MODEL = f"{_FOLDER}/tools.model"
+MODEL_FILE = f"{_FOLDER}/tools.model"
 _CASES, _CASES_A_PAGE, _PAGES_SEARCHED = 48, 6, 40
 _CASE_COLUMNS = ["page", "ending", "x", "y", "label", "confidence", "nearest"]
 
@@ -40,7 +34,7 @@ def start(space: Workspace, question: str) -> None:
 
     def work(job: Job) -> None:
         head = {"format_version": FORMAT_VERSION, "made_from": _inputs(space, question)}
-        with _scratch("labels.csv") as labels:
+        with scratch_file("labels.csv") as labels:
             space.labels.export(question, labels)
             try:
                 result = learn(space, labels, job)
@@ -84,16 +78,6 @@ def _inputs(space: Workspace, question: str) -> str:
     return digest(repr((space.store.attributes.get("revision"), space.labels.rows(question))))
 
 
-@contextmanager
-def _scratch(name: str) -> Iterator[Path]:
-    with TemporaryDirectory(prefix="gpustroke-") as folder:
-        yield Path(folder) / name
-
-
-def records(table: "pd.DataFrame") -> list[dict[str, Any]]:
-    return json.loads(table.to_json(orient="records"))
-
-
 def _learn_tools(space: Workspace, labels: Path, job: Job) -> dict[str, Any]:
     from gpustroke.collection import tools
     from gpustroke.pictures.tools import tool_colours
@@ -112,7 +96,7 @@ def _learn_tools(space: Workspace, labels: Path, job: Job) -> dict[str, Any]:
         result["untested"] = str(error)
     job.step = "Looking for the least certain endings"
     result["unlabelled"] = _unlabelled_cases(space, model)
-    space.store.folder.write(_MODEL, content := path.read_bytes())
+    space.store.folder.write(MODEL_FILE, content := path.read_bytes())
     return result | {"model": digest(content.hex())}
 
 
@@ -133,70 +117,16 @@ def _unlabelled_cases(space: Workspace, model: "ToolModel") -> list[dict[str, An
     labels, cases = space.labels.labels("tool"), []
     entries = [e for e in space.catalogue.entries() if e.rows.get("endings") and not labels.of_page(e.page)]
     for page in (space.page(entry.page) for entry in spread(entries, _PAGES_SEARCHED)):
-        samples, said = _samples(page, model), items.verdicts(page, "endings", page.table("endings"), space.labels)
+        samples, said = page_samples(page, model), items.verdicts(page, "endings", page.table("endings"), space.labels)
         samples = samples[(said["label"] == "") & ~said["rejected"]]
         cases.append(_least_certain(ending_labels(samples.table, model.classes, *model.judge(samples))))
     return records(_least_certain(pd.concat(cases, ignore_index=True))[_CASE_COLUMNS]) if cases else []
 
 
-def _samples(page: StoredPage, model: "ToolModel") -> "Samples":
+def page_samples(page: StoredPage, model: "ToolModel") -> "Samples":
     from gpustroke.collection.tools.reading import read_batches
 
     return next(read_batches(page.store, [page.name], model.recipe))[1]
-
-
-def model_file(space: Workspace) -> bytes:
-    _model(space, _tool_result(space)["model"])
-    return space.store.folder.read(_MODEL)
-
-
-def _tool_result(space: Workspace) -> dict[str, Any]:
-    if result := saved(space, "tool"):
-        return result
-    raise UsageError("No tools have been learned yet. Label some pages, then train.")
-
-
-@lru_cache(2)
-def _model(space: Workspace, version: str) -> "ToolModel":
-    from gpustroke.collection.tools import load_model
-
-    with _scratch("tools.model") as path:
-        path.write_bytes(space.store.folder.read(_MODEL))
-        return load_model(path, space.device)
-
-
-@lru_cache(8)
-def _judged(page: StoredPage, space: Workspace, version: str) -> tuple["pd.DataFrame", np.ndarray, np.ndarray]:
-    model = _model(space, version)
-    samples = _samples(page, model)
-    return samples.table, *model.judge(samples)
-
-
-def predict_tools(space: Workspace, page: StoredPage) -> Columns:
-    """For each ending, each stroke that has one, and the page. Rejected endings have no vote."""
-    from gpustroke.tools.summaries import SIMULATED_NOTE
-    from gpustroke.tools.votes import ending_labels, vote
-
-    result, rejected = (
-        _tool_result(space),
-        items.verdicts(page, "endings", page.table("endings"), space.labels)["rejected"],
-    )
-    classes, (table, probabilities, novelty) = (
-        _model(space, result["model"]).classes,
-        _judged(page, space, result["model"]),
-    )
-    endings = ending_labels(table, classes, probabilities, novelty)
-    kept = table[~rejected], classes, probabilities[~rejected], novelty[~rejected]
-    strokes = vote(*kept, "stroke")
-    return {
-        "colours": result["colours"],
-        "label": endings["label"].to_numpy(object),
-        "confidence": endings["confidence"].to_numpy().round(3),
-        "counts": endings["label"][~rejected].value_counts().to_dict(),
-        "strokes": dict(zip(strokes["stroke"].tolist(), strokes["label"].tolist(), strict=True)),
-        "page": next(iter(records(vote(*kept, "page"))), None),
-        "notes": [note for note in result["notes"] if note == SIMULATED_NOTE],
-    }
 
 
 def _learn_hands(space: Workspace, labels: Path, job: Job) -> dict[str, Any]:

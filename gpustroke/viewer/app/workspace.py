@@ -1,6 +1,11 @@
-"""What the server keeps about its store between requests."""
+"""What the server keeps about its store between requests, and what its answers share."""
 
-from typing import Any
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -9,6 +14,9 @@ from gpustroke.io.stored_labels import StoredLabels
 from gpustroke.viewer.app.catalogue import Catalogue
 from gpustroke.viewer.app.jobs import Jobs
 from gpustroke.viewer.app.pages import StoredPage
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class Workspace:
@@ -19,6 +27,18 @@ class Workspace:
     def page(self, name: str) -> StoredPage:
         """The only way from a name in a request to files. A page's folder is a hash of its name."""
         return StoredPage.of(self.store, self.store.record(name))
+
+
+@contextmanager
+def scratch_file(name: str) -> Iterator[Path]:
+    """Labels and models are read from and written to files, and the store may be remote."""
+    with TemporaryDirectory(prefix="gpustroke-") as folder:
+        yield Path(folder) / name
+
+
+def records(table: "pd.DataFrame") -> list[dict[str, Any]]:
+    """For JSON: a table's rows."""
+    return json.loads(table.to_json(orient="records"))
 
 
 def plain(value: Any) -> Any:

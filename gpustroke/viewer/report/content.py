@@ -12,13 +12,14 @@ from matplotlib.figure import Figure
 
 from gpustroke.io.names import export_path
 from gpustroke.io.table_files import write_table
+from gpustroke.pictures.overlay import encoded
 
 _PRINT_DPI, _ROWS_SHOWN = 300, 60
 
 
 def jpeg(picture: np.ndarray) -> bytes:
     options = [cv2.IMWRITE_JPEG_QUALITY, 90, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444]
-    return cv2.imencode(".jpg", cv2.cvtColor(picture, cv2.COLOR_RGB2BGR), options)[1].tobytes()
+    return encoded(picture, ".jpg", options)
 
 
 @dataclass(frozen=True)

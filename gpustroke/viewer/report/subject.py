@@ -53,14 +53,10 @@ class Subject:
         return f"{count:,} page{'s' * (count != 1)}"
 
     def simulation_note(self, pages: Iterable[str]) -> str:
-        are_simulated = {self.records[page].simulated for page in pages}
-        return (
-            ""
-            if True not in are_simulated
-            else "Partly simulated data."
-            if False in are_simulated
-            else "Simulated data."
-        )
+        are_simulated = [self.records[page].simulated for page in pages]
+        if not any(are_simulated):
+            return ""
+        return "Simulated data." if all(are_simulated) else "Partly simulated data."
 
     def named(self, page: str) -> str:
         """For the caption of a crop."""
