@@ -18,7 +18,7 @@ import psutil
 from gpustroke import analyze_collection, open_store
 from gpustroke.io.names import page_folder
 from gpustroke.io.store_writer import create_store, new_revision, write_record
-from tests.viewer.browser import WINDOW, chromium, wait_for_pictures
+from tests.viewer.browser import chromium, new_context, wait_for_pictures
 
 PAGE, PAGES, REPEATS = "page.png", 20_000, 5
 
@@ -71,14 +71,14 @@ def open_once(browser, store, place, shown):
     from there until every picture shows, and the processor's seconds in that second part.
     """
     store.folder.remove("index")
-    tab, start = browser.new_page(viewport=WINDOW), time.perf_counter()
+    tab, start = new_context(browser).new_page(), time.perf_counter()
     with command(store) as url:
         started, busy = time.perf_counter(), processor_seconds()
         tab.goto(url + place, wait_until="commit")
         tab.wait_for_function(shown)
         wait_for_pictures(tab)
         opened, busy = time.perf_counter(), processor_seconds() - busy
-        tab.close()
+        tab.context.close()
     return started - start, opened - started, busy
 
 

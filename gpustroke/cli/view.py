@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 import click
 
 from gpustroke.cli import options
@@ -20,7 +22,7 @@ def command(store: str, port: int, browser: bool, device: str) -> None:
 
     from gpustroke.viewer.app import view
 
-    with view(store, port, device) as viewer:
+    with view(store, port, device) as viewer, suppress(KeyboardInterrupt):
         click.echo(f"The viewer is at {viewer.url}\nLabels are saved as you give them. Ctrl+C stops it.")
         # Without a screen, a text browser would take over the terminal.
         if browser and viewer.has_screen:

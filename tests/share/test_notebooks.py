@@ -29,7 +29,7 @@ def test_a_notebook_runs_and_shows_its_results(path, tmp_path, monkeypatch):
     for name in ("TMPDIR", "IPYTHONDIR"):
         monkeypatch.setenv(name, str(tmp_path))
     monkeypatch.setenv("PYTHONPATH", str(ROOT), prepend=os.pathsep)
-    nbclient.execute(notebook, cwd=tmp_path, timeout=600)
+    nbclient.execute(notebook, cwd=tmp_path, timeout=600, startup_timeout=300)
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     text = "".join(output.get("text") or output.get("data", {}).get("text/plain", "") for output in outputs)
     assert [words for words in EXPECTED[path.stem] if words not in text] == []

@@ -20,7 +20,7 @@ from gpustroke.viewer.report import report
 from tests.conftest import require
 from tests.drawing import bars, save
 from tests.share.conftest import FORMULA, MARKUP
-from tests.viewer.browser import CHROMIUM, chromium
+from tests.viewer.browser import CHROMIUM, chromium, new_context
 
 TITLE = "</title><b>x"
 
@@ -86,7 +86,7 @@ def test_the_methods_give_the_settings_and_versions(written, made):
 def test_a_browser_shows_it_from_a_copy(written, tmp_path):
     require(CHROMIUM, "needs Chromium")
     with chromium() as browser:
-        tab = browser.new_page(viewport={"width": 700, "height": 900})
+        tab = new_context(browser, viewport={"width": 700, "height": 900}).new_page()
         tab.goto((shutil.copytree(written, tmp_path / "sent") / "index.html").as_uri())
         assert tab.title() == TITLE
         assert tab.evaluate("document.images.length > 30 && [...document.images].every((i) => i.naturalWidth)")

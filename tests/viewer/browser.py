@@ -6,6 +6,17 @@ from contextlib import contextmanager
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 _OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 WINDOW = {"width": 1400, "height": 860}
+PATIENCE = 180_000  # ms: only a failing test waits this long
+# Counts each answer until the script that awaited it has run on, so that a chain of requests leaves no gap.
+_COUNT_REQUESTS = """
+window.awaited = 0;
+for (const [owner, name] of [[window, "fetch"], [Response.prototype, "json"], [Response.prototype, "arrayBuffer"]]) {
+    const original = owner[name];
+    owner[name] = function (...values) {
+        awaited++;
+        return original.apply(this, values).finally(() => setTimeout(() => awaited--));
+    };
+}"""
 
 
 @contextmanager
@@ -18,14 +29,26 @@ def chromium():
         browser.close()
 
 
+def new_context(browser, **options):
+    context = browser.new_context(**{"viewport": WINDOW} | options)
+    context.set_default_timeout(PATIENCE)
+    context.add_init_script(_COUNT_REQUESTS)
+    return context
+
+
+def settle(tab):
+    """Until no answer is awaited, which could draw a form anew while a test fills it in."""
+    tab.wait_for_function("() => !awaited")
+
+
 def wait_for_pictures(tab):
     """Until the view has pictures, every one in the window is there, and no layer is still being painted."""
     tab.evaluate(
-        """async () => {
+        """async (patience) => {
             const isSeen = (image) => image.getBoundingClientRect().top < innerHeight;
-            for (const end = Date.now() + 60000; Date.now() < end; await new Promise((on) => setTimeout(on, 30))) {
+            for (const end = Date.now() + patience; Date.now() < end; await new Promise((on) => setTimeout(on, 30))) {
                 const images = [...document.images].filter(isSeen);
-                const isBusy = document.querySelector("[aria-busy=true], .leaflet-zoom-anim");
+                const isBusy = awaited || document.querySelector("[aria-busy=true], .leaflet-zoom-anim");
                 if (!isBusy && images.length && images.every((image) => image.complete)) {
                     const broken = images.find((image) => !image.naturalWidth);
                     if (broken) throw new Error(`No picture at ${broken.src}`);
@@ -33,7 +56,8 @@ def wait_for_pictures(tab):
                 }
             }
             throw new Error("The pictures did not come.");
-        }"""
+        }""",
+        PATIENCE,
     )
 
 

@@ -14,7 +14,7 @@ from gpustroke.synthetic.scribes import SCRIBES
 from gpustroke.synthetic.tool_sheets import tool_sheet
 from gpustroke.viewer.app import create_app, view
 from tests.conftest import require
-from tests.viewer.browser import CHROMIUM, WINDOW, chromium
+from tests.viewer.browser import CHROMIUM, chromium, new_context
 
 TOOLS = ("charcoal", "metal-nib")
 SHEETS = {tool: [f"{tool}/{number}.png" for number in range(3)] for tool in TOOLS}
@@ -109,8 +109,7 @@ def browser():
 @pytest.fixture
 def visit(browser):
     """Opens a store's viewer. The test fails on any script error, and on any request to another address."""
-    context, viewers, faults = browser.new_context(viewport=WINDOW), [], []
-    context.set_default_timeout(60_000)
+    context, viewers, faults = new_context(browser), [], []
 
     def open_viewer(store, place=""):
         viewers.append(viewer := view(store, device="cpu"))

@@ -2,6 +2,7 @@
 
 import io
 import json
+from functools import partial
 
 import numpy as np
 import pytest
@@ -10,8 +11,10 @@ from PIL import Image
 from gpustroke.collection import marks
 from gpustroke.io.labels import read_label_rows
 from gpustroke.io.lease import Lease
+from gpustroke.io.store_writer import forget_page, new_revision
 from gpustroke.io.stored_labels import StoredLabels
-from tests.viewer.browser import on_screen, wait_for_pictures
+from tests.conftest import wait_until
+from tests.viewer.browser import new_context, on_screen, settle, wait_for_pictures
 from tests.viewer.conftest import BLANK, BROKEN, HANDS, MARKED, SHEETS, UNSEEN
 
 MARKUP, FORMULA = "<b>x", "=1+1"
@@ -19,12 +22,20 @@ MARKUP, FORMULA = "<b>x", "=1+1"
 
 def press(tab, name):
     tab.get_by_role("button", name=name, exact=True).click()
+    settle(tab)
 
 
 def save(tab, label):
+    settle(tab)
     tab.fill("[name=label]", label)
     press(tab, "Save label")
-    tab.locator("#toast", has_text=f"“{label}”").wait_for()
+    wait_for_message(tab, f"“{label}”")
+
+
+def wait_for_message(tab, text):
+    """It hides itself after some seconds, which a busy machine may let pass."""
+    tab.locator("#toast", has_text=text).wait_for(state="attached")
+    settle(tab)
 
 
 def label_pages(tab, pages, label, question="tool"):
@@ -44,6 +55,7 @@ def open_page(tab, page):
 
 def click_at(tab, store, page, x, y):
     tab.mouse.click(*on_screen(tab, store.record(page), x, y))
+    settle(tab)
 
 
 def colour_at(tab, x, y):
@@ -67,8 +79,8 @@ def test_the_whole_loop(visit, store):
     tab.wait_for_function("(before) => document.querySelector('.leaflet-image-layer').width > 1.9 * before", arg=before)
     wait_for_pictures(tab)
     assert tab.locator("img.leaflet-tile").count()
-    red, green, blue = colour_at(tab, *on_screen(tab, store.record(page), endings["x"][3], endings["y"][3]))
-    assert red > 200 and green < 100 and blue < 40
+    tip = on_screen(tab, store.record(page), endings["x"][3], endings["y"][3])
+    wait_until(lambda: (np.abs(colour_at(tab, *tip) - (224, 68, 0)) < 30).all())
     click_at(tab, store, page, endings["x"][3], endings["y"][3])
     tab.locator(".details h2", has_text="Ending 3").wait_for()
     width = tab.locator(".details tr", has_text="width (px)").locator("td").last.inner_text()
@@ -116,10 +128,10 @@ def test_a_layer_is_drawn_where_its_item_is_and_answers_a_click(visit, store):
         tab.keyboard.press("Escape")
         wait_for_pictures(tab)
         place = on_screen(tab, store.record(page), *line[len(line) // 2, :2])
-        assert np.ptp(colour_at(tab, *place)) < 10
+        wait_until(lambda place=place: np.ptp(colour_at(tab, *place)) < 10)
         tab.check(f"[name={layer}]")
         wait_for_pictures(tab)
-        assert np.ptp(colour_at(tab, *place)) > 30
+        wait_until(lambda place=place: np.ptp(colour_at(tab, *place)) > 30)
         tab.mouse.click(*place)
         tab.locator(".details h2", has_text=title).wait_for()
         tab.uncheck(f"[name={layer}]")
@@ -137,14 +149,16 @@ def test_a_region_is_labelled_and_undone(visit, store):
     save(tab, "reed")
     (row,) = StoredLabels(store).rows("tool")
     assert (row.page, row.label) == (UNSEEN, "reed") and row.box == pytest.approx((100, 20, 650, 330), abs=3)
-    press(tab, "Undo")
-    tab.locator("#toast", has_text="Undone").wait_for()
+    tab.locator("#toast button", has_text="Undo").dispatch_event("click")
+    wait_for_message(tab, "Undone")
     assert not StoredLabels(store).rows("tool")
 
 
 def test_a_selection_in_the_plot_shows_its_crops(visit, store):
     tab = visit(store, "#plots?across=x&up=y&find=charcoal/0")
-    chart = tab.locator(".chart[aria-busy=false] .bk-Canvas").bounding_box()
+    tab.locator(".chart[aria-busy=false]").wait_for()
+    tab.wait_for_function("() => Bokeh.index.roots.length && Bokeh.index.roots.every((view) => view.is_idle)")
+    chart = tab.locator(".chart .bk-Canvas").bounding_box()
     tab.mouse.move(chart["x"] + chart["width"] - 12, chart["y"] + chart["height"] - 60)
     tab.mouse.down()
     tab.mouse.move(chart["x"] + chart["width"] / 2, chart["y"] + 5, steps=4)
@@ -210,8 +224,46 @@ def test_it_follows_a_run(visit, store, run, originals, tmp_path):
     tab.get_by_role("link", name="Dask dashboard").wait_for(state="detached")
 
 
+def hold_back(tab, path):
+    """Lets the server answer each request for `path` at once, and keeps the answers from the page until asked."""
+    held = []
+    tab.route(f"**/api/{path}", lambda route: held.append((route, route.fetch())))
+
+    def wait_for(count):
+        wait_until(lambda: tab.wait_for_timeout(20) or len(held) >= count)
+        return [partial(route.fulfill, response=response) for route, response in held]
+
+    return wait_for
+
+
+def test_the_later_of_two_quick_changes_is_shown(visit, store):
+    tab = visit(store, f"#page?page={SHEETS['charcoal'][0]}&table=endings&number=3")
+    tab.locator(".details h2", has_text="Ending 3").wait_for()
+    answers = hold_back(tab, "item?*")
+    tab.fill("[name=label]", "reed")
+    tab.click("text=Save label")
+    answers(1)
+    tab.click("text=Reject as wrong")
+    for release in answers(2):
+        release()
+    settle(tab)
+    assert tab.locator(".details h2 .chip").all_inner_texts() == ["rejected", "reed"]
+
+
+def test_the_collection_catches_up_with_a_page_that_came_as_it_opened(visit, store):
+    tab = visit(store, "#train")
+    tab.route("**/api/store", lambda route: route.abort())
+    tab.goto(tab.url.replace("#train", "?anew"))
+    tab.locator(".summary", has_text="9 pages").wait_for()
+    forget_page(store, BLANK)
+    new_revision(store)
+    wait_until(lambda: tab.request.get(tab.url.replace("?anew", "api/store")).json()["pages"] == 8)
+    tab.unroute("**/api/store")
+    tab.locator(".summary", has_text="8 pages").wait_for()
+
+
 def test_another_site_can_neither_change_nor_see_anything(visit, store, books, browser):
-    target, other = visit(store).url, browser.new_page(bypass_csp=True)
+    target, other = visit(store).url, new_context(browser, bypass_csp=True).new_page()
     # Another port is another origin. Its own policy is off, as a hostile page's would be.
     other.goto(visit(books).url)
     body = {"question": "tool", "label": "x", "group": "", "targets": [{"page": BLANK}]}
@@ -227,5 +279,5 @@ def test_another_site_can_neither_change_nor_see_anything(visit, store, books, b
             }""",
             [target, json.dumps(body), SHEETS["charcoal"][0]],
         )
-    other.close()
+    other.context.close()
     assert outcomes == ["rejected"] * 4 and not StoredLabels(store).rows("tool")

@@ -1,6 +1,5 @@
 """Saved labels: what they mean, what they outlive, and what training makes of them."""
 
-import time
 import uuid
 
 import numpy as np
@@ -15,6 +14,7 @@ from gpustroke.errors import StoreError
 from gpustroke.io.labels import read_labels
 from gpustroke.io.store_writer import create_store, forget_page
 from gpustroke.io.stored_labels import StoredLabels
+from tests.conftest import wait_until
 from tests.viewer.conftest import BLANK, ORIGIN, SHEETS, UNSEEN, Api
 
 PAGE = SHEETS["charcoal"][0]
@@ -26,9 +26,8 @@ def ending(number, page=PAGE):
 
 def train(api):
     api.post("training/tool")
-    while (state := api.get("training/tool"))["job"]["is_running"]:
-        time.sleep(0.05)
-    return state
+    wait_until(lambda: not api.get("training/tool")["job"]["is_running"], 600)
+    return api.get("training/tool")
 
 
 @given(

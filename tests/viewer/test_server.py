@@ -24,6 +24,7 @@ from gpustroke.io.store_writer import create_store, new_revision, write_record
 from gpustroke.io.stored_labels import StoredLabels
 from gpustroke.viewer.app import view
 from gpustroke.viewer.app.pages import StoredPage
+from tests.conftest import wait_until
 from tests.viewer.conftest import BLANK, BROKEN, HANDS, ORIGIN, SHEETS, UNSEEN, Api
 
 PAGE = SHEETS["charcoal"][0]
@@ -141,8 +142,8 @@ def test_the_list_is_paged_filtered_and_outlasts_a_damaged_record(store, tmp_pat
         write_record(many, record)
     many.folder.write(f"{page_folder('Côte/0.png')}/page.json", b"{")
     new_revision(many)
-    while (found := api.get("pages", start=120))["store"]["reading"]:
-        pass
+    wait_until(lambda: not api.get("store")["reading"])
+    found = api.get("pages", start=120)
     assert [page["page"] for page in found["pages"]] == [f"Côte/{number}.png" for number in range(121, 130)]
     assert found["store"]["damaged"] == 1
     assert api.get("page-names", find="CO\u0302TE /12.") == ["Côte/12.png"]

@@ -4,7 +4,6 @@ import os
 import socket
 import sys
 import threading
-from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Self
@@ -106,10 +105,9 @@ class Viewer:
         return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))
 
     def wait(self) -> None:
-        """Until Ctrl+C."""
-        with suppress(KeyboardInterrupt):
-            while self._thread.is_alive():
-                self._thread.join(0.5)
+        """Until it is closed. Windows lets Ctrl+C through only between two joins."""
+        while self._thread.is_alive():
+            self._thread.join(0.5)
 
     def close(self) -> None:
         self._server.shutdown()

@@ -5,7 +5,7 @@ import { el, fill, get, note, number, toast } from "./common.js";
 const VIEWS = ["collection", "page", "plots", "similar", "train"];
 const POLL = 2000; // ms
 let leaving = new AbortController();
-let known;
+let isNamed = false;
 
 async function route() {
   leaving.abort();
@@ -38,14 +38,13 @@ function runNotice(run) {
 async function watchStore() {
   let store;
   try {
-    if (known && document.hidden) return;
+    if (isNamed && document.hidden) return;
     store = await get("store");
     document.title = `${store.name} · gpustroke`;
     fill(document.getElementById("store-name"), store.name);
     fill(document.getElementById("run"), runNotice(store.run));
-    const content = JSON.stringify([store.statuses, store.rows, store.reading]);
-    if (known && content !== known) dispatchEvent(new Event("store-changed"));
-    known = content;
+    isNamed = true;
+    dispatchEvent(new CustomEvent("store-read", { detail: store }));
   } catch (error) {
     fill(document.getElementById("run"), error.message);
   } finally {

@@ -23,15 +23,17 @@ import { Selection } from "./labels.js";
 
 const SHOW = [["", "all pages"], "done", "blank", "failed", "suspect", "labelled", "unlabelled"];
 const COUNTED = ["endings", "marks", "initials"];
+const contentOf = ({ statuses, rows, reading }) => JSON.stringify([statuses, rows, reading]);
 
 export async function show(root, state, signal) {
   const [summary, list, turner] = [el("p.summary"), el("div.scroll"), el("div.end")];
   const selection = new Selection(() => load());
-  let drawn;
+  let drawn, described;
   const load = latest(
     () => get("pages", state),
     ({ total, step, pages, store }) => {
       if (signal.aborted) return;
+      described = contentOf(store);
       const start = Number(state.start ?? 0);
       if (start && start >= total && !store.reading) return change({ start: 0 });
       fill(summary, describe(store));
@@ -67,7 +69,12 @@ export async function show(root, state, signal) {
     ),
   ];
   fill(root, el("div.toolbar", {}, filters, selectAll, summary, turner), list, selection.bar);
-  addEventListener("store-changed", load, { signal });
+  const follow = ({ detail: store }) => {
+    if (!described || described === contentOf(store)) return;
+    described = contentOf(store);
+    load();
+  };
+  addEventListener("store-read", follow, { signal });
   await load();
 }
 

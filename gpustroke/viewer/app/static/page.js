@@ -54,6 +54,10 @@ class PageView {
   constructor(root, info, signal) {
     Object.assign(this, { data: new PageData(info), targets: [], page: info.page, signal });
     Object.assign(this, { about: el("div"), details: el("aside.details"), stage: el("div.map") });
+    this.changed = latest(
+      () => this.readAgain(),
+      (found) => this.showAgain(found),
+    );
     this.regionButton = button("Select a region", () => this.selectRegion());
     const actions = el(
       "div.actions",
@@ -171,13 +175,14 @@ class PageView {
     });
   }
 
-  async changed() {
+  /** The page and the selected items, as they are after a change. */
+  async readAgain() {
     const again = (target) => (target.table ? get("item", reference(target)) : target);
-    const [before, info, targets] = [
-      this.targets,
-      await get("page", { page: this.page }),
-      await Promise.all(this.targets.map(again)),
-    ];
+    const before = this.targets;
+    return [before, ...(await Promise.all([get("page", { page: this.page }), ...before.map(again)]))];
+  }
+
+  async showAgain([before, info, ...targets]) {
     if (this.signal.aborted) return;
     this.data.info = info;
     this.data.changing.clear();
@@ -188,9 +193,9 @@ class PageView {
   async select(targets) {
     if (this.signal.aborted) return;
     this.zoom.highlight((this.targets = targets));
-    const [first, changed] = [targets[0], () => this.changed()];
+    const first = targets[0];
     remember("page", first?.table ? reference(first) : { page: this.page });
-    const form = labelForm(first ? targets : [{ page: this.page }], changed);
+    const form = labelForm(first ? targets : [{ page: this.page }], this.changed);
     if (!first) return fill(this.details, el("h2", {}, "The whole page"), form, note(HINT));
     if (!first.table)
       return fill(

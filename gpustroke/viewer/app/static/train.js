@@ -49,8 +49,10 @@ export async function show(root, state, signal) {
     fill(main, result ? report(question, result, selection) : note(`Nothing has been trained yet. ${HOW[question]}`));
   };
   const load = async () => {
-    fill(side, givenLabels(question, await get("labels")), trainButton, status, files(question, load));
-    trainButton ? follow(await get(`training/${question}`)) : fill(main, note(HOW.reader));
+    // The button comes with the state, since an answer that came after a click would hide the training.
+    const [labels, training] = await Promise.all([get("labels"), trainButton && get(`training/${question}`)]);
+    fill(side, givenLabels(question, labels), trainButton, status, files(question, load));
+    training ? follow(training) : fill(main, note(HOW.reader));
   };
   fill(root, el("div.toolbar", {}, tabs), el("div.panes", {}, side, main), selection.bar);
   await load();
