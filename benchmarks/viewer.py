@@ -15,9 +15,8 @@ import cv2
 import numpy as np
 import psutil
 
+from benchmarks.share import repeated
 from gpustroke import analyze_collection, open_store
-from gpustroke.io.names import page_folder
-from gpustroke.io.store_writer import create_store, new_revision, write_record
 from tests.viewer.browser import chromium, new_context, wait_for_pictures
 
 PAGE, PAGES, REPEATS = "page.png", 20_000, 5
@@ -39,15 +38,7 @@ def large_page(folder):
 def many_pages(folder, source):
     """That page under other names: its record, and links to its preview, which is all that the collection reads."""
     if not (folder / "many.store").exists():
-        store, record = create_store(folder / "many.store"), source.record(PAGE)
-        for number in range(PAGES):
-            record.page = f"book {number // 200}/{number % 200}.png"
-            write_record(store, record)
-            for name in (name for name in record.files if name.startswith("preview/")):
-                link = Path(store.folder.path(f"{page_folder(record.page)}/{name}"))
-                link.parent.mkdir(parents=True, exist_ok=True)
-                link.hardlink_to(source.folder.path(f"{page_folder(PAGE)}/{name}"))
-        new_revision(store)
+        repeated(source, source.record(PAGE), folder / "many.store", PAGES, "preview/")
     return open_store(folder / "many.store")
 
 
