@@ -1,13 +1,20 @@
 """The one way in which loops are compiled for the CPU."""
 
+import inspect
 import logging
 import multiprocessing
-from collections.abc import Callable
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numba
 from numba.core import event
 from numba.core.registry import cpu_target
+from numba.extending import is_jitted
 
 COMPILING = "Compiling for this machine, which may take a minute. The result is kept for later runs."
 
@@ -37,9 +44,34 @@ def load_compiler() -> None:
 
 def jit(function: Callable[..., Any]) -> Callable[..., Any]:
     """Cached, free of the GIL, and without fast-math, so that floats equal those of the CUDA twins."""
-    return numba.njit(cache=True, nogil=True, error_model="numpy")(function)
+    return _cached(function)
 
 
 def jit_views(function: Callable[..., Any]) -> Callable[..., Any]:
     """For loops that take many views and allocate nothing: counting references to the views would cost most."""
-    return numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(function)
+    return _cached(function, _nrt=False)
+
+
+def _cached(function: Callable[..., Any], **options: bool) -> Callable[..., Any]:
+    compiled = numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function)
+    if is_jitted(compiled):
+        _drop_outdated(function.__module__, compiled.stats.cache_path)
+    return compiled
+
+
+@cache
+def _drop_outdated(module: str, folder: str) -> None:
+    """Numba sees a change only in a function's own file, so after an update it would call old code of other files."""
+    changed = max(_import_times(module), default=0)
+    if 0 < changed < time.time():
+        for index in Path(folder).glob(f"{module.rpartition('.')[2]}.*.nbi"):
+            with suppress(FileNotFoundError):
+                if index.stat().st_mtime < changed:
+                    index.unlink()
+
+
+def _import_times(module: str) -> Iterator[float]:
+    """When each file was changed from which this module has a compiled function, directly or not."""
+    for other in {each.__module__ for each in vars(sys.modules[module]).values() if is_jitted(each)} - {module}:
+        yield Path(inspect.getfile(sys.modules[other])).stat().st_mtime
+        yield from _import_times(other)

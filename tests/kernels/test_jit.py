@@ -1,0 +1,16 @@
+import subprocess
+import sys
+
+HEAD = "from gpustroke.backend.jit import jit\n"
+
+
+def test_a_change_in_a_called_file_is_compiled_and_then_kept(tmp_path):
+    def outcome():
+        code = "from caller import twice; print(twice(), len(twice.stats.cache_hits))"
+        return subprocess.run([sys.executable, "-B", "-c", code], cwd=tmp_path, capture_output=True, text=True).stdout
+
+    (tmp_path / "caller.py").write_text(HEAD + "from called import value\n@jit\ndef twice(): return 2 * value()")
+    (tmp_path / "called.py").write_text(HEAD + "@jit\ndef value(): return 1")
+    assert outcome() == "2 0\n"
+    (tmp_path / "called.py").write_text(HEAD + "@jit\ndef value(): return 10")
+    assert [outcome(), outcome()] == ["20 0\n", "20 1\n"]
