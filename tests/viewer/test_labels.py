@@ -111,6 +111,18 @@ def test_rejected_endings_stay_out_of_training_and_the_model_is_the_commands(api
     assert later["stale"] and later["unlabelled"] == result["unlabelled"][1:]
 
 
+def test_the_commands_leave_rejected_endings_out_as_the_viewer_does(api, store, tmp_path):
+    (labels := tmp_path / "labels.csv").write_text("page,label\ncharcoal/*,charcoal\nmetal-nib/*,nib\n")
+    whole = tools.train(store, labels, device="cpu").facts["endings"]["charcoal"]
+    boxes = [{"page": PAGE, "box": [0, 0, 660, 660]}, {"page": UNSEEN, "box": [0, 0, 9999, 9999]}]
+    api.post("reject", table="endings", rejected=True, targets=boxes)
+    model, left = tools.train(store, labels, device="cpu"), store.table("endings")
+    assert model.facts["endings"]["charcoal"] < whole
+    assert list(tools.predict(store, model)["ending"]) == list(left["ending"])
+    assert list(tools.predict(store, model, per="page", pages=UNSEEN)["label"]) == ["unknown"]
+    assert all(tools.tool_map(store, model, page).any() for page in (PAGE, UNSEEN))
+
+
 @pytest.mark.parametrize("suffix", ["csv", "xlsx"])
 def test_the_exported_file_keeps_text_and_comes_back_the_same(api, store, tmp_path, suffix):
     api.label("=1+1", [BLANK, UNSEEN], group="@pen")

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from gpustroke.errors import UsageError
+from gpustroke.io.corrections import Corrections
 from gpustroke.io.labels import Labels, PageNames, read_labels
 from gpustroke.io.store import Store
 from gpustroke.records import Columns
@@ -62,12 +63,14 @@ def choose_pages(store: Store, wanted: Pages) -> list[str]:
     return [page for page in pages if page in chosen]
 
 
-def read_batches(store: Store, pages: Sequence[str], recipe: Recipe) -> Iterator[tuple[list[str], Samples]]:
+def read_batches(
+    store: Store, pages: Sequence[str], recipe: Recipe, with_rejected: bool = False
+) -> Iterator[tuple[list[str], Samples]]:
     """Whole pages, enough at a time to share the overhead of a call and few enough to fit the memory."""
     parts: dict[str, Columns] = {}
-    count = 0
+    count, corrections = 0, None if with_rejected else Corrections(store)
     for page in pages:
-        parts[page] = _read_page(store, page, recipe)
+        parts[page] = _read_page(store, page, recipe, corrections)
         count += len(parts[page]["x"])
         if count >= _ENDINGS_A_BATCH or page == pages[-1]:
             yield list(parts), _joined(parts)
@@ -89,8 +92,9 @@ def read_labelled(store: Store, labels_file: Location, recipe: Recipe, grouping:
     pages = [page for page in chosen if page in labels.by_page]
     names = {row.label for page in pages for row in labels.by_page[page] if row.is_known}
     classes, parts, whole = regroup(names, grouping), {}, []
+    corrections = Corrections(store)
     for page in pages:
-        columns = _read_page(store, page, recipe)
+        columns = _read_page(store, page, recipe, corrections)
         given, columns["group"] = labels.at(page, columns["x"], columns["y"])
         columns["label"] = np.array([classes.get(label, "") for label in given], object)
         kept = (columns["label"] != "") & ~columns["at_edge"]
@@ -129,7 +133,7 @@ def _check_classes(parts: dict[str, Columns], classes: set[str], grouping: str) 
         )
 
 
-def _read_page(store: Store, page: str, recipe: Recipe) -> Columns:
+def _read_page(store: Store, page: str, recipe: Recipe, corrections: Corrections | None) -> Columns:
     names = _BASICS + recipe.columns
     columns = store.columns(page, "endings", names + ["outline"] * recipe.needs_outlines)
     if missing := set(names) - columns.keys():
@@ -138,7 +142,7 @@ def _read_page(store: Store, page: str, recipe: Recipe) -> Columns:
         )
     if recipe.needs_outlines:
         columns["points"] = landmarks(columns.pop("outline"), columns["width_px"])
-    return columns
+    return corrections.apply(page, {"endings": columns})["endings"] if corrections else columns
 
 
 def _joined(parts: dict[str, Columns]) -> Samples:

@@ -126,7 +126,7 @@ def _unlabelled_cases(space: Workspace, model: "ToolModel") -> list[dict[str, An
 def page_samples(page: StoredPage, model: "ToolModel") -> "Samples":
     from gpustroke.collection.tools.reading import read_batches
 
-    return next(read_batches(page.store, [page.name], model.recipe))[1]
+    return next(read_batches(page.store, [page.name], model.recipe, with_rejected=True))[1]
 
 
 def _learn_hands(space: Workspace, labels: Path, job: Job) -> dict[str, Any]:
