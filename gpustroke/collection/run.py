@@ -19,6 +19,7 @@ from gpustroke.collection.request import Request
 from gpustroke.config import Config, load_settings
 from gpustroke.errors import UsageError
 from gpustroke.io.lease import Lease
+from gpustroke.io.names import Location
 from gpustroke.io.sources import find_sources
 from gpustroke.io.store import Store
 from gpustroke.io.store_writer import agree_settings, create_store
@@ -26,7 +27,6 @@ from gpustroke.pipeline import choose_analyses
 from gpustroke.records import check_dpi
 
 log = logging.getLogger("gpustroke")
-Location = str | PathLike[str]
 _USUAL_START = 6  # seconds: a longer warm-up is compiling
 
 

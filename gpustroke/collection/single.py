@@ -11,17 +11,15 @@ import numpy as np
 from gpustroke.backend.arrays import Array, on_gpu, to_host
 from gpustroke.backend.devices import choose_device
 from gpustroke.config import Config, load_settings
-from gpustroke.errors import ImageError, UsageError
 from gpustroke.io.guidance import checked_mask, read_mask
 from gpustroke.io.images import scan_from_array
-from gpustroke.io.reading import read_source, source_frames
+from gpustroke.io.names import Location
+from gpustroke.io.reading import read_named
 from gpustroke.io.zones import read_zones
 from gpustroke.page import Page
 from gpustroke.pipeline import choose_analyses, run_analysis
 from gpustroke.pipeline.work import PageWork
-from gpustroke.records import Guidance, Scan
-
-Location = str | PathLike[str]
+from gpustroke.records import Guidance
 
 
 def analyze(
@@ -40,31 +38,20 @@ def analyze(
 ) -> Page:
     """Analyze an image file, or a grey, RGB or RGBA array. A boolean array is the ink itself.
 
-    `frame` and `band` count from 1. `mask` is the ink, as a boolean array or a file with black ink;
-    `zones` is an ALTO or PAGE file; `boxes` has x0, y0, x1, y1 for each letter.
+    `book.pdf#3` is the same as `frame=3`; frames and bands count from 1. `mask` is the ink, as a boolean array or a
+    file with black ink; `zones` is an ALTO or PAGE file; `boxes` has x0, y0, x1, y1 for each letter.
     """
     settings, chosen = load_settings(config, overrides), choose_analyses(analyses)
     keep_colour = any(analysis.needs_colour for analysis in chosen.values())
     kind = "cuda" if on_gpu(image) and device == "auto" else choose_device(device).kind
     if isinstance(image, str | PathLike):
-        name, scan = _read_file(fspath(image), frame, band, keep_colour)
+        name, scan = read_named(fspath(image), frame, band, keep_colour)
     else:
         name, scan = "array", scan_from_array(image := to_host(image), keep_colour)
         mask = image if mask is None and image.dtype == bool and image.ndim == 2 else mask
     work = PageWork(scan.with_dpi(dpi), settings, kind, _guidance(scan.grey.shape, mask, zones, boxes))
     tables = {name: table for analysis in chosen.values() for name, table in run_analysis(analysis, work).items()}
     return Page(name, work.scan, work.mask, tables)
-
-
-def _read_file(location: str, frame: int | None, band: int | None, keep_colour: bool) -> tuple[str, Scan]:
-    frames = [0] if band else source_frames(location) or [0]
-    if (frame is None and len(frames) > 1) or not 1 <= (frame or 1) <= len(frames):
-        raise UsageError(f"{location} has {len(frames)} pages. Choose one with frame=, counted from 1.")
-    try:
-        scan = read_source(location, frames[(frame or 1) - 1], keep_colour, band)
-    except ImageError as error:
-        raise ImageError(f"{location}: {error}") from error
-    return Path(location).name + (f"#{frame}" if len(frames) > 1 else ""), scan
 
 
 def _guidance(shape: tuple[int, ...], mask: Any, zones: Location | None, boxes: Any) -> Guidance:

@@ -2,7 +2,10 @@
 
 import hashlib
 import re
+from os import PathLike
 from pathlib import Path, PurePosixPath
+
+Location = str | PathLike[str]
 
 
 def natural_key(name: str) -> tuple[list[str | int], str]:

@@ -6,7 +6,7 @@ and Parquet writes them ten times faster than lists.
 
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -15,6 +15,7 @@ import pyarrow.parquet as pq
 from gpustroke.records import Columns, Curves
 
 _ROWS_A_GROUP = 10_000  # bounds the writer's buffers on a very large page
+_ROWS_REGROUPED, _BATCHES_REGROUPED = 100_000, 1000
 
 
 def encode_table(columns: Columns) -> pa.Buffer:
@@ -35,17 +36,36 @@ def encode_table(columns: Columns) -> pa.Buffer:
     return sink.getvalue()
 
 
+def _open(content: bytes) -> pq.ParquetFile:
+    return pq.ParquetFile(pa.BufferReader(content), page_checksum_verification=True)
+
+
 def decode_table(content: bytes, names: Sequence[str] | None) -> pa.Table:
     """The named columns, or all flat ones."""
-    file = pq.ParquetFile(pa.BufferReader(content), page_checksum_verification=True)
-    flat = [f.name for f in file.schema_arrow if not (pa.types.is_nested(f.type) or pa.types.is_large_binary(f.type))]
-    return file.read(flat if names is None else list(names), use_threads=False)
+    file = _open(content)
+    if names is None:
+        fields = file.schema_arrow
+        names = [f.name for f in fields if not (pa.types.is_nested(f.type) or pa.types.is_large_binary(f.type))]
+    return file.read(list(names), use_threads=False)
 
 
 def decode_columns(content: bytes, names: Sequence[str] | None) -> Columns:
     """The named columns, or all of them, as they were before `encode_table`."""
-    table = decode_table(content, pq.read_schema(pa.BufferReader(content)).names if names is None else names)
+    table = _open(content).read(None if names is None else list(names), use_threads=False)
     return {field.name: _from_arrow(table[field.name].combine_chunks(), field) for field in table.schema}
+
+
+def regrouped(batches: Iterable[pa.Table]) -> Iterator[pa.Table]:
+    """A page's few rows would make poor row groups, and in memory take less room than their description."""
+    waiting, rows = [], 0
+    for batch in batches:
+        waiting.append(batch)
+        rows += len(batch)
+        if rows >= _ROWS_REGROUPED or len(waiting) == _BATCHES_REGROUPED:
+            yield pa.concat_tables(waiting, promote_options="permissive").combine_chunks()
+            waiting, rows = [], 0
+    if waiting:
+        yield pa.concat_tables(waiting, promote_options="permissive").combine_chunks()
 
 
 def _point_format(points: np.ndarray) -> dict[str, str]:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from gpustroke.errors import FetchError, ImageError
+from gpustroke.errors import FetchError, ImageError, UsageError
 from gpustroke.io import images
 from gpustroke.io.folder import file_system
 from gpustroke.io.sources import TIFF_SUFFIXES, is_web
@@ -90,6 +90,28 @@ def header_pixels(location: str, frame: int) -> float:
             return images.count_pixels(file, frame)
     except (OSError, ImageError):
         return math.inf
+
+
+def split_frame(name: str) -> tuple[str, int | None]:
+    """`book.pdf#3` is the third page of a file."""
+    file, mark, frame = name.rpartition("#")
+    return (file, int(frame)) if mark and frame.isdecimal() and not Path(name).exists() else (name, None)
+
+
+def read_named(
+    name: str, frame: int | None = None, band: int | None = None, keep_colour: bool = False
+) -> tuple[str, Scan]:
+    """One page as a user names it, and the name that it would have in a store. `frame` counts from 1."""
+    file, frame = split_frame(name) if frame is None else (name, frame)
+    frames, number = [0] if band else source_frames(file) or [0], 1 if frame is None else frame
+    if (frame is None and len(frames) > 1) or not 1 <= number <= len(frames):
+        count = f"{len(frames)} page{'s' * (len(frames) > 1)}"
+        raise UsageError(f"{file} has {count}. Name one page, from {file}#1 to #{len(frames)}.")
+    try:
+        scan = read_source(file, frames[number - 1], keep_colour, band)
+    except ImageError as error:
+        raise ImageError(f"{name}: {error}") from error
+    return Path(file).name + (f"#{number}" if len(frames) > 1 else ""), scan
 
 
 def read_source(

@@ -87,7 +87,7 @@ class Store:
     def table(self, name: str, columns: str | Sequence[str] | None = None) -> "pd.DataFrame":
         """One table over all pages, as users corrected it: all its flat columns, or `page` and the named ones."""
         columns = [columns] if isinstance(columns, str) else columns
-        table = pa.concat_tables(self.batches(name, columns), promote_options="permissive")
+        table = pa.concat_tables(parquet.regrouped(self.batches(name, columns)), promote_options="permissive")
         if unknown := [column for column in columns or () if column not in table.column_names]:
             raise UsageError(
                 f"The table {name} has no column {unknown[0]!r}. `gpustroke export STORE dictionary` lists them."

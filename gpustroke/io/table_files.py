@@ -13,12 +13,12 @@ import pyarrow.csv
 import pyarrow.parquet
 
 from gpustroke.errors import UsageError
+from gpustroke.io.parquet import regrouped
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _XLSX_ROWS = 1_048_575
-_ROWS_A_GROUP = 100_000
 
 
 @contextmanager
@@ -48,7 +48,7 @@ def write_batches(batches: Iterable[pa.Table], path: str | PathLike[str]) -> int
 
     def counted() -> Iterator[pa.Table]:
         nonlocal rows
-        for group in _regrouped(batches):
+        for group in regrouped(batches):
             rows += len(group)
             yield group
 
@@ -57,19 +57,6 @@ def write_batches(batches: Iterable[pa.Table], path: str | PathLike[str]) -> int
     with replacing(Path(path)) as partial:
         writers[suffix](partial, first.schema, (group.cast(first.schema) for group in chain([first], groups)))
     return rows
-
-
-def _regrouped(batches: Iterable[pa.Table]) -> Iterator[pa.Table]:
-    """A page's few rows would make poor Parquet row groups."""
-    waiting, rows = [], 0
-    for batch in batches:
-        waiting.append(batch)
-        rows += len(batch)
-        if rows >= _ROWS_A_GROUP or len(waiting) == 1000:
-            yield pa.concat_tables(waiting, promote_options="permissive").combine_chunks()
-            waiting, rows = [], 0
-    if waiting:
-        yield pa.concat_tables(waiting, promote_options="permissive").combine_chunks()
 
 
 def _write_csv(path: Path, schema: pa.Schema, groups: Iterable[pa.Table]) -> None:

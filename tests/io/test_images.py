@@ -128,6 +128,7 @@ def test_a_band_of_a_multispectral_stack(tmp_path, layout):
 def test_one_of_several_pages_must_be_chosen(tmp_path):
     save(tmp_path / "a.tif", PAGE, save_all=True, append_images=[Image.fromarray(bars(3))])
     assert len(gpustroke.analyze(tmp_path / "a.tif", frame=2).strokes) == 3
+    assert len(gpustroke.analyze(tmp_path / "a.tif#2").strokes) == 3
     with pytest.raises(UsageError, match="has 2 pages"):
         gpustroke.analyze(tmp_path / "a.tif")
 

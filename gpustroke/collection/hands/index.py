@@ -99,7 +99,11 @@ class HandIndex:
             return int(numbers[0])
         if name in self.left_out:
             raise UsageError(f"The hand of {name} cannot be compared: {self.left_out[name]}.")
-        file, frame = _file_and_frame(name)
+        from gpustroke.io.reading import split_frame
+
+        file, frame = split_frame(name)
+        if not _is_file(file):
+            raise UsageError(f"{name} is neither a page of the store nor an image file. {_LIST_PAGES}")
         if page := self._page_made_from(file, frame):
             return self.find(page)
         outside = self._analyze(file, frame)
@@ -124,19 +128,6 @@ class HandIndex:
         if not page.tables["hands"]["enough_writing"][0]:
             raise UsageError(f"The hand of {page.name} cannot be compared: {TOO_LITTLE}.")
         return page
-
-
-def _file_and_frame(name: str) -> tuple[str, int | None]:
-    from gpustroke.io.reading import source_frames
-
-    if _is_file(name):
-        if (count := len(source_frames(name) or [])) > 1:
-            raise UsageError(f"{name} has {count} pages. Name one of them, such as {name}#1.")
-        return name, None
-    file, _, frame = name.rpartition("#")
-    if frame.isdecimal() and _is_file(file):
-        return file, int(frame)
-    raise UsageError(f"{name} is neither a page of the store nor an image file. {_LIST_PAGES}")
 
 
 def _is_file(location: str) -> bool:

@@ -9,11 +9,11 @@ import numpy as np
 
 from gpustroke.collection.initials.index import Initials
 from gpustroke.config import load_settings
-from gpustroke.errors import ImageError, UsageError
+from gpustroke.errors import UsageError
 from gpustroke.initials.page_layers import is_page_of_text
 from gpustroke.initials.picture import has_ink, standard_picture
 from gpustroke.io.images import scan_from_array
-from gpustroke.io.reading import read_source, source_frames
+from gpustroke.io.reading import read_named, split_frame
 from gpustroke.learning.retrieval import Metric, cosine, nearest
 from gpustroke.records import Columns, Scan
 
@@ -25,20 +25,7 @@ def read_image(image: Image) -> tuple[str, Scan]:
     """The name and the content of a file or an array."""
     if not isinstance(image, str | PathLike):
         return "array", scan_from_array(np.asarray(image))
-    file, frame = _file_and_frame(image)
-    try:
-        frames = source_frames(file) or [0]
-        if (frame is None and len(frames) > 1) or not 1 <= (number := 1 if frame is None else frame) <= len(frames):
-            raise UsageError(f"Name one page of {file}, from {file}#1 to #{len(frames)}.")
-        return Path(image).name, read_source(file, frames[number - 1])
-    except ImageError as error:
-        raise ImageError(f"{image}: {error}") from error
-
-
-def _file_and_frame(image: str | PathLike[str]) -> tuple[str, int | None]:
-    """`book.pdf#3` is a page of a file."""
-    file, mark, frame = fspath(image).rpartition("#")
-    return (file, int(frame)) if mark and frame.isdecimal() and not Path(image).exists() else (fspath(image), None)
+    return read_named(fspath(image))
 
 
 class Queries:
@@ -91,7 +78,7 @@ def _stored_rows(initials: Initials, query: Image | None) -> np.ndarray | None:
         return None
     path, record = Path(query), initials.store.find_record(fspath(query))
     if record is None:
-        if not Path(_file_and_frame(query)[0]).exists():
+        if not Path(split_frame(fspath(query))[0]).exists():
             raise UsageError(f"The query {query} is neither a file nor a page of the store.")
         return None
     if path.is_file() and path.resolve() != Path(record.source).resolve():

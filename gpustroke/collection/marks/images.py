@@ -5,12 +5,12 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from gpustroke.collection.marks.selection import PLACE, Location, page_marks
+from gpustroke.collection.marks.selection import PLACE, page_marks
 from gpustroke.errors import UsageError
 from gpustroke.geometry.mark_boxes import CORNERS
 from gpustroke.io.exports import write_png
 from gpustroke.io.mark_edits import REJECTED
-from gpustroke.io.names import export_path
+from gpustroke.io.names import Location, export_path
 from gpustroke.io.store import Store, StoreLike, open_store
 from gpustroke.pictures.marks import draw_marks
 

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Sequence
-from os import PathLike
 
 import numpy as np
 import pandas as pd
@@ -11,12 +10,12 @@ from gpustroke.errors import UsageError
 from gpustroke.geometry.mark_boxes import CORNERS
 from gpustroke.io.labels import read_labels
 from gpustroke.io.mark_edits import corrected_kinds, read_edits
+from gpustroke.io.names import Location
 from gpustroke.io.store import Store, StoreLike, open_store
 from gpustroke.marks.feature_sets import KINDS, choose_features
 from gpustroke.records import Columns, flat_columns
 
 log = logging.getLogger("gpustroke")
-Location = str | PathLike[str]
 PLACE = ["page", "mark", "kind", *CORNERS]
 
 

@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from os import PathLike
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,6 +11,7 @@ import pandas as pd
 from gpustroke.errors import UsageError
 from gpustroke.io.corrections import Corrections
 from gpustroke.io.labels import Labels, PageNames, read_labels
+from gpustroke.io.names import Location
 from gpustroke.io.store import Store
 from gpustroke.records import Columns
 from gpustroke.strokes.features import landmarks
@@ -20,7 +20,6 @@ from gpustroke.tools.model import Samples
 from gpustroke.tools.recipe import Recipe
 
 log = logging.getLogger("gpustroke")
-Location: TypeAlias = str | PathLike[str]
 Pages: TypeAlias = str | Iterable[str] | None
 
 _BASICS = ["ending", "x", "y", "formation", "stroke", "width_px", "at_edge"]

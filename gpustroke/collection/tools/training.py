@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from gpustroke.backend.devices import choose_device
-from gpustroke.collection.tools.reading import Labelled, Location, Pages, log, measuring_settings, read_labelled
+from gpustroke.collection.tools.reading import Labelled, Pages, log, measuring_settings, read_labelled
 from gpustroke.errors import UsageError
 from gpustroke.io.model_files import check_replaceable, read_model, write_model
+from gpustroke.io.names import Location
 from gpustroke.io.plot_files import write_plot
 from gpustroke.io.store import StoreLike, open_store
 from gpustroke.tools.evaluation import Evaluation, assign_folds, cross_validate

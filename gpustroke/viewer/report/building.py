@@ -6,16 +6,16 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
-from os import PathLike
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
-from typing import Any, TypeAlias
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from gpustroke.collection import tools
 from gpustroke.errors import UsageError
 from gpustroke.io.labels import read_labels
+from gpustroke.io.names import Location
 from gpustroke.io.page_record import PageRecord
 from gpustroke.io.store import StoreLike, open_store
 from gpustroke.io.stored_labels import StoredLabels
@@ -24,7 +24,6 @@ from gpustroke.viewer.report import collection, finds, hands, methods, strokes
 from gpustroke.viewer.report.content import Section
 from gpustroke.viewer.report.subject import Subject
 
-Location: TypeAlias = str | PathLike[str]
 _RECORD = "report.json"
 _OWN_NAMES = ("index.html", "settings.toml", _RECORD, "figures", "pictures", "tables")
 

@@ -24,7 +24,7 @@ _GESTURE = {
 
 
 def marks(section: Section, subject: Subject) -> None:
-    if (table := marks_api.read_marks(subject.store)).empty:
+    if (table := marks_api.read_marks(subject.store, features=["length", *_GESTURE])).empty:
         return section.text("No marks were found.")
     stamp, kinds = subject.simulation_note(table["page"].unique()), table.groupby("kind")
     summary = kinds.agg(marks=("mark", "size"), pages=("page", "nunique"), length=("length", "median"))
