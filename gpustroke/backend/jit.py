@@ -7,7 +7,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -16,25 +16,30 @@ from numba.core import event
 from numba.core.registry import cpu_target
 from numba.extending import is_jitted
 
-COMPILING = "Compiling for this machine, which may take a minute. The result is kept for later runs."
+_COMPILING_EACH_TIME = "Compiling, which may take a minute. To keep the result, name a folder in NUMBA_CACHE_DIR."
+_COMPILING = "Compiling for this machine, which may take a minute. The result is kept for later runs."
 
 
 class _FirstCompilation(event.Listener):
     """Says once why there is a wait. A worker process leaves that to its client."""
 
-    has_spoken = False
+    has_spoken, message = False, _COMPILING
 
     def on_start(self, compilation: Any) -> None:
         is_ours = str(compilation.data["dispatcher"].py_func.__module__).startswith("gpustroke.")
         if is_ours and not self.has_spoken and multiprocessing.parent_process() is None:
             self.has_spoken = True
-            logging.getLogger("gpustroke").warning(COMPILING)
+            announce_compiling()
 
     def on_end(self, compilation: Any) -> None:
         pass
 
 
 event.register("numba:compile", _FirstCompilation())
+
+
+def announce_compiling() -> None:
+    logging.getLogger("gpustroke").warning(_FirstCompilation.message)
 
 
 def load_compiler() -> None:
@@ -53,7 +58,12 @@ def jit_views(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _cached(function: Callable[..., Any], **options: bool) -> Callable[..., Any]:
-    compiled = numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function)
+    decorate = partial(numba.njit, function, nogil=True, error_model="numpy", **options)
+    try:
+        compiled = decorate(cache=True)
+    except RuntimeError:  # Neither the package's folder nor the user's cache folder can be written.
+        _FirstCompilation.message = _COMPILING_EACH_TIME
+        return decorate()
     if is_jitted(compiled):
         _drop_outdated(function.__module__, compiled.stats.cache_path)
     return compiled

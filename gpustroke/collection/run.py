@@ -13,7 +13,7 @@ from typing import Any
 from tqdm import tqdm
 
 from gpustroke.backend.devices import choose_device
-from gpustroke.backend.jit import COMPILING
+from gpustroke.backend.jit import announce_compiling
 from gpustroke.collection.plan import Plan
 from gpustroke.collection.request import Request
 from gpustroke.config import Config, load_settings
@@ -116,7 +116,8 @@ def _work(
     from gpustroke.collection.dispatch import run_jobs
     from gpustroke.collection.worker import limit_threads
 
-    in_process = not scheduler and plan.is_one_plain_task
+    # The last run may have died of this very page, and so have left no record of it.
+    in_process = not scheduler and not lease.follows_a_kill and plan.is_one_plain_task
     with (
         limit_threads() if in_process else nullcontext(),
         connect(min(count_workers(workers), plan.useful_workers), scheduler, in_process) as client,
@@ -151,7 +152,7 @@ def _prepare(client: Any, request: Request, in_process: bool) -> None:
         try:
             compiling.result(timeout=_USUAL_START)
         except TimeoutError:
-            log.warning(COMPILING)
+            announce_compiling()
             compiling.result()
     except KilledWorker:
         log.warning("A worker died while warming up. The run goes on.")

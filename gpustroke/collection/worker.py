@@ -16,7 +16,7 @@ from typing import Any
 import cv2
 import numpy as np
 import threadpoolctl
-from distributed import Client, WorkerPlugin, get_worker
+from distributed import Client, Status, WorkerPlugin, get_worker
 
 from gpustroke.backend import devices
 from gpustroke.backend.jit import load_compiler
@@ -95,7 +95,8 @@ def stop_if_abandoned() -> None:
         worker = get_worker()
     except ValueError:
         return
-    if worker.state.tasks[worker.get_current_task()].state == "cancelled":
+    task_state = worker.state.tasks[worker.get_current_task()].state
+    if worker.status in (Status.closing, Status.closed) or task_state == "cancelled":
         raise CancelledError
 
 
@@ -110,7 +111,11 @@ def compile_kernels(analyses: tuple[str, ...], device: str) -> None:
     cross = np.full((300, 300), 220, np.uint8)
     for start, end in (((20, 70), (180, 130)), ((20, 130), (180, 70))):
         cv2.line(cross, start, end, 20, 5)
-    analyze(cross, analyses=analyses, device=device)
+    # The cross is neither a mark nor an initial, so it would not reach the code that measures those.
+    tracing = ("strokes",) if "marks" in analyses else ()
+    analyze(cross, analyses=analyses + tracing, overrides={"initials.whole_image": True}, device=device)
+    if "initials" in analyses:
+        analyze(cross, analyses="initials", device=device)
 
 
 def watched(step: str, job: Job, *arguments: Any) -> Any:

@@ -58,7 +58,7 @@ class Lease:
         self.store, now = store, time.time()
         self.state = RunState(socket.gethostname(), os.getpid(), psutil.Process().create_time(), now, now)
         self._ended, self._renewer = threading.Event(), threading.Thread(target=self._renew_often, daemon=True)
-        self._revised_at = 0
+        self._revised_at, self.follows_a_kill = 0, False
 
     def __enter__(self) -> "Lease":
         content = json.dumps(asdict(self.state)).encode()
@@ -68,6 +68,7 @@ class Lease:
                     f"Another run is writing to this store (process {other.process} on {other.host}). Wait for it to "
                     f"end. If it was killed on another machine, the store is free {_EXPIRY:.0f} seconds later."
                 )
+            self.follows_a_kill = True
             # The killed run may have written pages after its last revision.
             new_revision(self.store)
             if read_run_state(self.store) == other:

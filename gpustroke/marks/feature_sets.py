@@ -29,10 +29,14 @@ def evened(values: np.ndarray, features: Sequence[str]) -> tuple[np.ndarray, np.
     return np.where(np.isnan(noise), values, np.arcsinh(values / noise)), least_spreads
 
 
-def choose_features(names: str | Sequence[str], columns: Sequence[str]) -> list[str]:
-    """From the names of sets and of `columns`, as a list or with commas between them."""
+def expand_features(names: str | Sequence[str]) -> list[str]:
+    """From the names of sets and of columns, as a list or with commas between them."""
     wanted = [name.strip() for name in (names.split(",") if isinstance(names, str) else names)]
-    features = list(dict.fromkeys(feature for name in wanted for feature in FEATURE_SETS.get(name, (name,))))
+    return list(dict.fromkeys(feature for name in wanted for feature in FEATURE_SETS.get(name, (name,))))
+
+
+def choose_features(names: str | Sequence[str], columns: Sequence[str]) -> list[str]:
+    features = expand_features(names)
     if unknown := [feature for feature in features or [""] if feature not in columns]:
         raise UsageError(
             f"There is no feature {unknown[0]!r}. "

@@ -23,6 +23,7 @@ from gpustroke.backend.devices import choose_device
 from gpustroke.collection import job
 from gpustroke.collection.cluster import connect
 from gpustroke.errors import ImageError
+from gpustroke.pipeline import ANALYSES
 from tests.conftest import require, wait_until
 from tests.drawing import bars, save, strokes_by_page
 
@@ -148,11 +149,24 @@ def test_a_lone_page_stays_in_the_process_unless_it_failed_before(tmp_path, monk
     assert cv2.getNumThreads() == threads
 
 
-def test_no_page_compiles_what_the_warm_up_did_not():
+def test_a_lone_page_that_killed_the_run_gets_a_worker_the_next_time(tmp_path):
+    save(tmp_path / "a.png", bars(1))
+    script = (
+        "import os, gpustroke; from gpustroke.collection import job; job.read_source = lambda *_: os._exit(9)\n"
+        "print(gpustroke.analyze_collection('a.png', 's', device='cpu'))"
+    )
+    runs = [subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True) for _ in range(2)]
+    assert [(run.returncode, run.stdout) for run in runs] == [(9, b""), (0, b"1 done, 0 blank, 0 failed\n")]
+
+
+@pytest.mark.parametrize("analysis", ANALYSES)
+def test_no_page_compiles_what_the_warm_up_did_not(analysis):
     """Or every worker would compile it at once, in the middle of a run and without a word."""
     script = """
 import sys, numba, numpy as np, gpustroke
 from gpustroke.collection.worker import compile_kernels
+from gpustroke.synthetic.initials import initial_page
+from gpustroke.synthetic.marks import mark_sheets
 from gpustroke.synthetic.sheets import hatch_sheet
 from tests.drawing import bars
 
@@ -160,15 +174,17 @@ def signatures():
     found = [f for name in list(sys.modules) if "gpustroke" in name for f in vars(sys.modules[name]).values()]
     return {(f.__name__, each) for f in found if numba.extending.is_jitted(f) for each in f.signatures}
 
-compile_kernels(("strokes",), "cpu")
+compile_kernels((sys.argv[1],), "cpu")
 warm, read_only, rng = signatures(), bars(2) < 128, np.random.default_rng(0)
 read_only.flags.writeable = False
 noise, hatch = rng.integers(0, 256, (300, 400), "u1"), hatch_sheet("", rng, 30, "wide").image
-for image in (read_only, noise, hatch, bars(1), bars(3).T, np.full((1, 1), 220, "u1")):
-    gpustroke.analyze(image, device="cpu")
+marked, printed = next(mark_sheets(rng, 1)).image, initial_page("", rng, "vines").image
+for image in (read_only, noise, hatch, bars(1), bars(3).T, np.full((1, 1), 220, "u1"), marked, printed):
+    gpustroke.analyze(image, analyses=sys.argv[1], device="cpu")
 print(signatures() - warm)
 """
-    result = subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parents[2], capture_output=True)
+    command = [sys.executable, "-c", script, analysis]
+    result = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True)
     assert result.stdout == b"set()\n", result.stderr
 
 

@@ -72,8 +72,8 @@ def test_search_by_block_verifies_the_other_impression_and_no_other(store):
 
 
 @pytest.mark.parametrize("how", [{"by": "block"}, *({"measure": name} for name in MEASURES)])
-def test_an_outside_image_finds_its_stored_copy(store, sheets, how):
-    found = initials.search(store, 2, sheets / "images/dotted/1-worn.png", **how)
+def test_an_outside_image_finds_its_stored_copy(store, sheets, how, tmp_path):
+    found = initials.search(store, 2, shutil.copy(sheets / "images/dotted/1-worn.png", tmp_path), **how)
     assert found["match_page"][0] == "dotted/1-worn.png"
     assert found["distance"][0] == pytest.approx(0, abs=1e-3)
 
@@ -91,6 +91,12 @@ def test_a_page_comes_before_a_file_of_its_name(store, sheets, tmp_path, monkeyp
     monkeypatch.chdir(tmp_path)
     assert initials.search(store, 3, "vines/0-worn.png").equals(expected)
     assert initials.search(store, 1, "./vines/0-worn.png")["match_page"][0] == "dotted/1-worn.png"
+
+
+def test_the_scan_of_a_stored_page_stands_for_that_page(store, sheets):
+    page = "vines/0-worn.png"
+    for path in (sheets / "images" / page, f"{sheets}/images/{page}#1"):
+        assert initials.search(store, 3, path).equals(initials.search(store, 3, page))
 
 
 def test_a_query_names_one_page_of_a_file_with_several(store, sheets, tmp_path):

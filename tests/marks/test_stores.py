@@ -182,3 +182,8 @@ def test_a_wrong_call_says_what_to_do(books, tmp_path, words, message):
     places = {"STORE": books / "mixed.store", "LABELS": books / "mixed/labels.csv", "OUT": tmp_path}
     result = run(*(places.get(word, word) for word in words.split()))
     assert (result.exit_code, message in result.output) == (2, True), result.output
+
+
+@pytest.mark.parametrize("features", ["bend, lean", ["bend", "lean"]])
+def test_only_the_named_features_are_read(books, features):
+    assert list(marks.read_marks(books / "mixed.store", features=features))[-3:] == ["y1", "bend", "lean"]

@@ -4,7 +4,6 @@ import logging
 from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike, fspath
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -99,27 +98,17 @@ class HandIndex:
             return int(numbers[0])
         if name in self.left_out:
             raise UsageError(f"The hand of {name} cannot be compared: {self.left_out[name]}.")
+        from gpustroke.collection.known_scans import page_made_from
         from gpustroke.io.reading import split_frame
 
         file, frame = split_frame(name)
         if not _is_file(file):
             raise UsageError(f"{name} is neither a page of the store nor an image file. {_LIST_PAGES}")
-        if page := self._page_made_from(file, frame):
+        if page := page_made_from(name, self.store, self.pages):
             return self.find(page)
         outside = self._analyze(file, frame)
         # Every codex has its 001r.tif, and the stored one must not seem to match itself.
         return replace(outside, name=name) if outside.name in self.pages else outside
-
-    def _page_made_from(self, file: str, frame: int | None) -> str | None:
-        """A user may name a stored page by the path of its scan."""
-        from gpustroke.io.reading import fingerprint
-
-        path = Path(file).expanduser()
-        ending = path.name + (f"#{frame}" if frame else "")
-        for record in map(self.store.record, self.pages[np.char.endswith(self.pages, ending)].tolist()):
-            if Path(record.source).resolve() == path.resolve() and record.fingerprint == fingerprint(record.source):
-                return record.page
-        return None
 
     def _analyze(self, image: Query, frame: int | None = None) -> "Page":
         from gpustroke.collection.single import analyze

@@ -8,6 +8,7 @@ from typing import TypeAlias
 import numpy as np
 
 from gpustroke.collection.initials.index import Initials
+from gpustroke.collection.known_scans import page_made_from
 from gpustroke.config import load_settings
 from gpustroke.errors import UsageError
 from gpustroke.initials.page_layers import is_page_of_text
@@ -35,6 +36,8 @@ class Queries:
         self.initials, self.rows = initials, _stored_rows(initials, query)
         if self.rows is None:
             name, scan = read_image(query)  # type: ignore[arg-type]
+            if isinstance(query, str | PathLike) and initials.store.find_record(name):
+                name = fspath(query)  # so that the stored page of that name does not seem to match itself
             self.grey, self.boxes = scan.grey, _query_boxes(scan)
             self.pictures = [standard_picture(self.grey[y0 : y1 + 1, x0 : x1 + 1]) for x0, y0, x1, y1 in self.boxes]
             if not all(map(has_ink, self.pictures)):
@@ -80,8 +83,10 @@ def _stored_rows(initials: Initials, query: Image | None) -> np.ndarray | None:
     if record is None:
         if not Path(split_frame(fspath(query))[0]).exists():
             raise UsageError(f"The query {query} is neither a file nor a page of the store.")
-        return None
-    if path.is_file() and path.resolve() != Path(record.source).resolve():
+        if not (page := page_made_from(fspath(query), initials.store, initials.arrays["pages"])):
+            return None
+        record = initials.store.record(page)
+    elif path.is_file() and path.resolve() != Path(record.source).resolve():
         log.warning("The query is the store's page %s. For the file of that name, write ./%s", query, query)
     if not len(rows := initials.rows_of(record.page)):
         raise UsageError(

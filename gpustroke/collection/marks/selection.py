@@ -12,7 +12,7 @@ from gpustroke.io.labels import read_labels
 from gpustroke.io.mark_edits import corrected_kinds, read_edits
 from gpustroke.io.names import Location
 from gpustroke.io.store import Store, StoreLike, open_store
-from gpustroke.marks.feature_sets import KINDS, choose_features
+from gpustroke.marks.feature_sets import KINDS, choose_features, expand_features
 from gpustroke.records import Columns, flat_columns
 
 log = logging.getLogger("gpustroke")
@@ -30,7 +30,7 @@ def read_marks(
     kind: str | None = None,
     labels: Location | None = None,
     reader: str | None = None,
-    features: Sequence[str] | None = None,
+    features: str | Sequence[str] | None = None,
 ) -> pd.DataFrame:
     """The table `marks` as corrected: all, or those of one `kind`, or those that `labels` give to one `reader`.
 
@@ -42,7 +42,7 @@ def read_marks(
     if reader is not None and labels is None:
         raise UsageError(f"To choose the marks of {reader!r}, give the labels that name them (--labels).")
     store = open_store(store)
-    marks = store.table("marks", None if features is None else [*PLACE, *features])
+    marks = store.table("marks", None if features is None else [*PLACE, *expand_features(features)])
     marks = marks[marks["kind"].isin([kind] if kind else KINDS)].reset_index(drop=True)
     if labels is not None:
         marks["label"] = labels_of(marks, labels, [store])
