@@ -57,13 +57,7 @@ def connect(workers: int, scheduler: str | None = None, in_process: bool = False
         ) as cluster,
         Client(cluster, set_as_default=False) as client,
     ):
-        try:
-            yield client
-        except KeyboardInterrupt:
-            # A thread cannot be killed, and the cluster would wait half a minute for one that is compiling.
-            for worker in cluster.workers.values() if in_process else ():
-                cluster.sync(worker.close, executor_wait=False)
-            raise
+        yield client
 
 
 @contextmanager

@@ -147,6 +147,8 @@ def _prepare(client: Any, request: Request, in_process: bool) -> None:
         device = client.submit(worker.describe_device, request.device, **options).result()
         log.info("Device: %s; workers: %d", device, len(client.nthreads()))
         if in_process:
+            # Ctrl-C stops this thread, but would have to wait for the worker's.
+            worker.compile_kernels(request.analyses, request.device)
             return
         compiling = client.submit(worker.compile_kernels, request.analyses, request.device, **options)
         try:

@@ -16,7 +16,7 @@ from typing import Any
 import cv2
 import numpy as np
 import threadpoolctl
-from distributed import Client, Status, WorkerPlugin, get_worker
+from distributed import Client, WorkerPlugin, get_worker
 
 from gpustroke.backend import devices
 from gpustroke.backend.jit import load_compiler
@@ -95,8 +95,7 @@ def stop_if_abandoned() -> None:
         worker = get_worker()
     except ValueError:
         return
-    task_state = worker.state.tasks[worker.get_current_task()].state
-    if worker.status in (Status.closing, Status.closed) or task_state == "cancelled":
+    if worker.state.tasks[worker.get_current_task()].state == "cancelled":
         raise CancelledError
 
 
