@@ -197,6 +197,8 @@ def decoding(page: str, kind: str) -> Iterator[None]:
     """Explains the errors with which Zarr meets a wrong checksum or unreadable metadata."""
     try:
         yield
+    except UsageError:  # a ValueError too, but no sign of damage
+        raise
     except (RuntimeError, ValueError) as error:
         raise StoreError(f"The {kind} image of {page} is damaged ({error}). {_MEND}") from error
 

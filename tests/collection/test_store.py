@@ -171,6 +171,8 @@ def test_without_the_image_the_store_refers_to_the_master_file(run, source):
     store = run(source, overrides={"store.keep_image": False}).store
     with pytest.raises(UsageError, match="its master file is"):
         store.image("a.png")
+    with pytest.raises(UsageError, match="its master file is"):
+        store.read_image("a.png", "grey")
     assert store.page("a.png").overlay().shape == (100, 170, 3)
 
 
