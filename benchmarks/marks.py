@@ -10,10 +10,10 @@ from sklearn.metrics import adjusted_rand_score, roc_auc_score
 
 import gpustroke
 from benchmarks.common import SHARED, use_one_core
-from gpustroke.geometry.mark_boxes import CORNERS
 from gpustroke.marks.clusters import partition, standardized
 from gpustroke.marks.feature_sets import FEATURE_SETS, evened
 from gpustroke.marks.fit import fit_to_reference
+from gpustroke.records import CORNERS
 from gpustroke.synthetic.marks import MEDIA, marked_sheet
 from gpustroke.synthetic.marks_print import printed_page
 from tests.marks.drawing import same_marks

@@ -12,6 +12,7 @@ from gpustroke.errors import UsageError
 # nested column is a two-dimensional array or `Curves`: it is stored, but no exported table shows it.
 Columns: TypeAlias = dict[str, Any]
 Tables: TypeAlias = dict[str, Columns]
+CORNERS = ["x0", "y0", "x1", "y1"]  # the columns of a box
 
 
 @dataclass(frozen=True)

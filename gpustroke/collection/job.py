@@ -28,7 +28,7 @@ from gpustroke.io.page_record import PageRecord
 from gpustroke.io.parquet import decode_columns, encode_table
 from gpustroke.io.pixels import encode_array, encode_pixels
 from gpustroke.io.reading import fingerprint, read_source
-from gpustroke.io.store import Store
+from gpustroke.io.store import Store, has_image
 from gpustroke.pipeline import choose_analyses, run_analysis
 from gpustroke.pipeline.tiling import Tile, join_tiles, plan_tiles, trace_tile
 from gpustroke.pipeline.work import PageWork
@@ -134,7 +134,7 @@ def _on_either_device(job: Job, step: Callable[[str], Result]) -> Result:
 
 def _stored(job: Job, record: PageRecord, name: str) -> Any:
     scratch = f"{_SCRATCH}/{name}"
-    return Store(job.request.store).array(record, scratch if f"{scratch}/zarr.json" in record.files else name)
+    return Store(job.request.store).array(record, scratch if has_image(record, scratch) else name)
 
 
 def _read(job: Job, record: PageRecord) -> Scan:

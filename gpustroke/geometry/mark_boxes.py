@@ -2,7 +2,6 @@
 
 import numpy as np
 
-CORNERS = ["x0", "y0", "x1", "y1"]
 _PADDING = 8  # px: without it a line's box has hardly any area
 SAME = 0.5
 

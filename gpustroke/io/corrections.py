@@ -6,9 +6,7 @@ import pyarrow as pa
 from gpustroke.io import mark_edits
 from gpustroke.io.store import Store
 from gpustroke.io.stored_labels import REJECTED, REJECTIONS, StoredLabels
-from gpustroke.records import Columns, Tables
-
-CORNERS = ("x0", "y0", "x1", "y1")
+from gpustroke.records import CORNERS, Columns, Tables
 
 
 def centres(columns: Columns) -> tuple[np.ndarray, np.ndarray]:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gpustroke.io.corrections import CORNERS, Corrections
+from gpustroke.io.corrections import Corrections
 from gpustroke.io.markup import Texts, join_rows
 from gpustroke.io.page_record import PageRecord
-from gpustroke.records import Columns, Curves
+from gpustroke.records import CORNERS, Columns, Curves
 
 SIMULATED = "This page is simulated."
 # The columns that each table is described by, after its number. From the bottom layer to the top one.

@@ -16,8 +16,7 @@ import numpy as np
 
 from gpustroke.errors import UsageError
 from gpustroke.io.spreadsheets import read_rows
-
-_CORNERS = ("x0", "y0", "x1", "y1")
+from gpustroke.records import CORNERS
 
 
 @dataclass(frozen=True)
@@ -160,7 +159,7 @@ def _folded(name: str) -> str:
 
 
 def _box(place: str, cells: Mapping[str, str]) -> tuple[float, ...] | None:
-    texts = [cells.get(corner, "") for corner in _CORNERS]
+    texts = [cells.get(corner, "") for corner in CORNERS]
     if not any(texts):
         return None
     _refuse_ambiguous(place, texts)
@@ -176,7 +175,7 @@ def _box(place: str, cells: Mapping[str, str]) -> tuple[float, ...] | None:
 def _refuse_ambiguous(place: str, texts: list[str]) -> None:
     """1,200 and 1.200 may be a thousand or one, unless another corner shows the mark to be a decimal one."""
     for mark in ",.":
-        marked = [(corner, text) for corner, text in zip(_CORNERS, texts, strict=True) if mark in text]
+        marked = [(corner, text) for corner, text in zip(CORNERS, texts, strict=True) if mark in text]
         if marked and all(re.fullmatch(r"[1-9]\d?[,.]\d{3}", text) for _, text in marked):
             corner, text = marked[0]
             raise UsageError(

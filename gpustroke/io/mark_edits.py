@@ -13,11 +13,11 @@ import numpy as np
 import pyarrow as pa
 
 from gpustroke.errors import StoreError
-from gpustroke.geometry.mark_boxes import CORNERS, SAME, overlaps
+from gpustroke.geometry.mark_boxes import SAME, overlaps
 from gpustroke.io.folder import Folder
 from gpustroke.io.names import digest, page_folder
 from gpustroke.io.parquet import decode_columns
-from gpustroke.records import Columns
+from gpustroke.records import CORNERS, Columns
 
 FORMAT_VERSION = 1
 REJECTED = "rejected"

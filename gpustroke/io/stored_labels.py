@@ -21,6 +21,7 @@ from gpustroke.errors import StoreError, UsageError
 from gpustroke.io.labels import LabelRow, Labels, read_labels
 from gpustroke.io.store import StoreLike, open_store
 from gpustroke.io.table_files import write_batches
+from gpustroke.records import CORNERS
 
 FORMAT_VERSION = 1
 QUESTIONS = ("tool", "hand", "reader")
@@ -31,7 +32,7 @@ LONGEST_NAME = 100
 Box: TypeAlias = tuple[float, ...]
 _FOLDER = "edits/labels"
 _CHANGE = re.compile(r"\d{20}-[0-9a-f]{8}\.json")
-_COLUMNS = dict.fromkeys(("page", "label", "group"), "string") | dict.fromkeys(("x0", "y0", "x1", "y1"), "float64")
+_COLUMNS = dict.fromkeys(("page", "label", "group"), "string") | dict.fromkeys(CORNERS, "float64")
 
 
 def label_row(page: str, label: str, group: str = "", box: Iterable[float] | None = None) -> LabelRow:

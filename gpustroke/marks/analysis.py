@@ -19,7 +19,7 @@ from gpustroke.marks.leaf import Leaf, prepare_leaf
 from gpustroke.marks.margins import find_margin_marks
 from gpustroke.marks.thesis import find_thesis_marks
 from gpustroke.marks.underlines import find_underlines
-from gpustroke.records import Columns, Tables, Zone
+from gpustroke.records import CORNERS, Columns, Tables, Zone
 from gpustroke.strokes.analysis import analyze_strokes
 from gpustroke.strokes.features import FEATURES
 
@@ -72,7 +72,7 @@ def measure_marks(found: list[Found], leaf: Leaf, layout: Layout, settings: Sett
     marks = {
         "mark": np.arange(len(found)),
         "kind": sort_marks(gestures, sizes.astype(float), np.bincount(mark_of), is_underline, leaf.letter),
-        **dict(zip(("x0", "y0", "x1", "y1"), boxes.T, strict=True)),
+        **dict(zip(CORNERS, boxes.T, strict=True)),
         "strokes": np.bincount(gestures.marks),
         **_features(gestures, atlas, graph["endings"], is_underline, leaf, layout),
     }
@@ -126,7 +126,7 @@ def _stroke_table(gestures: Gestures, leaf: Leaf, layout: Layout) -> Columns:
     ends = leaf.on_page(np.stack([paths.real, paths.imag], axis=2)[:, [0, -1]].reshape(-1, 4))
     lines = np.column_stack([leaf.on_page(points[:, :2]), points[:, 2] * leaf.factor])
     numbers = {
-        **dict(zip(("x0", "y0", "x1", "y1"), ends.T, strict=True)),
+        **dict(zip(CORNERS, ends.T, strict=True)),
         "length_px": gestures.lengths * leaf.factor,
         "width_px": gestures.widths * leaf.factor,
         "direction": (np.degrees(np.angle(paths[:, -1] - paths[:, 0]) - layout.skew) + 45) % 180 - 45,

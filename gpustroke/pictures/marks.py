@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from gpustroke.pictures.overlay import draw_curves
-from gpustroke.records import Columns
+from gpustroke.records import CORNERS, Columns
 
 # From Okabe and Ito's palette, which colour-blind readers can tell apart.
 KIND_COLOURS = {
@@ -20,7 +20,7 @@ def draw_marks(picture: np.ndarray, marks: Columns, strokes: Columns | None = No
     """Draw each mark's box, number and kind, and perhaps its strokes, on a full-size RGB picture."""
     scale = max(picture.shape) / 2000
     line, pad = max(1, round(2 * scale)), round(10 * scale)
-    boxes = np.column_stack([marks[corner] for corner in ("x0", "y0", "x1", "y1")]) + np.array([-pad, -pad, pad, pad])
+    boxes = np.column_stack([marks[corner] for corner in CORNERS]) + np.array([-pad, -pad, pad, pad])
     for number, kind, (x0, y0, x1, y1) in zip(marks["mark"], marks["kind"], boxes.tolist(), strict=True):
         text, font = f"{number} {kind}", cv2.FONT_HERSHEY_SIMPLEX
         width, height = cv2.getTextSize(text, font, 0.7 * scale, line)[0]

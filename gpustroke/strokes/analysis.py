@@ -12,7 +12,7 @@ from gpustroke.geometry.regions import Probes
 from gpustroke.geometry.snake import refine_contours
 from gpustroke.imaging.components import Components
 from gpustroke.imaging.ink import Ink
-from gpustroke.records import Columns, Curves, Tables
+from gpustroke.records import CORNERS, Columns, Curves, Tables
 from gpustroke.strokes.centrelines import fit_centrelines
 from gpustroke.strokes.endings import Endings, cut_endings
 from gpustroke.strokes.features import landmarks, shape_features
@@ -61,7 +61,7 @@ def stroke_tables(traces: Traces, settings: Settings) -> Tables:
     return {
         "formations": {
             "formation": np.arange(formations.count),
-            **dict(zip(("x0", "y0", "x1", "y1"), formations.boxes.T, strict=True)),
+            **dict(zip(CORNERS, formations.boxes.T, strict=True)),
             "area_px": formations.areas.astype(int),
             "strokes": np.bincount(graph.formations, minlength=formations.count),
             "knots": np.bincount(knots["formation"], minlength=formations.count),

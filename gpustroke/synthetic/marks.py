@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from gpustroke.records import CORNERS
 from gpustroke.synthetic.canvas import Sheet, smooth_noise
 from gpustroke.synthetic.marks_print import PrintedPage, printed_page
 
@@ -60,7 +61,7 @@ def marked_sheet(
         y, x = np.nonzero(cover > 0.5) + np.array([[window[0].start], [window[1].start]])
         marks.append({"kind": kind, "reader": reader, "x0": x.min(), "y0": y.min(), "x1": x.max(), "y1": y.max()})
     light = cv2.GaussianBlur(light, (0, 0), page.letter / 30) + 2 * rng.standard_normal((*mask.shape, 1), np.float32)
-    labels = [{"label": m["reader"], **{c: m[c] for c in ("x0", "y0", "x1", "y1")}} for m in marks if m["reader"]]
+    labels = [{"label": m["reader"], **{c: m[c] for c in CORNERS}} for m in marks if m["reader"]]
     return Sheet(name, np.rint(light).clip(0, 255).astype(np.uint8), mask, {"marks": marks, "labels": labels})
 
 

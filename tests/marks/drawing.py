@@ -5,7 +5,8 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 import gpustroke
-from gpustroke.geometry.mark_boxes import CORNERS, SAME, overlaps
+from gpustroke.geometry.mark_boxes import SAME, overlaps
+from gpustroke.records import CORNERS
 
 STEPS = np.linspace(0, 1, 200)
 

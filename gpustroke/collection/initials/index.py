@@ -6,15 +6,15 @@ from functools import cached_property
 import numpy as np
 
 from gpustroke.errors import UsageError
-from gpustroke.geometry.mark_boxes import CORNERS
 from gpustroke.initials.picture import stored_picture
 from gpustroke.initials.texture import StyleMetric
+from gpustroke.io.corrections import centres
 from gpustroke.io.indexes import Arrays, load_index
 from gpustroke.io.labels import Labels
 from gpustroke.io.store import StoreLike, open_store
 from gpustroke.io.stored_labels import REJECTED, REJECTIONS, StoredLabels
 from gpustroke.learning.retrieval import unit_rows
-from gpustroke.records import Columns, Curves
+from gpustroke.records import CORNERS, Columns, Curves
 
 _VERSION = 1
 _LEARNED_FROM = 8192
@@ -52,7 +52,7 @@ class Initials:
         arrays, found = self.arrays, np.full((2, len(self)), "", object)
         for number in np.flatnonzero(np.isin(arrays["pages"], list(labels.by_page))):
             rows = slice(*np.searchsorted(arrays["page"], [number, number + 1]))
-            x, y = ((arrays[f"{axis}0"][rows] + arrays[f"{axis}1"][rows]) / 2 for axis in "xy")
+            x, y = centres({corner: arrays[corner][rows] for corner in CORNERS})
             found[:, rows] = labels.at(str(arrays["pages"][number]), x, y)
         return found[0], found[1]
 

@@ -7,12 +7,12 @@ import numpy as np
 
 from gpustroke.collection.marks.selection import PLACE, page_marks
 from gpustroke.errors import UsageError
-from gpustroke.geometry.mark_boxes import CORNERS
 from gpustroke.io.exports import write_png
 from gpustroke.io.mark_edits import REJECTED
 from gpustroke.io.names import Location, export_path
-from gpustroke.io.store import Store, StoreLike, open_store
+from gpustroke.io.store import Store, StoreLike, has_image, open_store
 from gpustroke.pictures.marks import draw_marks
+from gpustroke.records import CORNERS
 
 _SURROUND = 0.2  # of a mark's longer side
 
@@ -30,10 +30,10 @@ def crop(store: StoreLike, page: str, mark: int) -> np.ndarray:
 
 def _window(store: Store, page: str, x0: int, y0: int, x1: int, y1: int) -> np.ndarray:
     """From the grey image or, where the store left that out, from the enlarged preview."""
-    if "0/zarr.json" in store.record(page).files:
-        return cv2.cvtColor(store.pixels(page, "grey")[y0:y1, x0:x1], cv2.COLOR_GRAY2RGB)
-    step = store.record(page).preview_factor
-    small = store.pixels(page, "preview")[:, y0 // step : -(-y1 // step), x0 // step : -(-x1 // step)]
+    if has_image(record := store.record(page), "grey"):
+        return cv2.cvtColor(store.array(record, "grey")[y0:y1, x0:x1], cv2.COLOR_GRAY2RGB)
+    step = record.preview_factor
+    small = store.array(record, "preview")[:, y0 // step : -(-y1 // step), x0 // step : -(-x1 // step)]
     large = cv2.resize(np.moveaxis(small, 0, 2), None, fx=step, fy=step)
     return np.ascontiguousarray(large[y0 % step :, x0 % step :][: y1 - y0, : x1 - x0])
 

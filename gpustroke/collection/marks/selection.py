@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from gpustroke.errors import UsageError
-from gpustroke.geometry.mark_boxes import CORNERS
+from gpustroke.io.corrections import centres
 from gpustroke.io.labels import read_labels
 from gpustroke.io.mark_edits import corrected_kinds, read_edits
 from gpustroke.io.names import Location
 from gpustroke.io.store import Store, StoreLike, open_store
 from gpustroke.marks.feature_sets import KINDS, choose_features, expand_features
-from gpustroke.records import Columns, flat_columns
+from gpustroke.records import CORNERS, Columns, flat_columns
 
 log = logging.getLogger("gpustroke")
 PLACE = ["page", "mark", "kind", *CORNERS]
@@ -60,7 +60,7 @@ def labels_of(marks: pd.DataFrame, file: Location, stores: Sequence[Store]) -> p
     result = np.full(len(marks), "", object)
     for warning in labels.warnings():
         log.warning(warning)
-    x, y = ((marks[f"{axis}0"] + marks[f"{axis}1"]).to_numpy() / 2 for axis in "xy")
+    x, y = centres({corner: marks[corner].to_numpy() for corner in CORNERS})
     for page, rows in marks.groupby("page").indices.items():
         result[rows] = labels.at(page, x[rows], y[rows])[0]
     return pd.Series(result, dtype=str)

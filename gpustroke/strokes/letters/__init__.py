@@ -3,7 +3,7 @@
 import numpy as np
 
 from gpustroke.imaging.components import Components
-from gpustroke.records import Columns, Tables
+from gpustroke.records import CORNERS, Columns, Tables
 from gpustroke.strokes.letters.boxed import boxed_glyphs
 from gpustroke.strokes.letters.features import glyph_features
 from gpustroke.strokes.letters.glyphs import formation_glyphs
@@ -29,7 +29,7 @@ def describe_letters(
     return {
         "letter": np.arange(len(boxes)),
         "label": np.asarray(labels, str),
-        **dict(zip(("x0", "y0", "x1", "y1"), boxes.T, strict=True)),
+        **dict(zip(CORNERS, boxes.T, strict=True)),
         **counts,
         **glyph_features(letters, find_text_lines(page)),
     }

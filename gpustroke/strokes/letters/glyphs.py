@@ -7,7 +7,7 @@ import numpy as np
 
 from gpustroke.backend.jit import jit
 from gpustroke.imaging.components import Components
-from gpustroke.records import Curves, Tables
+from gpustroke.records import CORNERS, Curves, Tables
 
 SPECK = 0.3  # of a square as wide as the pen: less ink is dirt
 NO_NEIGHBOUR = 2**30
@@ -55,7 +55,7 @@ class Glyphs:
 
 def formation_glyphs(tables: Tables, ink: Components) -> Glyphs:
     formations, strokes = tables["formations"], tables["strokes"]
-    boxes = np.stack([formations[corner] for corner in ("x0", "y0", "x1", "y1")], axis=1).astype(np.int64)
+    boxes = np.stack([formations[corner] for corner in CORNERS], axis=1).astype(np.int64)
     owners, areas = strokes["formation"].astype(np.int64), formations["area_px"].astype(float)
     lengths = strokes["length_px"] + 1e-3
     totals = np.bincount(owners, lengths * np.nan_to_num(strokes["width_px"]), ink.count)

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from gpustroke.errors import UsageError
-from gpustroke.io.corrections import CORNERS, Corrections, centres
+from gpustroke.io.corrections import Corrections, centres
 from gpustroke.io.stored_labels import REJECTED, REJECTIONS, StoredLabels
-from gpustroke.records import Columns, Curves, flat_columns
+from gpustroke.records import CORNERS, Columns, Curves, flat_columns
 from gpustroke.viewer.app.pages import StoredPage
 
 # Each table's column of curves.

@@ -5,8 +5,7 @@ import pandas as pd
 
 from gpustroke.collection import initials as initials_api
 from gpustroke.collection import marks as marks_api
-from gpustroke.io.corrections import CORNERS
-from gpustroke.records import Curves
+from gpustroke.records import CORNERS, Curves
 from gpustroke.viewer.report import plots
 from gpustroke.viewer.report.content import Section, Tile
 from gpustroke.viewer.report.subject import Subject
@@ -73,7 +72,7 @@ def _clusters(section: Section, subject: Subject, table: pd.DataFrame, noun: str
 def _tiles(subject: Subject, table: pd.DataFrame, noun: str) -> list[Tile]:
     tiles = []
     for _, row in table.iloc[spread(range(len(table)), _IN_A_ROW)].iterrows():
-        box = row[list(CORNERS)].to_numpy(float)
+        box = row[CORNERS].to_numpy(float)
         surround = 0.12 * (box[2:] - box[:2]).max() * np.array([-1, -1, 1, 1])
         # Among print, a mark would not show without its frame.
         corners = (box + surround / 3)[[0, 1, 2, 1, 2, 3, 0, 3, 0, 1]].reshape(-1, 2)
