@@ -1,6 +1,7 @@
 """The speed of the analysis of initials, on one core: python -m benchmarks.initials_speed"""
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -73,7 +74,8 @@ def time_search(store, count=100_000):
         store, "initials", index._VERSION, lambda: index.index_arrays(copies()) | {"pages": np.resize(pages, count)}
     )
     print(f"An index of {count:,} initials, from tables in memory: {time.process_time() - start:.0f} s")
-    query = sorted(WOODCUTS.iterdir())[30]
+    # A copy, since the scan itself would stand for its page, and so for all the rows made from that.
+    query = shutil.copy(sorted(WOODCUTS.iterdir())[30], Path(store.folder.root).parent)
     for by in ("style", "block"):
         words = [
             sys.executable,
