@@ -8,7 +8,7 @@ SHARED = Path(__file__).parents[2] / "shared"
 
 
 def use_one_core():
-    from gpustroke.collection import worker
+    from gpustroke.run import worker
 
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     worker.use_one_core()
@@ -28,10 +28,10 @@ def best_seconds(function, repeats=3, clock=time.perf_counter):
 def page_job(path, store, device="cpu"):
     """The task that `analyze` sends to a worker for this page: from decoding to the saved tables and images."""
     from gpustroke import load_settings
-    from gpustroke.collection.request import Job, Request
-    from gpustroke.io.guidance import GuidanceFiles
-    from gpustroke.io.page_record import PageRecord
-    from gpustroke.io.store_writer import create_store
+    from gpustroke.io.read.guidance import GuidanceFiles
+    from gpustroke.io.store.page_record import PageRecord
+    from gpustroke.io.store.writer import create_store
+    from gpustroke.run.request import Job, Request
 
     request = Request(create_store(store).folder.url, ("strokes",), load_settings(), device)
     return Job("0", request, PageRecord(Path(path).name, str(path), 0, 1, ""), request.analyses, GuidanceFiles())

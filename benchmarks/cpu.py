@@ -15,7 +15,7 @@ from skimage.morphology import skeletonize
 
 import gpustroke
 from benchmarks.common import SHARED, best_seconds, page_job, use_one_core
-from gpustroke.collection.job import analyze_page
+from gpustroke.run.job import analyze_page
 
 sys.path.insert(0, str(SHARED))
 import peer_chain

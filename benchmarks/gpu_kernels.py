@@ -13,7 +13,7 @@ from cupyx.scipy import ndimage
 import gpustroke
 from benchmarks.common import best_seconds
 from gpustroke.imaging.ink import find_ink
-from gpustroke.io.reading import read_source
+from gpustroke.io.read.reading import read_source
 
 ONE_STEP = cupy.ElementwiseKernel(
     "raw float32 u, raw float32 v, float32 weight, float32 fx, float32 fy, int32 height, int32 width",

@@ -13,7 +13,7 @@ from benchmarks.hands_data import disguised, sample_files
 from gpustroke.config import load_settings
 from gpustroke.hands.texture import describe_texture, four_directions
 from gpustroke.hands.traits import TRAITS
-from gpustroke.io.images import read_scan
+from gpustroke.io.read.images import read_scan
 from gpustroke.learning.retrieval import manhattan
 from gpustroke.pipeline.hands import ANALYSIS
 from gpustroke.pipeline.work import PageWork

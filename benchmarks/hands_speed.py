@@ -20,8 +20,8 @@ from gpustroke.collection.hands.index import FORMAT_VERSION
 from gpustroke.hands.atlas import build_atlas
 from gpustroke.hands.stored import HISTOGRAMS, PARTS, pack, unpack
 from gpustroke.hands.texture import cooccurrence, four_directions
-from gpustroke.io.indexes import load_index
 from gpustroke.io.parquet import encode_table
+from gpustroke.io.store.indexes import load_index
 from gpustroke.learning.retrieval import nearest, unit_rows
 
 MANY = 100_000

@@ -20,7 +20,7 @@ from gpustroke.collection.initials import index
 from gpustroke.collection.initials.graph_distances import graph_set
 from gpustroke.geometry.edit_distance import METHODS, distance_block
 from gpustroke.initials.decomposition import Projector
-from gpustroke.io.indexes import load_index
+from gpustroke.io.store.indexes import load_index
 from tests.initials.oracles import bipartite_distance, square_costs
 
 WOODCUTS = SHARED / "data/initials/woodcuts"

@@ -13,7 +13,7 @@ import pandas as pd
 import gpustroke
 from benchmarks.common import SHARED
 from gpustroke.imaging import quality
-from gpustroke.io.reading import read_source
+from gpustroke.io.read.reading import read_source
 
 
 def dibco(preset):

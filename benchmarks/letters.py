@@ -13,7 +13,7 @@ import gpustroke
 from benchmarks.common import SHARED, best_seconds, use_one_core
 from gpustroke.config import load_settings
 from gpustroke.imaging.components import Components
-from gpustroke.io.boxes import read_boxes
+from gpustroke.io.read.boxes import read_boxes
 from gpustroke.pipeline import choose_analyses, run_analysis
 from gpustroke.pipeline.work import PageWork
 from gpustroke.strokes.letters import describe_formations, describe_letters

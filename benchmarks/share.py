@@ -11,10 +11,10 @@ import cv2
 import gpustroke
 from benchmarks.common import best_seconds, page_job, use_one_core
 from benchmarks.scale import LARGEST, PAGES
-from gpustroke.collection.job import analyze_page
-from gpustroke.io.exports import PAGE_EXPORTS
+from gpustroke.io.export.exports import PAGE_EXPORTS
 from gpustroke.io.names import page_folder
-from gpustroke.io.store_writer import agree_settings, create_store, new_revision, write_record
+from gpustroke.io.store.writer import agree_settings, create_store, new_revision, write_record
+from gpustroke.run.job import analyze_page
 from gpustroke.viewer.report import report
 
 MANY, SMALL_PAGES = 20_000, 200

@@ -17,7 +17,7 @@ import gpustroke
 from benchmarks.common import SHARED, best_seconds, use_one_core
 from gpustroke.collection import tools
 from gpustroke.collection.synth import write_sheets
-from gpustroke.io.reading import read_source
+from gpustroke.io.read.reading import read_source
 from gpustroke.learning.svm import DagSvm
 from gpustroke.pipeline.work import PageWork
 from gpustroke.strokes.analysis import analyze_strokes

@@ -30,8 +30,8 @@ def command(inputs: tuple[str, ...], store: str, changes: tuple[str, ...], **cho
 
     Example: gpustroke analyze scans -o scans.store
     """
-    from gpustroke.collection.run import analyze_collection
     from gpustroke.config import parse_override
+    from gpustroke.run.batch import analyze_collection
 
     overrides = dict(map(parse_override, changes))
     try:

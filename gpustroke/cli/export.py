@@ -31,7 +31,7 @@ def command(store: str, what: str, output: str, tables: str | None, base_url: st
 
     Example: gpustroke export scans.store endings -o endings.csv
     """
-    from gpustroke.io.exports import PAGE_EXPORTS, export
+    from gpustroke.io.export.exports import PAGE_EXPORTS, export
 
     count = export(store, what, output, tables=tables, base_url=base_url)
     click.echo(f"Wrote {count:,} {'pages' if what in PAGE_EXPORTS else 'rows'} to {output}")

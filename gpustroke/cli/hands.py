@@ -194,7 +194,7 @@ def _score_table(figures: dict[str, Any]) -> str:
 
 
 def _save(figure: "Figure", path: str) -> None:
-    from gpustroke.io.plot_files import write_plot
+    from gpustroke.io.export.plot_files import write_plot
 
     write_plot(figure, path)
     click.echo(f"Wrote {path}")

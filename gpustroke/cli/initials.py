@@ -87,7 +87,7 @@ def compare(first: str, second: str, output: str, table: str | None) -> None:
     Example: gpustroke initials compare 1538.jpg 1560.jpg -o wear.png
     """
     from gpustroke.collection import initials
-    from gpustroke.io.table_files import write_table
+    from gpustroke.io.export.table_files import write_table
 
     found = initials.compare(first, second, output)
     click.echo(f"{found.summary()}\nWrote {output}")
@@ -120,7 +120,7 @@ def evaluate(
 
     from gpustroke.collection import initials
     from gpustroke.collection.initials.measures import MEASURES
-    from gpustroke.io.table_files import write_table
+    from gpustroke.io.export.table_files import write_table
 
     check_table(output, labels)
     report = initials.evaluate(store, labels, k, measures=measures or MEASURES, **how)

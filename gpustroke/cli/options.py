@@ -22,7 +22,7 @@ def counted(number: int, noun: str) -> str:
 
 def answer(table: "pd.DataFrame", output: str | None, summary: str | None = None) -> None:
     """Print a summary, or else the table's first rows, and write the table if a file is named."""
-    from gpustroke.io.table_files import write_table
+    from gpustroke.io.export.table_files import write_table
 
     click.echo(summary or table.head(_ROWS_SHOWN).to_string(index=False, float_format="{:.3f}".format, na_rep=""))
     if output:

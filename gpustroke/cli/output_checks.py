@@ -7,7 +7,7 @@ import click
 
 def plot_name(context: click.Context, parameter: click.Parameter, path: str | None) -> str | None:
     if path is not None:
-        from gpustroke.io.plot_files import plot_format
+        from gpustroke.io.export.plot_files import plot_format
 
         plot_format(path)
     return path

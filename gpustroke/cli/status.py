@@ -12,7 +12,7 @@ def command(store: str, failed: bool, suspect: bool) -> None:
 
     Example: gpustroke status scans.store --failed
     """
-    from gpustroke.collection.status import status
+    from gpustroke.run.status import status
 
     found = status(store)
     click.echo(found)

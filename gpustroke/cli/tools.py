@@ -99,7 +99,7 @@ def evaluate(
     Example: gpustroke tools evaluate sheets.store --labels labels.csv --plot confusion.pdf
     """
     from gpustroke.collection import tools
-    from gpustroke.io.table_files import write_table
+    from gpustroke.io.export.table_files import write_table
     from gpustroke.tools.summaries import describe_evaluation
 
     check_table(output, labels)

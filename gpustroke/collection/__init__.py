@@ -1,1 +1,1 @@
-"""Work on many pages: Dask, resuming, and questions over a store."""
+"""The questions that a store answers."""

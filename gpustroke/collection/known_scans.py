@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from gpustroke.io.reading import fingerprint, split_frame
-from gpustroke.io.store import Store
+from gpustroke.io.read.reading import fingerprint, split_frame
+from gpustroke.io.store.reader import Store
 
 
 def page_made_from(name: str, store: Store, pages: np.ndarray) -> str | None:

@@ -11,9 +11,9 @@ from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
 from gpustroke.errors import UsageError
-from gpustroke.io.images import SIMULATED_KEY
+from gpustroke.io.export.table_files import write_table
 from gpustroke.io.names import export_path
-from gpustroke.io.table_files import write_table
+from gpustroke.io.read.images import SIMULATED_KEY
 from gpustroke.synthetic.canvas import DPI, Sheet
 from gpustroke.synthetic.initials import initial_sheets
 from gpustroke.synthetic.marks import mark_sheets

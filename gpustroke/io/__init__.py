@@ -1,1 +1,1 @@
-"""Images, sources, labels, the store and exports."""
+"""Reading what users hand in, the store, its edits, and exports."""

@@ -119,3 +119,17 @@ class Folder:
         """A file, or a folder with all in it. What is not there is no error."""
         with suppress(FileNotFoundError):
             self.fs.rm(self.path(name), recursive=True)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A file to write to, which takes the place of `path` only once it is whole."""
+    if path.is_dir():
+        raise UsageError(f"{path} is a folder; name a file.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        yield partial
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)

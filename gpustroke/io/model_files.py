@@ -11,7 +11,7 @@ from zipfile import BadZipFile
 import numpy as np
 
 from gpustroke.errors import UsageError
-from gpustroke.io.table_files import replacing
+from gpustroke.io.folder import replacing
 
 FORMAT_VERSION = 1
 

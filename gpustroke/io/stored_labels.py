@@ -18,9 +18,9 @@ import numpy as np
 import pyarrow as pa
 
 from gpustroke.errors import StoreError, UsageError
-from gpustroke.io.labels import LabelRow, Labels, read_labels
-from gpustroke.io.store import StoreLike, open_store
-from gpustroke.io.table_files import write_batches
+from gpustroke.io.export.table_files import write_batches
+from gpustroke.io.read.labels import LabelRow, Labels, read_labels
+from gpustroke.io.store.reader import StoreLike, open_store
 from gpustroke.records import CORNERS
 
 FORMAT_VERSION = 1

@@ -5,12 +5,12 @@ from os import PathLike
 from pathlib import Path
 
 from gpustroke.collection import tools
-from gpustroke.collection.run import analyze_collection
 from gpustroke.collection.synth import synthesize
 from gpustroke.errors import UsageError
-from gpustroke.io.exports import export
-from gpustroke.io.store_writer import create_store
-from gpustroke.io.table_files import write_table
+from gpustroke.io.export.exports import export
+from gpustroke.io.export.table_files import write_table
+from gpustroke.io.store.writer import create_store
+from gpustroke.run.batch import analyze_collection
 from gpustroke.synthetic.tool_sheets import DRAWING
 from gpustroke.tools.summaries import SIMULATED_NOTE, headline
 

@@ -7,9 +7,9 @@ from importlib.metadata import distributions
 import numpy as np
 
 from gpustroke.backend.devices import choose_device
-from gpustroke.collection.single import analyze
 from gpustroke.page import Page
 from gpustroke.records import flat_columns
+from gpustroke.run.single import analyze
 from gpustroke.synthetic.sheets import hatch_sheet
 
 TOLERANCE = 1e-3

@@ -20,10 +20,10 @@ from distributed import Client
 
 import gpustroke
 from gpustroke.backend.devices import choose_device
-from gpustroke.collection import job
-from gpustroke.collection.cluster import connect
 from gpustroke.errors import ImageError
 from gpustroke.pipeline import ANALYSES
+from gpustroke.run import job
+from gpustroke.run.cluster import connect
 from tests.conftest import require, wait_until
 from tests.drawing import bars, save, strokes_by_page
 
@@ -125,7 +125,7 @@ def test_twenty_kills_lose_and_double_nothing(cluster, run, tmp_path):
 def test_a_page_that_kills_its_worker_or_hangs_fails_alone(tmp_path, monkeypatch, harm, cause):
     expected = many_pages(tmp_path / "in", 5)
     (tmp_path / "harm.py").write_text(
-        "import os, time\nfrom gpustroke.collection import job\nfrom gpustroke.io.reading import read_source as read\n"
+        "import os, time\nfrom gpustroke.run import job\nread = job.read_source\n"
         f"job.read_source = lambda source, *rest: {harm} if source.endswith('1.png') else read(source, *rest)\n"
     )
     monkeypatch.setenv("DASK_DISTRIBUTED__WORKER__PRELOAD", repr([str(tmp_path / "harm.py")]))
@@ -164,7 +164,7 @@ def test_no_page_compiles_what_the_warm_up_did_not(analysis):
     """Or every worker would compile it at once, in the middle of a run and without a word."""
     script = """
 import sys, numba, numpy as np, gpustroke
-from gpustroke.collection.worker import compile_kernels
+from gpustroke.run.worker import compile_kernels
 from gpustroke.synthetic.initials import initial_page
 from gpustroke.synthetic.marks import mark_sheets
 from gpustroke.synthetic.sheets import hatch_sheet

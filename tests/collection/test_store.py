@@ -10,11 +10,11 @@ import zarr
 from distributed import as_completed, get_worker
 
 import gpustroke
-from gpustroke.collection import job
 from gpustroke.errors import StoreError, UsageError
 from gpustroke.io.folder import Folder
-from gpustroke.io.lease import Lease
+from gpustroke.io.store.lease import Lease
 from gpustroke.records import Curves
+from gpustroke.run import job
 from gpustroke.synthetic.sheets import hatch_sheet, stroke_sheet
 from tests.conftest import wait_until
 from tests.drawing import bars, line, save, scanned, strokes_by_page

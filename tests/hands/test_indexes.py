@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from gpustroke.io import indexes
-from gpustroke.io.store_writer import create_store
+from gpustroke.io.store import indexes
+from gpustroke.io.store.writer import create_store
 
 
 @pytest.fixture(params=["disk", "memory"])

@@ -11,12 +11,12 @@ from PIL import Image
 import gpustroke
 from gpustroke.cli import main
 from gpustroke.collection import initials
-from gpustroke.collection.cluster import connect
 from gpustroke.collection.initials import clustering, graph_distances
 from gpustroke.collection.initials.index import Initials
 from gpustroke.collection.initials.measures import MEASURES, Measure
 from gpustroke.errors import UsageError
 from gpustroke.io.stored_labels import REJECTED, REJECTIONS, StoredLabels, label_row
+from gpustroke.run.cluster import connect
 from gpustroke.synthetic.canvas import scan
 from gpustroke.synthetic.initials import cut_block, initial_page
 

@@ -8,7 +8,7 @@ import gpustroke
 from gpustroke.config import load_settings
 from gpustroke.geometry import mark_boxes
 from gpustroke.initials.page_layers import prominent_peaks
-from gpustroke.io.images import scan_from_array
+from gpustroke.io.read.images import scan_from_array
 from gpustroke.pictures.initials import BOX as COLOUR
 from gpustroke.pictures.initials import draw_initials
 from gpustroke.pipeline.initials import ANALYSIS

@@ -7,8 +7,8 @@ from PIL import Image
 
 import gpustroke
 from gpustroke.errors import UsageError
+from gpustroke.io.export.table_files import write_batches
 from gpustroke.io.names import export_path
-from gpustroke.io.table_files import write_batches
 from gpustroke.pictures.overlay import ENDING
 from tests.drawing import bars, save
 

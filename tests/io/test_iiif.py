@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from gpustroke.errors import FetchError, UsageError
-from gpustroke.io import iiif, web
+from gpustroke.io.read import iiif, web
 from tests.drawing import bars, strokes_by_page
 
 QUICK = {"run.requests_a_second": 200}

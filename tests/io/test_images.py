@@ -9,8 +9,8 @@ from PIL import Image
 
 import gpustroke
 from gpustroke.errors import ImageError, UsageError
-from gpustroke.io import images
-from gpustroke.io.reading import read_source, source_frames
+from gpustroke.io.read import images
+from gpustroke.io.read.reading import read_source, source_frames
 from tests.drawing import bars, save
 
 PAGE = bars(2)

@@ -3,7 +3,7 @@ import pytest
 
 import gpustroke
 from gpustroke.errors import UsageError
-from gpustroke.io.zones import read_zones
+from gpustroke.io.read.zones import read_zones
 from tests.drawing import bars
 
 # For bars(3), which is 170 x 125 px, at twice its size.
@@ -44,5 +44,5 @@ def test_a_wrong_file_is_named(text, cause):
 
 def test_every_sample_page_has_a_main_zone(data):
     for path in (data / "pages").glob("*.xml"):
-        shape = gpustroke.io.images.Image.open(path.with_suffix(".jpg")).size[::-1]
+        shape = gpustroke.io.read.images.Image.open(path.with_suffix(".jpg")).size[::-1]
         assert "MainZone" in {zone.kind for zone in read_zones(path.read_bytes(), path.name, shape)}, path

@@ -1,7 +1,7 @@
 import pytest
 
 from gpustroke.errors import UsageError
-from gpustroke.io.boxes import read_boxes
+from gpustroke.io.read.boxes import read_boxes
 
 
 def read(tmp_path, text, pages=("a.png", "b.png")):

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from gpustroke.collection.run import analyze_collection
 from gpustroke.collection.synth import write_sheets
+from gpustroke.run.batch import analyze_collection
 from gpustroke.synthetic.marks import marked_sheet
 from gpustroke.synthetic.marks_print import printed_page
 

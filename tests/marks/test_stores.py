@@ -11,12 +11,12 @@ from sklearn.metrics import adjusted_rand_score, roc_auc_score
 
 from gpustroke.cli import main
 from gpustroke.collection import marks
-from gpustroke.collection.run import analyze_collection
 from gpustroke.errors import UsageError
-from gpustroke.io.mark_edits import apply_edits
+from gpustroke.io.edits.mark_edits import apply_edits
 from gpustroke.io.names import page_folder
 from gpustroke.io.parquet import decode_table
-from gpustroke.io.store import open_store
+from gpustroke.io.store.reader import open_store
+from gpustroke.run.batch import analyze_collection
 
 PAGE = "part0/0.png"
 

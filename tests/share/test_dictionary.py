@@ -5,7 +5,7 @@ import pytest
 
 import gpustroke
 from gpustroke.collection import hands, initials, marks
-from gpustroke.io.dictionary import dictionary
+from gpustroke.io.export.dictionary import dictionary
 from tests.share.conftest import MARKUP
 
 

@@ -13,9 +13,9 @@ import gpustroke
 from gpustroke.cli import main
 from gpustroke.collection import marks
 from gpustroke.errors import UsageError
-from gpustroke.io.markup import json_escaped, point_lists, xml_escaped
+from gpustroke.io.export.markup import json_escaped, point_lists, xml_escaped
+from gpustroke.io.read.zones import read_zones
 from gpustroke.io.stored_labels import REJECTED, REJECTIONS, StoredLabels, label_row
-from gpustroke.io.zones import read_zones
 from gpustroke.pictures.initials import BOX
 from gpustroke.pictures.marks import KIND_COLOURS
 from gpustroke.pictures.overlay import LETTER

@@ -14,7 +14,7 @@ from gpustroke.cli import main
 from gpustroke.collection import tools
 from gpustroke.collection.synth import synthesize
 from gpustroke.errors import UsageError
-from gpustroke.io.dictionary import dictionary
+from gpustroke.io.export.dictionary import dictionary
 from gpustroke.io.stored_labels import StoredLabels, label_row
 from gpustroke.viewer.report import report
 from tests.conftest import require

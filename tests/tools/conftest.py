@@ -1,8 +1,8 @@
 import pytest
 
 from gpustroke.collection import tools
-from gpustroke.collection.run import analyze_collection
 from gpustroke.collection.synth import write_sheets
+from gpustroke.run.batch import analyze_collection
 from tests.tools.sheets import reference_sheets
 
 QUICK = {"C": 10, "gamma": 0.05, "keep": 48}

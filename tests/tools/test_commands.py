@@ -9,12 +9,12 @@ from PIL import Image
 
 from gpustroke.cli import main
 from gpustroke.collection import tools
-from gpustroke.collection.run import analyze_collection
 from gpustroke.errors import UsageError
-from gpustroke.io.labels import read_labels
 from gpustroke.io.model_files import read_model, write_model
-from gpustroke.io.store import open_store
+from gpustroke.io.read.labels import read_labels
+from gpustroke.io.store.reader import open_store
 from gpustroke.pictures.tools import tool_colours
+from gpustroke.run.batch import analyze_collection
 from tests.tools.conftest import QUICK
 from tests.tools.sheets import TOOLS
 

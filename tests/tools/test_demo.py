@@ -6,7 +6,7 @@ from PIL import Image
 import gpustroke
 from gpustroke.cli import main
 from gpustroke.collection import tools
-from gpustroke.io.labels import read_labels
+from gpustroke.io.read.labels import read_labels
 
 
 def demo(store):

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gpustroke.errors import UsageError
-from gpustroke.io.labels import LabelRow, PageNames, match_rows, read_labels
-from gpustroke.io.table_files import write_table
+from gpustroke.io.export.table_files import write_table
+from gpustroke.io.read.labels import LabelRow, PageNames, match_rows, read_labels
 
 PAGES = ["a/1.png", "a/2.png", "b/Rötel.tif", "scan[1].png"]
 EXPECTED = {"a/1.png": "brush", "a/2.png": "brush", "b/Rötel.tif": "red chalk"}

@@ -9,9 +9,9 @@ import pytest
 from PIL import Image
 
 from gpustroke.collection import marks
-from gpustroke.io.labels import read_label_rows
-from gpustroke.io.lease import Lease
-from gpustroke.io.store_writer import forget_page, new_revision
+from gpustroke.io.read.labels import read_label_rows
+from gpustroke.io.store.lease import Lease
+from gpustroke.io.store.writer import forget_page, new_revision
 from gpustroke.io.stored_labels import StoredLabels
 from tests.conftest import wait_until
 from tests.viewer.browser import new_context, on_screen, settle, wait_for_pictures

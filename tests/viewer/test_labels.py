@@ -11,8 +11,8 @@ from PIL import Image
 
 from gpustroke.collection import tools
 from gpustroke.errors import StoreError
-from gpustroke.io.labels import read_labels
-from gpustroke.io.store_writer import create_store, forget_page
+from gpustroke.io.read.labels import read_labels
+from gpustroke.io.store.writer import create_store, forget_page
 from gpustroke.io.stored_labels import StoredLabels
 from tests.conftest import wait_until
 from tests.viewer.conftest import BLANK, ORIGIN, SHEETS, UNSEEN, Api

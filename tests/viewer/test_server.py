@@ -20,7 +20,7 @@ from PIL import Image
 from gpustroke import open_store
 from gpustroke.cli import main
 from gpustroke.io.names import page_folder
-from gpustroke.io.store_writer import create_store, new_revision, write_record
+from gpustroke.io.store.writer import create_store, new_revision, write_record
 from gpustroke.io.stored_labels import StoredLabels
 from gpustroke.viewer.app import view
 from gpustroke.viewer.app.pages import StoredPage

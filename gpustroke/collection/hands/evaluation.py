@@ -11,9 +11,9 @@ from gpustroke.backend.devices import choose_device
 from gpustroke.collection.hands.index import TOO_LITTLE, open_index
 from gpustroke.collection.hands.scribes import labelled_pages
 from gpustroke.errors import UsageError
-from gpustroke.io.labels import Labels
 from gpustroke.io.names import natural_key
-from gpustroke.io.store import StoreLike
+from gpustroke.io.read.labels import Labels
+from gpustroke.io.store.reader import StoreLike
 from gpustroke.learning.retrieval import Metric, distance_blocks, rank_matches, retrieval_scores
 
 

@@ -12,7 +12,7 @@ from gpustroke.errors import UsageError
 from gpustroke.hands.odds import chance
 from gpustroke.hands.stored import unpack
 from gpustroke.hands.traits import EXAMPLE_SHAPE, TRAITS, Trait
-from gpustroke.io.store import StoreLike, open_store
+from gpustroke.io.store.reader import StoreLike, open_store
 from gpustroke.records import Columns
 
 if TYPE_CHECKING:

@@ -13,9 +13,9 @@ from gpustroke.errors import UsageError
 from gpustroke.hands.atlas import Atlas, build_atlas
 from gpustroke.hands.stored import HARALICK
 from gpustroke.io.folder import file_system
-from gpustroke.io.indexes import Arrays, load_index
 from gpustroke.io.names import natural_key
-from gpustroke.io.store import Store, StoreLike, open_store
+from gpustroke.io.store.indexes import Arrays, load_index
+from gpustroke.io.store.reader import Store, StoreLike, open_store
 from gpustroke.learning.retrieval import Metric, cosine, manhattan
 from gpustroke.records import Columns
 
@@ -99,7 +99,7 @@ class HandIndex:
         if name in self.left_out:
             raise UsageError(f"The hand of {name} cannot be compared: {self.left_out[name]}.")
         from gpustroke.collection.known_scans import page_made_from
-        from gpustroke.io.reading import split_frame
+        from gpustroke.io.read.reading import split_frame
 
         file, frame = split_frame(name)
         if not _is_file(file):
@@ -111,7 +111,7 @@ class HandIndex:
         return replace(outside, name=name) if outside.name in self.pages else outside
 
     def _analyze(self, image: Query, frame: int | None = None) -> "Page":
-        from gpustroke.collection.single import analyze
+        from gpustroke.run.single import analyze
 
         page = analyze(image, analyses="hands", overrides=self.store.settings, frame=frame, device="cpu")
         if not page.tables["hands"]["enough_writing"][0]:

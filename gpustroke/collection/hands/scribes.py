@@ -12,9 +12,9 @@ from gpustroke.collection.hands.index import HandIndex, open_index
 from gpustroke.errors import UsageError
 from gpustroke.hands.grouping import cluster_pages, identify_pages, segment_pages
 from gpustroke.hands.odds import chance
-from gpustroke.io.labels import Labels, PageNames, read_labels
 from gpustroke.io.names import natural_key
-from gpustroke.io.store import StoreLike
+from gpustroke.io.read.labels import Labels, PageNames, read_labels
+from gpustroke.io.store.reader import StoreLike
 from gpustroke.learning.retrieval import nearest
 
 log = logging.getLogger("gpustroke")

@@ -8,7 +8,7 @@ from gpustroke.backend.devices import choose_device
 from gpustroke.collection.hands.index import HandIndex, Query, open_index
 from gpustroke.errors import UsageError
 from gpustroke.hands.odds import chance
-from gpustroke.io.store import StoreLike
+from gpustroke.io.store.reader import StoreLike
 from gpustroke.learning.retrieval import nearest
 
 MOST_ROWS = 20_000_000

@@ -13,8 +13,8 @@ from PIL.PngImagePlugin import PngInfo
 from gpustroke.collection.initials.index import Initials
 from gpustroke.collection.initials.measures import MOST_IN_A_MATRIX, Measure
 from gpustroke.errors import UsageError
-from gpustroke.io.store import StoreLike
-from gpustroke.io.table_files import replacing
+from gpustroke.io.folder import replacing
+from gpustroke.io.store.reader import StoreLike
 from gpustroke.learning.medoids import k_medoids, silhouette, validity
 from gpustroke.pictures.initials import contact_sheet
 

@@ -14,7 +14,7 @@ from gpustroke.initials.blocks import Alignment
 from gpustroke.initials.page_layers import is_page_of_text
 from gpustroke.initials.picture import has_ink, standard_picture
 from gpustroke.initials.wear import Overlay, lay_over
-from gpustroke.io.table_files import replacing
+from gpustroke.io.folder import replacing
 from gpustroke.pictures.initials import comparison_figure, difference_picture
 
 if TYPE_CHECKING:

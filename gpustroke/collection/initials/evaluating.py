@@ -11,8 +11,8 @@ from gpustroke.collection.initials.clustering import check_count, nearest_medoid
 from gpustroke.collection.initials.index import Initials
 from gpustroke.collection.initials.measures import MEASURES, MOST_IN_A_MATRIX, Measure
 from gpustroke.errors import UsageError
-from gpustroke.io.labels import read_labels
-from gpustroke.io.store import StoreLike
+from gpustroke.io.read.labels import read_labels
+from gpustroke.io.store.reader import StoreLike
 from gpustroke.learning.medoids import k_medoids, validity
 from gpustroke.learning.retrieval import rank_matches, retrieval_scores
 

@@ -118,7 +118,7 @@ def _computed(
         return
     from distributed import as_completed
 
-    from gpustroke.collection.cluster import connect, count_workers
+    from gpustroke.run.cluster import connect, count_workers
 
     with connect(count_workers(workers), scheduler) as client:
         # A few tasks for each worker at a time, so that the scheduler never holds all the graphs many times over.

@@ -8,10 +8,10 @@ import numpy as np
 from gpustroke.errors import UsageError
 from gpustroke.initials.picture import stored_picture
 from gpustroke.initials.texture import StyleMetric
-from gpustroke.io.corrections import centres
-from gpustroke.io.indexes import Arrays, load_index
-from gpustroke.io.labels import Labels
-from gpustroke.io.store import StoreLike, open_store
+from gpustroke.io.edits.corrections import centres
+from gpustroke.io.read.labels import Labels
+from gpustroke.io.store.indexes import Arrays, load_index
+from gpustroke.io.store.reader import StoreLike, open_store
 from gpustroke.io.stored_labels import REJECTED, REJECTIONS, StoredLabels
 from gpustroke.learning.retrieval import unit_rows
 from gpustroke.records import CORNERS, Columns, Curves

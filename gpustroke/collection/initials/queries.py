@@ -13,8 +13,8 @@ from gpustroke.config import load_settings
 from gpustroke.errors import UsageError
 from gpustroke.initials.page_layers import is_page_of_text
 from gpustroke.initials.picture import has_ink, standard_picture
-from gpustroke.io.images import scan_from_array
-from gpustroke.io.reading import read_named, split_frame
+from gpustroke.io.read.images import scan_from_array
+from gpustroke.io.read.reading import read_named, split_frame
 from gpustroke.learning.retrieval import Metric, cosine, nearest
 from gpustroke.records import Columns, Scan
 

@@ -12,7 +12,7 @@ from gpustroke.collection.initials.measures import MOST_IN_A_MATRIX, Measure
 from gpustroke.collection.initials.queries import Image, Queries
 from gpustroke.errors import UsageError
 from gpustroke.initials.texture import texture_counts
-from gpustroke.io.store import StoreLike
+from gpustroke.io.store.reader import StoreLike
 from gpustroke.records import Columns
 
 _MOST_ROWS = 50_000_000

@@ -15,7 +15,7 @@ from gpustroke.collection.marks.readers import FEW_MARKS, check_count
 from gpustroke.collection.marks.selection import PLACE, feature_names, measured, read_marks
 from gpustroke.errors import UsageError
 from gpustroke.io.names import Location, export_path
-from gpustroke.io.store import Store, StoreLike, open_store
+from gpustroke.io.store.reader import Store, StoreLike, open_store
 from gpustroke.marks.clusters import k_means, numbered_like, partition, standardized
 from gpustroke.marks.feature_sets import evened
 from gpustroke.marks.fit import FEWEST_REFERENCES, NEIGHBOURS, fit_to_reference

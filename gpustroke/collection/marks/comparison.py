@@ -13,9 +13,9 @@ import pandas as pd
 
 from gpustroke.collection.marks.selection import PLACE, feature_names, labels_of, measured, read_marks
 from gpustroke.errors import UsageError
+from gpustroke.io.export.table_files import write_table
 from gpustroke.io.names import Location
-from gpustroke.io.store import Store, StoreLike, open_store
-from gpustroke.io.table_files import write_table
+from gpustroke.io.store.reader import Store, StoreLike, open_store
 from gpustroke.marks.ranges import INNER_SHARE, box_holding, range_row
 
 if TYPE_CHECKING:

@@ -8,10 +8,10 @@ import pandas as pd
 from gpustroke.collection.marks.selection import PLACE, page_marks
 from gpustroke.errors import UsageError
 from gpustroke.geometry.mark_boxes import SAME, overlaps
-from gpustroke.io.labels import LabelRow, match_rows, read_label_rows
-from gpustroke.io.mark_edits import REJECTED, MarkEdit, edited_rows, read_edits, write_edits
+from gpustroke.io.edits.mark_edits import REJECTED, MarkEdit, edited_rows, read_edits, write_edits
 from gpustroke.io.names import Location
-from gpustroke.io.store import StoreLike, open_store
+from gpustroke.io.read.labels import LabelRow, match_rows, read_label_rows
+from gpustroke.io.store.reader import StoreLike, open_store
 from gpustroke.marks.feature_sets import KINDS
 from gpustroke.records import CORNERS
 

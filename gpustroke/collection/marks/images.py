@@ -7,10 +7,10 @@ import numpy as np
 
 from gpustroke.collection.marks.selection import PLACE, page_marks
 from gpustroke.errors import UsageError
-from gpustroke.io.exports import write_png
-from gpustroke.io.mark_edits import REJECTED
+from gpustroke.io.edits.mark_edits import REJECTED
+from gpustroke.io.export.exports import write_png
 from gpustroke.io.names import Location, export_path
-from gpustroke.io.store import Store, StoreLike, has_image, open_store
+from gpustroke.io.store.reader import Store, StoreLike, has_image, open_store
 from gpustroke.pictures.marks import draw_marks
 from gpustroke.records import CORNERS
 

@@ -9,7 +9,7 @@ import pandas as pd
 from gpustroke.collection.marks.selection import PLACE, feature_names, measured, read_marks
 from gpustroke.errors import UsageError
 from gpustroke.io.names import Location
-from gpustroke.io.store import StoreLike, open_store
+from gpustroke.io.store.reader import StoreLike, open_store
 from gpustroke.marks.clusters import partition, standardized
 from gpustroke.marks.feature_sets import evened
 

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from gpustroke.errors import UsageError
-from gpustroke.io.corrections import centres
-from gpustroke.io.labels import read_labels
-from gpustroke.io.mark_edits import corrected_kinds, read_edits
+from gpustroke.io.edits.corrections import centres
+from gpustroke.io.edits.mark_edits import corrected_kinds, read_edits
 from gpustroke.io.names import Location
-from gpustroke.io.store import Store, StoreLike, open_store
+from gpustroke.io.read.labels import read_labels
+from gpustroke.io.store.reader import Store, StoreLike, open_store
 from gpustroke.marks.feature_sets import KINDS, choose_features, expand_features
 from gpustroke.records import CORNERS, Columns, flat_columns
 

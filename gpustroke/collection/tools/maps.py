@@ -8,9 +8,9 @@ import numpy as np
 from gpustroke.collection.tools.prediction import comparable_model
 from gpustroke.collection.tools.reading import Pages, choose_pages, read_batches, read_units
 from gpustroke.errors import UsageError
-from gpustroke.io.exports import write_png
+from gpustroke.io.export.exports import write_png
 from gpustroke.io.names import Location, export_path
-from gpustroke.io.store import Store, StoreLike, open_store
+from gpustroke.io.store.reader import Store, StoreLike, open_store
 from gpustroke.tools.model import ToolModel
 from gpustroke.tools.summaries import SIMULATED_NOTE
 from gpustroke.tools.votes import ending_labels, vote, with_silent

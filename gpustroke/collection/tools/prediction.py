@@ -6,7 +6,7 @@ from gpustroke.collection.tools.reading import Pages, choose_pages, log, measuri
 from gpustroke.collection.tools.training import load_model
 from gpustroke.errors import UsageError
 from gpustroke.io.names import Location
-from gpustroke.io.store import Store, StoreLike, open_store
+from gpustroke.io.store.reader import Store, StoreLike, open_store
 from gpustroke.tools.model import ToolModel
 from gpustroke.tools.votes import KEYS, ending_labels, vote, with_silent
 

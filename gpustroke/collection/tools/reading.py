@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from gpustroke.errors import UsageError
-from gpustroke.io.corrections import Corrections
-from gpustroke.io.labels import Labels, PageNames, read_labels
+from gpustroke.io.edits.corrections import Corrections
 from gpustroke.io.names import Location
-from gpustroke.io.store import Store
+from gpustroke.io.read.labels import Labels, PageNames, read_labels
+from gpustroke.io.store.reader import Store
 from gpustroke.records import Columns
 from gpustroke.strokes.features import landmarks
 from gpustroke.tools.groupings import regroup

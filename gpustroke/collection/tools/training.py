@@ -10,10 +10,10 @@ import numpy as np
 from gpustroke.backend.devices import choose_device
 from gpustroke.collection.tools.reading import Labelled, Pages, log, measuring_settings, read_labelled
 from gpustroke.errors import UsageError
+from gpustroke.io.export.plot_files import write_plot
 from gpustroke.io.model_files import check_replaceable, read_model, write_model
 from gpustroke.io.names import Location
-from gpustroke.io.plot_files import write_plot
-from gpustroke.io.store import StoreLike, open_store
+from gpustroke.io.store.reader import StoreLike, open_store
 from gpustroke.tools.evaluation import Evaluation, assign_folds, cross_validate
 from gpustroke.tools.model import MOST_ENDINGS, ToolModel
 from gpustroke.tools.recipe import Recipe

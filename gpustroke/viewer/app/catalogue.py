@@ -13,13 +13,13 @@ from unicodedata import normalize
 
 import numpy as np
 
-from gpustroke.collection.status import Status, suspicion
 from gpustroke.errors import StoreError
-from gpustroke.io.indexes import Arrays, load_index
-from gpustroke.io.lease import read_run_state
 from gpustroke.io.names import natural_key
-from gpustroke.io.page_record import RECORD_FILE, PageRecord
-from gpustroke.io.store import Store
+from gpustroke.io.store.indexes import Arrays, load_index
+from gpustroke.io.store.lease import read_run_state
+from gpustroke.io.store.page_record import RECORD_FILE, PageRecord
+from gpustroke.io.store.reader import Store
+from gpustroke.run.status import Status, suspicion
 
 FORMAT_VERSION = 1
 # Seconds that a request waits for the first reading, and for a later one, before it answers with what there is.

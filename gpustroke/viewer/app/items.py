@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from gpustroke.errors import UsageError
-from gpustroke.io.corrections import Corrections, centres
+from gpustroke.io.edits.corrections import Corrections, centres
 from gpustroke.io.stored_labels import REJECTED, REJECTIONS, StoredLabels
 from gpustroke.records import CORNERS, Columns, Curves, flat_columns
 from gpustroke.viewer.app.pages import StoredPage

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from gpustroke.errors import UsageError
-from gpustroke.io.corrections import centres
-from gpustroke.io.labels import LabelRow
+from gpustroke.io.edits.corrections import centres
+from gpustroke.io.read.labels import LabelRow
 from gpustroke.io.stored_labels import QUESTIONS, REJECTED, REJECTIONS, label_row
 from gpustroke.viewer.app import items
 from gpustroke.viewer.app.pages import StoredPage

@@ -9,8 +9,8 @@ import numpy as np
 
 from gpustroke.errors import UsageError
 from gpustroke.io.names import digest
-from gpustroke.io.page_record import PageRecord
-from gpustroke.io.store import Store, decoding, has_image
+from gpustroke.io.store.page_record import PageRecord
+from gpustroke.io.store.reader import Store, decoding, has_image
 from gpustroke.records import Columns
 
 TILE = 1024  # as the store's chunks

@@ -6,10 +6,10 @@ from typing import Any
 
 from flask import Blueprint, Response, current_app, request, send_file
 
-from gpustroke.collection.status import suspicion
 from gpustroke.errors import UsageError
-from gpustroke.io.findings import page_credits
+from gpustroke.io.export.findings import page_credits
 from gpustroke.io.stored_labels import QUESTIONS
+from gpustroke.run.status import suspicion
 from gpustroke.viewer.app import features, images, items, labelling, predictions, similar, training
 from gpustroke.viewer.app.catalogue import Entry, named
 from gpustroke.viewer.app.labelling import Target

@@ -13,7 +13,7 @@ from werkzeug.exceptions import HTTPException
 from werkzeug.serving import WSGIRequestHandler, make_server
 
 from gpustroke.errors import GpustrokeError, UsageError
-from gpustroke.io.store import StoreLike, open_store
+from gpustroke.io.store.reader import StoreLike, open_store
 from gpustroke.viewer.app.routes import routes
 from gpustroke.viewer.app.workspace import Workspace
 

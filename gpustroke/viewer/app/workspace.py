@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from gpustroke.io.store import Store
+from gpustroke.io.store.reader import Store
 from gpustroke.io.stored_labels import StoredLabels
 from gpustroke.viewer.app.catalogue import Catalogue
 from gpustroke.viewer.app.jobs import Jobs

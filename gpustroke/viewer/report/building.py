@@ -14,10 +14,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from gpustroke.collection import tools
 from gpustroke.errors import UsageError
-from gpustroke.io.labels import read_labels
 from gpustroke.io.names import Location
-from gpustroke.io.page_record import PageRecord
-from gpustroke.io.store import StoreLike, open_store
+from gpustroke.io.read.labels import read_labels
+from gpustroke.io.store.page_record import PageRecord
+from gpustroke.io.store.reader import StoreLike, open_store
 from gpustroke.io.stored_labels import StoredLabels
 from gpustroke.tools.model import ToolModel
 from gpustroke.viewer.report import collection, finds, hands, methods, strokes

@@ -6,11 +6,11 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from gpustroke.collection.status import suspicion
-from gpustroke.io.exports import page_overlay
-from gpustroke.io.findings import TABLES, page_credits, page_notes
-from gpustroke.io.page_record import PageRecord
+from gpustroke.io.export.exports import page_overlay
+from gpustroke.io.export.findings import TABLES, page_credits, page_notes
+from gpustroke.io.store.page_record import PageRecord
 from gpustroke.pictures import overlay
+from gpustroke.run.status import suspicion
 from gpustroke.viewer.report.content import Section, Tile, jpeg
 from gpustroke.viewer.report.subject import Subject
 

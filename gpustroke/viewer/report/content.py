@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from gpustroke.io.export.table_files import write_table
 from gpustroke.io.names import export_path
-from gpustroke.io.table_files import write_table
 from gpustroke.pictures.overlay import encoded
 
 _PRINT_DPI, _ROWS_SHOWN = 300, 60

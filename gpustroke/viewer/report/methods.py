@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from gpustroke.config import load_settings
-from gpustroke.io.dictionary import dictionary
+from gpustroke.io.export.dictionary import dictionary
 from gpustroke.viewer.report.content import Section
 from gpustroke.viewer.report.subject import Subject
 

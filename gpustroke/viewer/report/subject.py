@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 import pandas as pd
 
 from gpustroke.errors import UsageError
-from gpustroke.io.corrections import Corrections
-from gpustroke.io.labels import LabelRow, match_rows
+from gpustroke.io.edits.corrections import Corrections
 from gpustroke.io.names import natural_key
-from gpustroke.io.page_record import PageRecord
-from gpustroke.io.store import Store
+from gpustroke.io.read.labels import LabelRow, match_rows
+from gpustroke.io.store.page_record import PageRecord
+from gpustroke.io.store.reader import Store
 from gpustroke.records import Curves, flat_columns
 from gpustroke.viewer.app import images
 from gpustroke.viewer.app.pages import StoredPage

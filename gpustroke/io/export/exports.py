@@ -1,0 +1,165 @@
+"""Tables, pictures and annotations out of a store."""
+
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path, PurePosixPath
+from urllib.parse import quote
+
+import numpy as np
+from PIL import Image
+
+from gpustroke.errors import UsageError
+from gpustroke.io.edits.corrections import Corrections
+from gpustroke.io.export import iiif_annotations
+from gpustroke.io.export.dictionary import write_dictionary
+from gpustroke.io.export.findings import TABLES, Findings, read_findings
+from gpustroke.io.export.page_xml import page_xml
+from gpustroke.io.export.svg import page_svg
+from gpustroke.io.export.table_files import write_batches
+from gpustroke.io.folder import replacing
+from gpustroke.io.names import export_path, natural_key
+from gpustroke.io.store.page_record import PageRecord
+from gpustroke.io.store.reader import Store, StoreLike, has_image, open_store
+from gpustroke.pictures.overlay import encoded, enlarged
+
+_ANNOTATED = ("strokes", "endings", "letters", "initials", "marks")
+_PAGES_AT_ONCE = 4  # drawing and encoding a picture leave the GIL free, and take half a GB for a large page
+
+
+def export(
+    store: StoreLike,
+    what: str,
+    output: str | PathLike[str],
+    *,
+    tables: str | Iterable[str] | None = None,
+    base_url: str | None = None,
+) -> int:
+    """Write a table or the `dictionary` to a file, or one of `PAGE_EXPORTS` for each page into a folder.
+
+    `tables` chooses what svg, iiif and page-xml show. `base_url` is where an iiif folder will be served.
+    Returns the number of rows or of pages.
+    """
+    store, chosen = open_store(store), _chosen_tables(what, tables)
+    if base_url is not None and what != "iiif":
+        raise UsageError(f"A base URL applies to iiif, not to {what}.")
+    if what == "dictionary":
+        return write_dictionary(output)
+    if what not in PAGE_EXPORTS:
+        if not Path(output).suffix:
+            raise UsageError(
+                f"A table goes to a .csv, .parquet or .xlsx file; a folder takes {', '.join(PAGE_EXPORTS)}."
+            )
+        return write_batches(store.batches(what), output)
+    if Path(output).is_file():
+        raise UsageError(f"{output} is a file; `{what}` is written into a folder.")
+    base = iiif_annotations.checked_base(base_url or iiif_annotations.BASE_URL)
+    job = _Export(store, Corrections(store), Path(output), chosen, base)
+    records = sorted((record for record in store.records() if record.analyses), key=lambda r: natural_key(r.page))
+    if not records:
+        raise UsageError("No page of the store is analyzed. `gpustroke status --failed` lists failures.")
+    if tables is not None and not any(table in record.rows for record in records for table in chosen):
+        raise UsageError(f"No page of the store has {' or '.join(chosen)}. `gpustroke analyze --with` adds analyses.")
+    suffix, write = PAGE_EXPORTS[what]
+
+    def write_page(record: PageRecord) -> None:
+        with replacing(export_path(job.folder, record.page, suffix)) as partial:
+            write(job, record, partial)
+
+    with ThreadPoolExecutor(min(_PAGES_AT_ONCE, os.cpu_count() or 1) if suffix == ".png" else 1) as pool:
+        list(pool.map(write_page, records))
+    if what == "iiif":
+        job.write_manifest(records)
+    return len(records)
+
+
+def _chosen_tables(what: str, tables: str | Iterable[str] | None) -> list[str]:
+    if tables is None:
+        return [*_ANNOTATED, "knots"] if what == "svg" else list(_ANNOTATED)
+    if what not in ("svg", "iiif", "page-xml"):
+        raise UsageError(f"Tables are chosen for svg, iiif and page-xml, not for {what}.")
+    names = [name.strip() for name in (tables.split(",") if isinstance(tables, str) else tables)]
+    if not names or set(names) - set(TABLES):
+        raise UsageError(f"The tables with places are {', '.join(TABLES)}; got {', '.join(names) or 'none'}.")
+    return names
+
+
+def page_overlay(corrections: Corrections, record: PageRecord) -> np.ndarray:
+    """`Page.overlay` of a stored page, as corrected. It reads only what is drawn."""
+    # Only this export needs Numba, which is slow to import.
+    from gpustroke.geometry.regions import stroke_regions
+    from gpustroke.page import DRAWN_COLUMNS, draw_results
+
+    store, page, regions = corrections.store, record.page, None
+    tables = {name: store.columns(page, name, names) for name, names in DRAWN_COLUMNS.items() if name in record.rows}
+    if strokes := tables.get("strokes"):
+        regions = stroke_regions(store.read_image(page, "ink").view(bool), strokes["centreline"], strokes["formation"])
+    if has_image(record, "grey"):
+        grey = store.read_image(page, "grey")
+    else:
+        grey = enlarged(
+            store.read_image(page, "preview"), record.preview_factor, (record.height or 0, record.width or 0)
+        )
+    return draw_results(grey, regions, corrections.apply(page, tables))
+
+
+def write_png(picture: np.ndarray, path: Path) -> None:
+    path.write_bytes(encoded(picture, ".png"))
+
+
+@dataclass(frozen=True)
+class _Export:
+    store: Store
+    corrections: Corrections
+    folder: Path
+    tables: list[str]
+    base: str
+
+    def write_ink(self, record: PageRecord, path: Path) -> None:
+        paper = 1 - self.store.read_image(record.page, "ink")
+        Image.fromarray(paper * np.uint8(255)).save(path, "PNG", compress_level=1)
+
+    def write_overlay(self, record: PageRecord, path: Path) -> None:
+        write_png(page_overlay(self.corrections, record), path)
+
+    def write_svg(self, record: PageRecord, path: Path) -> None:
+        path.write_text(page_svg(self.store, record, self._findings(record)), "utf-8")
+
+    def write_page_xml(self, record: PageRecord, path: Path) -> None:
+        path.write_text(page_xml(record, self._findings(record)), "utf-8")
+
+    def write_annotations(self, record: PageRecord, path: Path) -> None:
+        url = self._url(record, ".json")
+        path.write_text(iiif_annotations.annotation_page(record, self._findings(record), self.base, url), "utf-8")
+
+    def write_manifest(self, records: list[PageRecord]) -> None:
+        canvases = [iiif_annotations.canvas(r, self.base, self._image(r), self._url(r, ".json")) for r in records]
+        with replacing(self.folder / "manifest.json") as partial:
+            label = PurePosixPath(self.store.folder.root).name
+            partial.write_text(iiif_annotations.manifest(canvases, self.base, label), "utf-8")
+
+    def _image(self, record: PageRecord) -> str:
+        """The library's own image, or else the store's preview, which is written beside the annotations."""
+        if "canvas" in record.details:
+            return record.source
+        with replacing(export_path(self.folder, record.page, ".preview.jpg")) as partial:
+            Image.fromarray(self.store.read_image(record.page, "preview")).save(partial, "JPEG", quality=90)
+        return self._url(record, ".preview.jpg")
+
+    def _findings(self, record: PageRecord) -> list[Findings]:
+        return list(read_findings(self.corrections, record, self.tables))
+
+    def _url(self, record: PageRecord, suffix: str) -> str:
+        path = export_path(self.folder, record.page, suffix)
+        return f"{self.base}/{quote(path.relative_to(self.folder).as_posix())}"
+
+
+PAGE_EXPORTS: dict[str, tuple[str, Callable[[_Export, PageRecord, Path], None]]] = {
+    "ink": (".png", _Export.write_ink),
+    "overlay": (".png", _Export.write_overlay),
+    "svg": (".svg", _Export.write_svg),
+    "iiif": (".json", _Export.write_annotations),
+    "page-xml": (".xml", _Export.write_page_xml),
+}

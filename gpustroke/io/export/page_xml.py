@@ -1,0 +1,65 @@
+"""A page as PAGE XML 2019: a region for each finding, with its measures as user attributes."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from functools import cache
+from importlib.metadata import version
+
+import numpy as np
+
+from gpustroke.io.export.findings import Findings, page_notes
+from gpustroke.io.export.markup import Texts, fill, join_all, join_rows, point_lists, texts, xml_escaped
+from gpustroke.io.store.page_record import PageRecord
+
+NAMESPACE = "http://schema.primaresearch.org/PAGE/gts/pagecontent/2019-07-15"
+# eScriptorium, Transkribus and `analyze --zones` read the SegmOnto type from `custom`.
+_REGIONS = {
+    "letters": ("TextRegion", 'type="other" custom="structure {{type:CustomZone:letter;}}"'),
+    "initials": ("TextRegion", 'type="drop-capital" custom="structure {{type:DropCapitalZone;}}"'),
+    "marks": ("TextRegion", 'type="marginalia" custom="structure {{type:MarginTextZone;}}"'),
+}
+_TYPES = {"f": "float", "i": "integer", "u": "integer", "O": "string"}
+
+
+def page_xml(record: PageRecord, findings: Sequence[Findings]) -> str:
+    now = datetime.now(UTC).isoformat(timespec="seconds")
+    image = record.source if "canvas" in record.details else record.page.rpartition("/")[2]
+    size = f'imageWidth="{record.width}" imageHeight="{record.height}"'
+    if record.dpi:
+        size += f' imageXResolution="{record.dpi:g}" imageYResolution="{record.dpi:g}" imageResolutionUnit="PPI"'
+    regions = "".join(f"{join_all(_regions(found))}\n" for found in findings)
+    return (
+        f'<?xml version="1.0" encoding="UTF-8"?>\n<PcGts xmlns="{NAMESPACE}">\n'
+        f"<Metadata><Creator>{_creator()}</Creator>"
+        f"<Created>{now}</Created><LastChange>{now}</LastChange>"
+        f"<Comments>{xml_escaped(' '.join(page_notes(record)))}</Comments></Metadata>\n"
+        f'<Page imageFilename="{xml_escaped(image)}" {size}>\n{regions}</Page>\n</PcGts>\n'
+    )
+
+
+@cache
+def _creator() -> str:
+    return f"gpustroke {version('gpustroke')}"
+
+
+def _regions(found: Findings) -> Texts:
+    """PAGE counts from the corner of a pixel. An ending's own outline may cross itself, which PAGE forbids."""
+    tag, kind = _REGIONS.get(found.table, ("CustomRegion", f'type="{found.noun}"'))
+    x0, y0, x1, y1 = (found.boxes + np.array([0, 0, 1, 1])).T
+    content = fill("<UserDefined>{attributes}</UserDefined>", attributes=_attributes(found))
+    if found.table == "letters":
+        label = fill("<TextEquiv><Unicode>{text}</Unicode></TextEquiv>", text=xml_escaped(found.measures["label"]))
+        content = fill("{content}{label}", content=content, label=label)
+    outline = '<Coords points="{x0},{y0} {x1},{y0} {x1},{y1} {x0},{y1}"/>'
+    region = f'<{tag} id="{found.noun}_{{number}}" {kind}>{outline}{{content}}</{tag}>'
+    return fill(region, number=found.numbers, content=content, x0=x0, y0=y0, x1=x1, y1=y1)
+
+
+def _attributes(found: Findings) -> Texts:
+    values = {name: (_TYPES[column.dtype.kind], texts(column)) for name, column in found.measures.items()}
+    if found.curves is not None:
+        values["centreline" if found.table == "strokes" else "outline"] = "string", point_lists(found.curves)
+    return join_rows(
+        fill(f'<UserAttribute name="{name}" type="xsd:{kind}" value="{{value}}"/>', value=xml_escaped(column))
+        for name, (kind, column) in values.items()
+    )

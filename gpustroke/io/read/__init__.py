@@ -1,0 +1,1 @@
+"""What users hand in: sources, images, PDF, IIIF, zones, masks and labels files."""

@@ -1,0 +1,211 @@
+"""Reads a store. docs/store.md describes the format."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+
+from gpustroke.errors import StoreError, UsageError
+from gpustroke.io import parquet
+from gpustroke.io.folder import Folder
+from gpustroke.io.names import natural_key, page_folder, printable
+from gpustroke.io.store.page_record import ARRAYS, PAGE_COLUMNS, RECORD_FILE, PageRecord
+from gpustroke.records import Columns, Scan
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from gpustroke.page import Page
+
+FORMAT_VERSION = 1
+ROOT_FILE = "zarr.json"
+_MEND = "Run the same `gpustroke analyze` again with --repair."
+_PAGES_A_BATCH = 1000
+
+
+class Store:
+    """The results of `analyze`. Pages come in natural order, and each call reads the present state."""
+
+    def __init__(self, location: str | PathLike[str]) -> None:
+        self.folder = Folder(location)
+        if self.attributes["format_version"] > FORMAT_VERSION:
+            raise StoreError(f"{location} was written by a newer gpustroke. Upgrade to open it.")
+
+    def __repr__(self) -> str:
+        return f"<Store {self.folder.url}>"
+
+    @property
+    def attributes(self) -> dict[str, Any]:
+        root = self.folder.read_json(ROOT_FILE)
+        if not isinstance(root, dict) or "gpustroke" not in root.get("attributes", {}):
+            raise StoreError(f"{self.folder.url} is not a gpustroke store. `gpustroke analyze` makes one.")
+        return root["attributes"]["gpustroke"]
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The settings that the results depend on, by dotted key."""
+        return self.attributes["settings"]
+
+    def records(self, skip_damaged: bool = False) -> Iterator[PageRecord]:
+        """In no order. A page that is still being written has none yet."""
+        names = (f"pages/{name}/{RECORD_FILE}" for name in self.folder.names("pages"))
+        for name, content in self.folder.read_many(names):
+            try:
+                yield PageRecord(**json.loads(content))
+            except (ValueError, TypeError) as error:
+                if not skip_damaged:
+                    raise StoreError(f"{self.folder.url}/{name} is damaged. {_MEND}") from error
+
+    def find_record(self, page: str) -> PageRecord | None:
+        stored = self.folder.read_json(f"{page_folder(page)}/{RECORD_FILE}")
+        return PageRecord(**stored) if stored else None
+
+    def record(self, page: str) -> PageRecord:
+        if record := self.find_record(page):
+            return record
+        raise UsageError(f"The store has no page {page!r}. `gpustroke export STORE pages` lists them.")
+
+    def pages(self, with_table: str | None = None) -> list[str]:
+        """The names of all pages, or of those that have this table."""
+        names, tables = [], {"pages"}
+        for record in self.records():
+            tables.update(record.rows)
+            if with_table is None or with_table in record.rows:
+                names.append(record.page)
+        if with_table and not names:
+            raise UsageError(
+                f"No page of the store has the table {with_table!r}; it has {', '.join(sorted(tables))}. "
+                "`gpustroke analyze --with` adds analyses, and `gpustroke status --failed` lists failures."
+            )
+        return sorted(names, key=natural_key)
+
+    def table(self, name: str, columns: str | Sequence[str] | None = None) -> "pd.DataFrame":
+        """One table over all pages, as users corrected it: all its flat columns, or `page` and the named ones."""
+        columns = [columns] if isinstance(columns, str) else columns
+        table = pa.concat_tables(parquet.regrouped(self.batches(name, columns)), promote_options="permissive")
+        if unknown := [column for column in columns or () if column not in table.column_names]:
+            raise UsageError(
+                f"The table {name} has no column {unknown[0]!r}. `gpustroke export STORE dictionary` lists them."
+            )
+        return table.to_pandas()
+
+    def batches(self, name: str, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
+        """The same in pieces, for tables that outgrow the memory. A piece lacks the columns that its pages lack."""
+        from gpustroke.io.edits.corrections import Corrections  # which builds on this module
+
+        wanted = None if columns is None else [column for column in columns if column != "page"]
+        if name == "pages":
+            yield from self._page_batches(wanted)
+            return
+        corrections = Corrections(self)
+        for page in self.pages(name):
+            table = corrections.apply_to_arrow(page, name, self._decode(page, name, parquet.decode_table, wanted))
+            yield table.add_column(0, "page", pa.repeat(page, len(table)))
+
+    def _page_batches(self, wanted: Sequence[str] | None) -> Iterator[pa.Table]:
+        names = list(PAGE_COLUMNS) if wanted is None else ["page", *(name for name in wanted if name in PAGE_COLUMNS)]
+        schema, pages = pa.schema((name, PAGE_COLUMNS[name]) for name in names), self.pages()
+        for first in range(0, max(len(pages), 1), _PAGES_A_BATCH):
+            records = map(self.record, pages[first : first + _PAGES_A_BATCH])
+            yield pa.Table.from_pylist([r.details | vars(r) | {"source": printable(r.source)} for r in records], schema)
+
+    def columns(self, page: str, table: str, names: Sequence[str] | None = None) -> Columns:
+        """One page's table as it was analyzed, in arrays, nested columns included."""
+        return self._decode(page, table, parquet.decode_columns, names)
+
+    def _decode(self, page: str, table: str, decode: Callable[..., Any], names: Sequence[str] | None) -> Any:
+        try:
+            return decode(self.folder.read(f"{page_folder(page)}/{table}.parquet"), names)
+        except (OSError, pa.ArrowInvalid) as error:
+            if table not in self.record(page).rows:
+                raise UsageError(f"The page {page!r} has no table {table!r}.") from None
+            raise StoreError(f"The table {table} of {page} is damaged ({error}). {_MEND}") from error
+
+    def image(self, page: str, kind: str = "grey") -> Any:
+        """A Dask array: `grey` (H, W), `ink` (H, W, boolean) or the reduced `preview` (h, w, RGB)."""
+        import dask.array
+
+        image = dask.array.from_zarr(self.pixels(page, kind))
+        return image.astype(bool) if kind == "ink" else image.transpose(1, 2, 0) if kind == "preview" else image
+
+    def pixels(self, page: str, kind: str) -> Any:
+        """The Zarr array itself, for reading a window quickly. The preview has its channels first."""
+        if kind not in ARRAYS:
+            raise UsageError(f"The images of a page are {', '.join(ARRAYS)}, not {kind!r}.")
+        return self.array(self.record(page), kind)
+
+    def array(self, record: PageRecord, name: str) -> Any:
+        import zarr
+
+        page, path = record.page, ARRAYS.get(name, name)
+        if not has_image(record, name):
+            raise UsageError(f"The store holds no {name} image of {page}; its master file is {record.source}.")
+        # Zarr would read a missing chunk as blank paper.
+        if lost := self.damaged_files(record, f"{path}/"):
+            raise StoreError(f"The {name} image of {page} is damaged: {lost[0]} is missing or cut. {_MEND}")
+        return zarr.open_array(f"{self.folder.url}/{page_folder(page)}/{path}", mode="r", zarr_format=3)
+
+    def is_damaged(self, record: PageRecord) -> bool:
+        """Reads the whole page, so that every checksum is tested."""
+        try:
+            return bool(self.damaged_files(record)) or not self.page(record.page)
+        except StoreError:
+            return True
+
+    def read_image(self, page: str, kind: str) -> np.ndarray:
+        """Whole: `grey` (H, W), `ink` (H, W, 0 or 1) or `preview` (h, w, RGB)."""
+        with decoding(page, kind):
+            pixels = self.pixels(page, kind)[...]
+        return np.stack(list(pixels), axis=2) if kind == "preview" else pixels
+
+    def damaged_files(self, record: PageRecord, prefix: str = "") -> list[str]:
+        """Those of the page's files that are missing, or have another size than its record says."""
+        folder = self.folder.path(page_folder(record.page))
+        paths = {name: f"{folder}/{name}" for name in record.files if name.startswith(prefix)}
+        if self.folder.is_local:
+            sizes = {path: file.stat().st_size for path in paths.values() if (file := Path(path)).is_file()}
+        else:  # One listing saves an object store a request for each file.
+            found = self.folder.fs.find(f"{folder}/{prefix}", detail=True)
+            sizes = {path: info["size"] for path, info in found.items()}
+        return [name for name, path in paths.items() if sizes.get(path) != record.files[name]]
+
+    def page(self, name: str) -> "Page":
+        """Everything about one page as it was analyzed, in memory."""
+        from gpustroke.page import Page
+
+        record = self.record(name)
+        if not record.analyses:
+            raise UsageError(f"The page {name!r} failed: {record.error}")
+        grey = self.read_image(name, "grey") if has_image(record, "grey") else None
+        scan = Scan(grey, self.read_image(name, "preview"), record.preview_factor, record.dpi, record.dpi_source)
+        tables = {table: self.columns(name, table) for table in record.rows}
+        return Page(name, scan, self.read_image(name, "ink").view(bool), tables)
+
+
+def has_image(record: PageRecord, name: str) -> bool:
+    """`name` is a kind of image, or the path of an array below the page's folder."""
+    return f"{ARRAYS.get(name, name)}/zarr.json" in record.files
+
+
+@contextmanager
+def decoding(page: str, kind: str) -> Iterator[None]:
+    """Explains the errors with which Zarr meets a wrong checksum or unreadable metadata."""
+    try:
+        yield
+    except UsageError:  # a ValueError too, but no sign of damage
+        raise
+    except (RuntimeError, ValueError) as error:
+        raise StoreError(f"The {kind} image of {page} is damaged ({error}). {_MEND}") from error
+
+
+StoreLike: TypeAlias = Store | str | PathLike[str]
+
+
+def open_store(store: StoreLike) -> Store:
+    """Open a folder or an fsspec URL that `analyze` wrote."""
+    return store if isinstance(store, Store) else Store(store)

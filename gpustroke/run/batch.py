@@ -1,0 +1,160 @@
+"""Analyzes a collection into a store, on Dask."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from contextlib import closing, nullcontext
+from dataclasses import dataclass, field
+from itertools import chain
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from gpustroke.backend.devices import choose_device
+from gpustroke.backend.jit import announce_compiling
+from gpustroke.config import Config, load_settings
+from gpustroke.errors import UsageError
+from gpustroke.io.names import Location
+from gpustroke.io.read.sources import find_sources
+from gpustroke.io.store.lease import Lease
+from gpustroke.io.store.reader import Store
+from gpustroke.io.store.writer import agree_settings, create_store
+from gpustroke.pipeline import choose_analyses
+from gpustroke.records import check_dpi
+from gpustroke.run.plan import Plan
+from gpustroke.run.request import Request
+
+log = logging.getLogger("gpustroke")
+_USUAL_START = 6  # seconds: a longer warm-up is compiling
+
+
+@dataclass
+class RunSummary:
+    """`counts` has this run's pages by status; `already_done` were in the store before it."""
+
+    store: Store
+    already_done: int = 0
+    counts: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def failed(self) -> int:
+        return self.counts["failed"]
+
+    def __str__(self) -> str:
+        parts = [f"{self.counts[status]} {status}" for status in ("done", "blank", "failed")]
+        return ", ".join(parts + [f"{self.already_done} already in the store"] * bool(self.already_done))
+
+
+def analyze_collection(
+    inputs: Location | Iterable[Location],
+    store: Location,
+    *,
+    analyses: str | Iterable[str] = "strokes",
+    config: Config = "default",
+    overrides: Mapping[str, Any] | None = None,
+    dpi: float | None = None,
+    band: int | None = None,
+    zones: Location | None = None,
+    masks: Location | None = None,
+    boxes: Location | None = None,
+    device: str = "auto",
+    workers: int | None = None,
+    scheduler: str | None = None,
+    repair: bool = False,
+    progress: bool = False,
+) -> RunSummary:
+    """Analyze files, folders, globs, lists, URLs and IIIF manifests into a store, as `gpustroke analyze` does.
+
+    Called again, it does only what is missing. What it chooses and what fails goes to the logger `gpustroke`.
+    """
+    settings, chosen = load_settings(config, overrides), choose_analyses(analyses)
+    for name, number in (("workers", workers), ("band", band)):
+        if number is not None and number < 1:
+            raise UsageError(f"--{name} must be at least 1, not {number}.")
+    given: dict[str, Any] = {"dpi": check_dpi(dpi), "band": band, "repair": repair}
+    given |= {
+        name: _existing(path, f"--{name}") for name, path in (("masks", masks), ("zones", zones), ("boxes", boxes))
+    }
+    if not scheduler and device != "auto":
+        choose_device(device)
+    sources = find_sources([inputs] if isinstance(inputs, str | PathLike) else inputs, settings.run.requests_a_second)
+    if (first := next(sources, None)) is None:
+        raise UsageError("There are no images among the inputs.")
+
+    opened = create_store(store)
+    request = Request(opened.folder.url, tuple(chosen), settings, device, **given)
+    sections = {"ink", "store", *(section for analysis in chosen.values() for section in analysis.sections)}
+    with Lease(opened) as lease:
+        # A changed page is done again with all its analyses, so the settings of those count too.
+        sections |= {key.split(".")[0] for key in opened.settings}
+        agree_settings(opened, {key: value for key, value in settings.flat().items() if key.split(".")[0] in sections})
+        with closing(Plan(opened, chain([first], sources), request)) as plan:
+            summary = RunSummary(opened, plan.finished, +Counter(failed=plan.unavailable))
+            if plan.changed:
+                log.info("%d pages are done again: their files, or what was given for them, changed.", plan.changed)
+            if plan.pending:
+                _work(plan, lease, summary, workers, scheduler, progress)
+    return summary
+
+
+def _existing(location: Location | None, option: str) -> Path | None:
+    if location is None:
+        return None
+    path = Path(location).expanduser().resolve()
+    if not (path.is_file() if option == "--boxes" else path.is_dir()):
+        raise UsageError(f"{option} needs a {'file' if option == '--boxes' else 'folder'}, and {location} is none.")
+    return path
+
+
+def _work(
+    plan: Plan, lease: Lease, summary: RunSummary, workers: int | None, scheduler: str | None, progress: bool
+) -> None:
+    # Dask is imported only now, so that a run with nothing to do is quick.
+    from gpustroke.run.cluster import connect, count_workers
+    from gpustroke.run.dispatch import run_jobs
+    from gpustroke.run.worker import limit_threads
+
+    # The last run may have died of this very page, and so have left no record of it.
+    in_process = not scheduler and not lease.follows_a_kill and plan.is_one_plain_task
+    with (
+        limit_threads() if in_process else nullcontext(),
+        connect(min(count_workers(workers), plan.useful_workers), scheduler, in_process) as client,
+    ):
+        _prepare(client, plan.request, in_process)
+        lease.state.dashboard = client.dashboard_link
+        lease.begin(plan.pending)
+        records = run_jobs(client, plan.jobs())
+        for record in tqdm(records, total=plan.pending, unit="page", disable=not progress, mininterval=1):
+            summary.counts[record.status] += 1
+            lease.state.finished += 1
+            if record.error or record.note:
+                log.warning("%s%s: %s", "Failed: " * bool(record.error), record.page, record.error or record.note)
+
+
+def _prepare(client: Any, request: Request, in_process: bool) -> None:
+    from distributed import KilledWorker
+
+    from gpustroke.run import worker
+
+    log.info("Dashboard: %s", client.dashboard_link)
+    worker.prepare_workers(client, request.analyses)
+    if not client.nthreads():
+        log.info("Waiting for a worker to join the cluster.")
+    options = {"pure": False, "priority": 3}
+    try:
+        device = client.submit(worker.describe_device, request.device, **options).result()
+        log.info("Device: %s; workers: %d", device, len(client.nthreads()))
+        if in_process:
+            # Ctrl-C stops this thread, but would have to wait for the worker's.
+            worker.compile_kernels(request.analyses, request.device)
+            return
+        compiling = client.submit(worker.compile_kernels, request.analyses, request.device, **options)
+        try:
+            compiling.result(timeout=_USUAL_START)
+        except TimeoutError:
+            announce_compiling()
+            compiling.result()
+    except KilledWorker:
+        log.warning("A worker died while warming up. The run goes on.")

@@ -1,0 +1,38 @@
+"""What a run is asked to do, and what that means for one page."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from gpustroke.config import Settings
+from gpustroke.io.read.guidance import GuidanceFiles
+from gpustroke.io.store.page_record import PageRecord
+
+
+@dataclass(frozen=True)
+class Request:
+    """With `repair`, a page whose files are damaged is done again."""
+
+    store: str
+    analyses: tuple[str, ...]
+    settings: Settings
+    device: str
+    dpi: float | None = None
+    band: int | None = None
+    masks: Path | None = None
+    zones: Path | None = None
+    boxes: Path | None = None
+    repair: bool = False
+
+
+@dataclass(frozen=True)
+class Job:
+    """`record` is the page as far as it is done, and `analyses` are those still to do.
+
+    `key` is unique to this page in this run.
+    """
+
+    key: str
+    request: Request
+    record: PageRecord
+    analyses: tuple[str, ...]
+    guidance: GuidanceFiles

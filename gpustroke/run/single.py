@@ -1,0 +1,66 @@
+"""Analyzes one image in this process, without a store."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gpustroke.backend.arrays import Array, on_gpu, to_host
+from gpustroke.backend.devices import choose_device
+from gpustroke.config import Config, load_settings
+from gpustroke.io.names import Location
+from gpustroke.io.read.guidance import checked_mask, read_mask
+from gpustroke.io.read.images import scan_from_array
+from gpustroke.io.read.reading import read_named
+from gpustroke.io.read.zones import read_zones
+from gpustroke.page import Page
+from gpustroke.pipeline import choose_analyses, run_analysis
+from gpustroke.pipeline.work import PageWork
+from gpustroke.records import Guidance
+
+
+def analyze(
+    image: Location | Array,
+    *,
+    analyses: str | Iterable[str] = "strokes",
+    config: Config = "default",
+    overrides: Mapping[str, Any] | None = None,
+    dpi: float | None = None,
+    device: str = "auto",
+    frame: int | None = None,
+    band: int | None = None,
+    mask: Location | Array | None = None,
+    zones: Location | None = None,
+    boxes: Array | None = None,
+) -> Page:
+    """Analyze an image file, or a grey, RGB or RGBA array. A boolean array is the ink itself.
+
+    `book.pdf#3` is the same as `frame=3`; frames and bands count from 1. `mask` is the ink, as a boolean array or a
+    file with black ink; `zones` is an ALTO or PAGE file; `boxes` has x0, y0, x1, y1 for each letter.
+    """
+    settings, chosen = load_settings(config, overrides), choose_analyses(analyses)
+    keep_colour = any(analysis.needs_colour for analysis in chosen.values())
+    kind = "cuda" if on_gpu(image) and device == "auto" else choose_device(device).kind
+    if isinstance(image, str | PathLike):
+        name, scan = read_named(fspath(image), frame, band, keep_colour)
+    else:
+        name, scan = "array", scan_from_array(image := to_host(image), keep_colour)
+        mask = image if mask is None and image.dtype == bool and image.ndim == 2 else mask
+    work = PageWork(scan.with_dpi(dpi), settings, kind, _guidance(scan.grey.shape, mask, zones, boxes))
+    tables = {name: table for analysis in chosen.values() for name, table in run_analysis(analysis, work).items()}
+    return Page(name, work.scan, work.mask, tables)
+
+
+def _guidance(shape: tuple[int, ...], mask: Any, zones: Location | None, boxes: Any) -> Guidance:
+    given = Guidance(zones=read_zones(Path(zones).read_bytes(), fspath(zones), shape) if zones else None)
+    if isinstance(mask, str | PathLike):
+        given = replace(given, mask=read_mask(fspath(mask), shape))
+    elif mask is not None:
+        given = replace(given, mask=checked_mask(to_host(mask), shape, "array"))
+    if boxes is not None:
+        corners = np.array(boxes, float).reshape(-1, 4)
+        given = replace(given, boxes=corners, box_labels=np.full(len(corners), ""))
+    return given

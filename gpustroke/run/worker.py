@@ -1,0 +1,141 @@
+"""Makes a Dask worker ready for pages, and watches over the tasks on it."""
+
+import os
+import signal
+import socket
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from functools import cache
+from importlib import import_module
+from typing import Any
+
+import cv2
+import numpy as np
+import threadpoolctl
+from distributed import Client, WorkerPlugin, get_worker
+
+from gpustroke.backend import devices
+from gpustroke.backend.jit import load_compiler
+from gpustroke.pipeline import choose_analyses
+from gpustroke.run.request import Job
+
+_RATE_WINDOW = 30  # seconds
+_TRIES = 10
+OVERDUE_TOPIC = "gpustroke-overdue"
+
+
+def limit_threads() -> ExitStack:
+    """A worker's thread stands for one core, so the libraries must not start threads. Closing the result undoes it."""
+    limits = ExitStack()
+    limits.callback(cv2.setNumThreads, cv2.getNumThreads())
+    cv2.setNumThreads(1)
+    limits.enter_context(threadpoolctl.threadpool_limits(1))
+    return limits
+
+
+use_one_core = cache(limit_threads)
+
+
+class PageWorker(WorkerPlugin):
+    """Also set up on workers that join or restart later. It adds two columns to the dashboard's Workers tab."""
+
+    name = "gpustroke"
+
+    def __init__(self, is_local: bool, analyses: tuple[str, ...]) -> None:
+        self.is_local, self.analyses = is_local, analyses
+        self.caller = (socket.gethostname(), os.getpid())
+
+    @property
+    def has_own_process(self) -> bool:
+        """A worker must neither change nor end the process of its caller."""
+        return self.caller != (socket.gethostname(), os.getpid())
+
+    def setup(self, worker: Any) -> None:
+        self.finish_times: deque[float] = deque(maxlen=10_000)
+        self.failures = 0
+        worker.metrics["pages_a_second"] = lambda _: round(self.rate(), 2)
+        worker.metrics["pages_failed"] = lambda _: self.failures
+        if not self.has_own_process:
+            return
+        import zarr
+
+        zarr.config.set({"threading.max_workers": worker.state.nthreads})
+        # Numbered workers take their machine's GPUs in turn.
+        if isinstance(worker.name, int):
+            devices.prefer_gpu(worker.name)
+        # Ctrl-C reaches the whole process group. The client alone should answer it, by closing the cluster.
+        if self.is_local:
+            signal.signal(signal.SIGINT, signal.SIG_IGN)
+        # Here all workers load at once. On their first page they would do so only after the warm-up.
+        import_module("gpustroke.run.job")
+        choose_analyses(self.analyses)
+        load_compiler()
+
+    def rate(self) -> float:
+        return sum(finished > time.time() - _RATE_WINDOW for finished in self.finish_times) / _RATE_WINDOW
+
+
+def prepare_workers(client: Client, analyses: tuple[str, ...]) -> None:
+    """Dask gives up when a worker dies while it is told of a plugin. The next try leaves that worker out."""
+    plugin = PageWorker(client.cluster is not None, analyses)
+    for _ in range(_TRIES - 1):
+        with suppress(OSError):
+            client.register_plugin(plugin)
+            return
+    client.register_plugin(plugin)
+
+
+def describe_device(wanted: str) -> str:
+    return str(devices.choose_device(wanted))
+
+
+def compile_kernels(analyses: tuple[str, ...], device: str) -> None:
+    """Analyze a small cross, which leaves the compiled code in its cache for the other workers."""
+    from gpustroke.run.single import analyze
+
+    cross = np.full((300, 300), 220, np.uint8)
+    for start, end in (((20, 70), (180, 130)), ((20, 130), (180, 70))):
+        cv2.line(cross, start, end, 20, 5)
+    # The cross is neither a mark nor an initial, so it would not reach the code that measures those.
+    tracing = ("strokes",) if "marks" in analyses else ()
+    analyze(cross, analyses=analyses + tracing, overrides={"initials.whole_image": True}, device=device)
+    if "initials" in analyses:
+        analyze(cross, analyses="initials", device=device)
+
+
+def watched(step: str, job: Job, *arguments: Any) -> Any:
+    """Run a function of the module `job`. Compiled code cannot be interrupted, so an overdue task ends its process."""
+    from gpustroke.run import job as steps
+
+    worker, function = get_worker(), getattr(steps, step)
+    plugin = worker.plugins[PageWorker.name]
+    if failure := next((part for part in arguments if isinstance(part, Failure)), None):
+        return failure
+    timer = threading.Timer(job.request.settings.run.time_limit, _give_up, (worker.log_event, job))
+    timer.daemon = True
+    if plugin.has_own_process:
+        use_one_core()
+        timer.start()
+    try:
+        result = function(job, *arguments)
+    except steps.PageFailure as error:
+        plugin.failures += 1
+        return Failure(str(error))
+    finally:
+        timer.cancel()
+    if hasattr(result, "status"):
+        plugin.finish_times.append(time.time())
+    return result
+
+
+def _give_up(log_event: Callable[[str, Any], None], job: Job) -> None:
+    log_event(OVERDUE_TOPIC, job.key)
+    time.sleep(0.5)
+    os._exit(1)
+
+
+class Failure(str):
+    """The cause for which a page failed."""
