@@ -19,5 +19,6 @@ from .run.single import analyze as analyze
 from .run.status import status as status
 from .selfcheck.demo import demo as demo
 from .selfcheck.doctor import doctor as doctor
+from .version import __version__ as __version__
 from .viewer.app import view as view
 from .viewer.report import report as report

@@ -8,27 +8,16 @@ import numpy as np
 
 from gpustroke.errors import UsageError
 from gpustroke.geometry.regions import stroke_regions
-from gpustroke.pictures.initials import draw_initials
-from gpustroke.pictures.marks import draw_marks
-from gpustroke.pictures.overlay import draw_letters, encoded, enlarged, faded, reduced, stroke_overlay
-from gpustroke.records import Columns, Scan, Tables, flat_columns
+from gpustroke.pictures.overlay import encoded, enlarged, reduced
+from gpustroke.pictures.results import draw_results
+from gpustroke.records import Columns, Scan, Tables, flat_columns, row_counts
 from gpustroke.strokes.features import landmarks
+from gpustroke.tables import has_finds
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _NOTEBOOK_SIDE = 1600
-# All that `draw_results` and the regions of strokes need.
-DRAWN_COLUMNS = {
-    "contours": ["contour"],
-    "strokes": ["centreline", "formation", "width_px"],
-    "knots": ["x", "y"],
-    "endings": ["outline", "x", "y"],
-    "letters": ["x0", "y0", "x1", "y1"],
-    "initials": ["initial", "x0", "y0", "x1", "y1"],
-    "marks": ["mark", "kind", "x0", "y0", "x1", "y1"],
-    "mark_strokes": ["mark", "centreline"],
-}
 
 
 @dataclass(frozen=True, repr=False)
@@ -59,8 +48,7 @@ class Page:
 
     @property
     def status(self) -> str:
-        has_finds = any(len(self.tables[name]["x0"]) for name in ("marks", "initials") if name in self.tables)
-        return "done" if has_finds or self.ink.any() else "blank"
+        return "done" if has_finds(row_counts(self.tables)) or self.ink.any() else "blank"
 
     @property
     def grey(self) -> np.ndarray:
@@ -85,20 +73,8 @@ class Page:
         return draw_results(self.grey, self.regions if "strokes" in self.tables else None, self.tables)
 
     def __repr__(self) -> str:
-        counts = (f"{len(next(iter(columns.values())))} {name}" for name, columns in self.tables.items())
+        counts = (f"{count} {name}" for name, count in row_counts(self.tables).items())
         return f"<Page {self.name}: {', '.join(counts)}>"
 
     def _repr_png_(self) -> bytes:
         return encoded(reduced(self.overlay(), _NOTEBOOK_SIDE), ".png")
-
-
-def draw_results(grey: np.ndarray, regions: np.ndarray | None, tables: Tables) -> np.ndarray:
-    """`regions` is as in `Page`, or None for a page whose strokes were not analyzed."""
-    picture = faded(grey) if regions is None else stroke_overlay(grey, regions, tables)
-    if "letters" in tables:
-        draw_letters(picture, tables["letters"])
-    if "initials" in tables:
-        draw_initials(picture, tables["initials"])
-    if "marks" in tables:
-        draw_marks(picture, tables["marks"], tables["mark_strokes"])
-    return picture

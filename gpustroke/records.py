@@ -65,6 +65,15 @@ class Curves:
         return Curves(self.points.compress(kept, axis=0), np.concatenate([[0], np.cumsum(kept)])[self.offsets])
 
 
+def row_counts(tables: Tables) -> dict[str, int]:
+    return {name: len(next(iter(columns.values()))) for name, columns in tables.items()}
+
+
+def box_corners(columns: Columns) -> np.ndarray:
+    """(rows, 4): x0, y0, x1, y1."""
+    return np.column_stack([columns[corner] for corner in CORNERS])
+
+
 def flat_columns(columns: Columns) -> Columns:
     return {name: column for name, column in columns.items() if getattr(column, "ndim", 0) == 1}
 

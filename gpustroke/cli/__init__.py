@@ -11,6 +11,7 @@ from typing import Any
 import click
 
 from gpustroke.errors import GpustrokeError
+from gpustroke.version import __version__
 
 COMMANDS = (
     "demo",
@@ -58,7 +59,7 @@ class _Echo(logging.Handler):
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
-@click.version_option(package_name="gpustroke")
+@click.version_option(__version__)
 def main() -> None:
     """Measure the strokes in digitized manuscripts and drawings.
 

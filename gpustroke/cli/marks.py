@@ -43,7 +43,7 @@ def show(store: str, output: str) -> None:
 @click.argument("mark", required=False, type=int)
 @click.option("--kind", help="vertical, horizontal, multi-stroke, symbol or writing.")
 @click.option("--reject", is_flag=True, help="It is not a mark.")
-@click.option("--undo", is_flag=True, help="Take the mark's correction back.")
+@click.option("--undo", is_flag=True, help="Take back all that was said of the mark; without one, the last change.")
 @click.option("--table", metavar="FILE", help="An edited export of the table marks; the kind may be `rejected`.")
 def correct(
     store: str, page: str | None, mark: int | None, kind: str | None, reject: bool, undo: bool, table: str | None
@@ -61,8 +61,13 @@ def correct(
         kind = "rejected" if reject else kind
         marks.correct(store, page, mark, kind)
         click.echo(f"Mark {mark} of {page} is now {kind or 'as analyzed'}.")
+    elif table is None and page is None and undo and choices == 1:
+        marks.undo_correction(store)
+        click.echo("The last change to marks is undone.")
     else:
-        raise click.UsageError("Give PAGE and MARK with one of --kind, --reject and --undo; or --table alone.")
+        raise click.UsageError(
+            "Give PAGE and MARK with one of --kind, --reject and --undo; or --table or --undo alone."
+        )
 
 
 @command.command()

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from gpustroke.errors import UsageError
+from gpustroke.tables.marks import MARKS
 
-KINDS = ("vertical", "horizontal", "multi-stroke", "symbol", "writing")
+KINDS = tuple(MARKS.kinds)
 FEATURE_SETS = {
     # The movement of the hand, which outlasts a pencil, a book and a camera.
     "shape": ("bend", "bow", "tick", "bracket", "waviness", "lean"),

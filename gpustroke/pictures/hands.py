@@ -10,8 +10,8 @@ from matplotlib.collections import PolyCollection
 from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 
-from gpustroke.pictures.overlay import CONTOUR
 from gpustroke.records import Columns
+from gpustroke.tables.declarations import BLUE
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,8 +28,8 @@ def draw_examples(picture: np.ndarray, boxes: Mapping[str, Sequence[int]], scale
         corner, opposite = (round(x0 * scale), round(y0 * scale)), (round(x1 * scale), round(y1 * scale))
         size = (y1 - y0) * scale / 130
         line, origin = max(1, round(2 * size)), (max(corner[0], 0), max(corner[1] - round(8 * size), round(24 * size)))
-        cv2.rectangle(picture, corner, opposite, CONTOUR, line)
-        for colour, thickness in (((255, 255, 255), 4 * line), (CONTOUR, line)):
+        cv2.rectangle(picture, corner, opposite, BLUE, line)
+        for colour, thickness in (((255, 255, 255), 4 * line), (BLUE, line)):
             cv2.putText(picture, name, origin, cv2.FONT_HERSHEY_SIMPLEX, size, colour, thickness, cv2.LINE_AA)
 
 

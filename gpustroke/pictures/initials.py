@@ -1,4 +1,4 @@
-"""Pictures of initials: their boxes on a page, contact sheets, and two impressions side by side."""
+"""Pictures of initials: contact sheets, and two impressions side by side."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -6,23 +6,14 @@ from typing import TYPE_CHECKING
 import cv2
 import numpy as np
 
-from gpustroke.records import Columns
+from gpustroke.tables.declarations import BLUE, RED
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-BOX, ONLY_FIRST, ONLY_SECOND = (0, 158, 115), (213, 60, 0), (0, 114, 178)
+ONLY_FIRST, ONLY_SECOND = RED, BLUE
 _CELL, _CAPTION, _COLUMNS, _CAPTION_LETTERS = 160, 30, 8, 26
-
-
-def draw_initials(picture: np.ndarray, initials: Columns) -> None:
-    """Frame and number each initial on an RGB picture of the whole page."""
-    line = max(1, round(max(picture.shape) / 600))
-    for number, *box in zip(*(initials[name] for name in ("initial", "x0", "y0", "x1", "y1")), strict=True):
-        x0, y0, x1, y1 = map(int, box)
-        cv2.rectangle(picture, (x0, y0), (x1, y1), BOX, line)
-        cv2.putText(picture, str(number), (x0, max(y0 - 2 * line, 12 * line)), 0, 0.45 * line, BOX, line, cv2.LINE_AA)
 
 
 def contact_sheet(pictures: Sequence[np.ndarray], captions: Sequence[str], title: str) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""A page with its strokes drawn over it, and the steps that other pictures share."""
+"""The steps that the pictures of pages share."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -6,13 +6,9 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from gpustroke.records import Columns, Curves, Tables
+from gpustroke.records import Curves
+from gpustroke.tables.declarations import Colour
 
-Colour = tuple[int, int, int]
-# From Okabe and Ito's palette, which colour-blind readers can tell apart.
-CONTOUR, CENTRELINE, ENDING, KNOT = (0, 114, 178), (0, 0, 0), (213, 60, 0), (0, 158, 115)
-LETTER = (204, 121, 167)
-_REGION_TINTS = np.array([(255, 226, 150), (190, 226, 250), (200, 236, 200), (246, 206, 228), (220, 212, 250)])
 _FRACTION_BITS = 4
 
 
@@ -49,27 +45,3 @@ def draw_curves(picture: np.ndarray, curves: Curves, colour: Colour, thickness: 
 def draw_dots(picture: np.ndarray, x: np.ndarray, y: np.ndarray, colour: Colour, diameter: int) -> None:
     points = np.repeat(np.column_stack([x, y]), 2, axis=0)
     draw_curves(picture, Curves.from_counts(points, np.full(len(x), 2)), colour, diameter)
-
-
-def draw_letters(picture: np.ndarray, letters: Columns) -> None:
-    corners = np.column_stack([letters[name] for name in ("x0", "y0", "x1", "y0", "x1", "y1", "x0", "y1")])
-    frames = Curves.from_counts(corners.reshape(-1, 2), np.full(len(corners), 4))
-    draw_curves(picture, frames, LETTER, max(1, round(max(picture.shape) / 1500)), closed=True)
-
-
-def stroke_overlay(grey: np.ndarray, regions: np.ndarray, tables: Tables) -> np.ndarray:
-    """RGB at full size: a tint for each static stroke, then contours, centrelines, endings and knots."""
-    picture, inked = faded(grey), np.flatnonzero(regions >= 0)
-    pixels, numbers = picture.reshape(-1, 3), regions.ravel()[inked] % len(_REGION_TINTS)
-    quarters = pixels[:, 0][inked] // 4
-    for channel, tints in enumerate((3 * _REGION_TINTS.T // 4).astype(np.uint8)):
-        pixels[:, channel][inked] = quarters + tints[numbers]
-    strokes, endings, knots = tables["strokes"], tables["endings"], tables["knots"]
-    width = float(np.median(strokes["width_px"])) if len(strokes["width_px"]) else 1
-    line, dot = max(1, round(width / 20)), max(2, round(width / 3))
-    draw_curves(picture, tables["contours"]["contour"], CONTOUR, line, closed=True)
-    draw_curves(picture, strokes["centreline"], CENTRELINE, line)
-    draw_curves(picture, endings["outline"], ENDING, line)
-    draw_dots(picture, knots["x"], knots["y"], KNOT, dot)
-    draw_dots(picture, endings["x"], endings["y"], ENDING, dot)
-    return picture

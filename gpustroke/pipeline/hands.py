@@ -1,18 +1,15 @@
-"""`--with hands`."""
+"""Runs the analysis `hands`."""
 
 from gpustroke.hands.descriptor import appearance, describe_hand
 from gpustroke.hands.texture import describe_texture, four_directions
-from gpustroke.pipeline.work import Analysis, PageWork
+from gpustroke.pipeline.work import PageWork
 from gpustroke.records import Tables
 
 
-def _run(work: PageWork) -> Tables:
+def run(work: PageWork) -> Tables:
     settings = work.settings.hands
     tables = {"hands": describe_hand(work.strokes, work.device) | {"appearance": appearance(work.scan)}}
     if settings.method == "zipf":
         offsets = four_directions(settings.offset_x, settings.offset_y)
         tables["textures"] = describe_texture(work.grey, offsets if settings.four_directions else offsets[:1])
     return tables
-
-
-ANALYSIS = Analysis(_run, ("snake", "skeleton", "endings", "hands"))

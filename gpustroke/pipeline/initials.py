@@ -1,14 +1,14 @@
-"""`--with initials`."""
+"""Runs the analysis `initials`."""
 
 import numpy as np
 
 from gpustroke.initials.analysis import describe_initials
 from gpustroke.initials.finding import find_initials
-from gpustroke.pipeline.work import Analysis, PageWork
+from gpustroke.pipeline.work import PageWork
 from gpustroke.records import Tables, Zone
 
 
-def _run(work: PageWork) -> Tables:
+def run(work: PageWork) -> Tables:
     grey, settings = work.scan.grey, work.settings.initials
     last = np.array(grey.shape[::-1]) - 1
     if work.zones is not None:
@@ -26,6 +26,3 @@ def _zone_boxes(zones: tuple[Zone, ...], last: np.ndarray) -> np.ndarray:
     boxes = np.rint([[*polygon.min(axis=0), *polygon.max(axis=0)] for polygon in polygons]).reshape(-1, 4)
     boxes = boxes.clip(0, np.tile(last, 2)).astype(int)
     return boxes[(boxes[:, 2:] > boxes[:, :2]).all(axis=1)]
-
-
-ANALYSIS = Analysis(_run, ("initials",))

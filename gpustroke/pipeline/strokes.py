@@ -1,14 +1,11 @@
-"""`--with strokes`."""
+"""Runs the analysis `strokes`."""
 
-from gpustroke.pipeline.work import Analysis, PageWork
+from gpustroke.pipeline.work import PageWork
 from gpustroke.records import Tables
 from gpustroke.tools.body import body_features
 
 
-def _run(work: PageWork) -> Tables:
+def run(work: PageWork) -> Tables:
     tables = work.strokes
     body = body_features(work.scan.grey, tables["strokes"], tables["endings"], work.settings.tools.body_length)
     return tables | {"endings": tables["endings"] | body}
-
-
-ANALYSIS = Analysis(_run, ("snake", "skeleton", "endings", "tools"))

@@ -1,8 +1,8 @@
 """What the analyses of one page share."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from pkgutil import resolve_name
 
 import numpy as np
 
@@ -11,9 +11,12 @@ from gpustroke.config import Settings
 from gpustroke.geometry.zones import lies_in_zones
 from gpustroke.imaging.components import Components
 from gpustroke.imaging.ink import Ink, find_ink, given_ink
-from gpustroke.records import Guidance, Scan, Tables, Zone
+from gpustroke.records import Columns, Guidance, Scan, Tables, Zone
 from gpustroke.strokes.analysis import analyze_strokes
 from gpustroke.strokes.letters import describe_formations, describe_letters
+from gpustroke.tables.declarations import Analysis, millimetre_column
+
+_MM_AN_INCH = 25.4
 
 
 @dataclass(frozen=True)
@@ -69,13 +72,18 @@ class PageWork:
         return tables
 
 
-@dataclass(frozen=True)
-class Analysis:
-    """`run` gives every one of its tables with all its columns, for a blank page too.
+def run_analysis(analysis: Analysis, work: PageWork) -> Tables:
+    tables = resolve_name(analysis.run)(work)
+    return {name: _with_millimetres(columns, work.scan.dpi) for name, columns in tables.items()}
 
-    `sections` are the settings that its results depend on, beside those of the ink.
-    """
 
-    run: Callable[[PageWork], Tables]
-    sections: tuple[str, ...]
-    needs_colour: bool = False
+def _with_millimetres(columns: Columns, dpi: float | None) -> Columns:
+    """Follow each column in px with one in mm, which is empty where the resolution is unknown."""
+    scale = np.float32(_MM_AN_INCH / dpi if dpi else np.nan)
+    result = {}
+    for name, column in columns.items():
+        result[name] = column
+        if twin := millimetre_column(name):
+            twin_name, unit = twin
+            result[twin_name] = column.astype(np.float32) * (scale if unit == "mm" else scale**2)
+    return result

@@ -21,10 +21,10 @@ from gpustroke.io.read.sources import find_sources
 from gpustroke.io.store.lease import Lease
 from gpustroke.io.store.reader import Store
 from gpustroke.io.store.writer import agree_settings, create_store
-from gpustroke.pipeline import choose_analyses
 from gpustroke.records import check_dpi
 from gpustroke.run.plan import Plan
 from gpustroke.run.request import Request
+from gpustroke.tables import choose_analyses
 
 log = logging.getLogger("gpustroke")
 _USUAL_START = 6  # seconds: a longer warm-up is compiling

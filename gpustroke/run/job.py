@@ -29,11 +29,12 @@ from gpustroke.io.store import writer
 from gpustroke.io.store.page_record import PageRecord
 from gpustroke.io.store.pixels import encode_array, encode_pixels
 from gpustroke.io.store.reader import Store, has_image
-from gpustroke.pipeline import choose_analyses, run_analysis
-from gpustroke.pipeline.work import PageWork
-from gpustroke.records import Scan
+from gpustroke.pipeline.work import PageWork, run_analysis
+from gpustroke.records import Scan, row_counts
 from gpustroke.run.request import Job
 from gpustroke.run.tiling import Tile, join_tiles, plan_tiles, trace_tile
+from gpustroke.tables import choose_analyses
+from gpustroke.version import __version__
 
 Result = TypeVar("Result")
 _SCRATCH = "scratch"
@@ -168,7 +169,7 @@ def _measure(job: Job, record: PageRecord, device: str) -> tuple[dict[str, Any],
         work = PageWork(scan, settings, device, job.guidance.read(scan.grey.shape))
     with _timed(record, "ink"):
         _describe(record, work)
-    needs_strokes = any("skeleton" in analysis.sections for analysis in choose_analyses(job.analyses).values())
+    needs_strokes = any(analysis.needs_strokes for analysis in choose_analyses(job.analyses).values())
     if needs_strokes and record.ink_share and scan.grey.size > settings.run.largest_task * 1e6:
         tiles = plan_tiles(work.formations, work.ink.stroke_width, settings)
         scratch = {"darkness": to_host(work.ink.darkness)} | ({} if settings.store.keep_image else {"grey": scan.grey})
@@ -189,8 +190,7 @@ def _run_analyses(job: Job, record: PageRecord, work: PageWork) -> dict[str, Any
             tables = run_analysis(analysis, work)
         with _timed(record, "write"):
             files |= {f"{table}.parquet": encode_table(columns) for table, columns in tables.items()}
-        rows = {table: len(next(iter(columns.values()))) for table, columns in tables.items()}
-        record.analyses[name] = {"rows": rows, "device": work.device, "versions": _software_versions()}
+        record.analyses[name] = {"rows": row_counts(tables), "device": work.device, "versions": _software_versions()}
     record.status, record.error = record.outcome, None
     if record.status == "blank":
         record.note = _why_blank(work) or record.note
@@ -218,7 +218,9 @@ def _describe(record: PageRecord, work: PageWork) -> None:
 
 @cache
 def _software_versions() -> dict[str, str]:
-    return {name: version(name) for name in ("gpustroke", "numpy", "numba", "pillow", "zarr", "pyarrow")}
+    return {"gpustroke": __version__} | {
+        name: version(name) for name in ("numpy", "numba", "pillow", "zarr", "pyarrow")
+    }
 
 
 @contextmanager

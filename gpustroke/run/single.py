@@ -17,9 +17,9 @@ from gpustroke.io.read.images import scan_from_array
 from gpustroke.io.read.reading import read_named
 from gpustroke.io.read.zones import read_zones
 from gpustroke.page import Page
-from gpustroke.pipeline import choose_analyses, run_analysis
-from gpustroke.pipeline.work import PageWork
+from gpustroke.pipeline.work import PageWork, run_analysis
 from gpustroke.records import Guidance
+from gpustroke.tables import choose_analyses
 
 
 def analyze(

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from functools import cache
 from importlib import import_module
+from pkgutil import resolve_name
 from typing import Any
 
 import cv2
@@ -19,8 +20,9 @@ from distributed import Client, WorkerPlugin, get_worker
 
 from gpustroke.backend import devices
 from gpustroke.backend.jit import load_compiler
-from gpustroke.pipeline import choose_analyses
+from gpustroke.io.store.page_record import PageRecord
 from gpustroke.run.request import Job
+from gpustroke.tables import choose_analyses
 
 _RATE_WINDOW = 30  # seconds
 _TRIES = 10
@@ -71,7 +73,8 @@ class PageWorker(WorkerPlugin):
             signal.signal(signal.SIGINT, signal.SIG_IGN)
         # Here all workers load at once. On their first page they would do so only after the warm-up.
         import_module("gpustroke.run.job")
-        choose_analyses(self.analyses)
+        for analysis in choose_analyses(self.analyses).values():
+            resolve_name(analysis.run)
         load_compiler()
 
     def rate(self) -> float:
@@ -99,11 +102,10 @@ def compile_kernels(analyses: tuple[str, ...], device: str) -> None:
     cross = np.full((300, 300), 220, np.uint8)
     for start, end in (((20, 70), (180, 130)), ((20, 130), (180, 70))):
         cv2.line(cross, start, end, 20, 5)
-    # The cross is neither a mark nor an initial, so it would not reach the code that measures those.
-    tracing = ("strokes",) if "marks" in analyses else ()
-    analyze(cross, analyses=analyses + tracing, overrides={"initials.whole_image": True}, device=device)
-    if "initials" in analyses:
-        analyze(cross, analyses="initials", device=device)
+    others = [other for analysis in choose_analyses(analyses).values() for other in analysis.compiles_with]
+    # As a crop the cross is measured itself, and as a page it is searched.
+    for config in ("crops", "default"):
+        analyze(cross, analyses=[*analyses, *others], config=config, device=device)
 
 
 def watched(step: str, job: Job, *arguments: Any) -> Any:
@@ -126,7 +128,7 @@ def watched(step: str, job: Job, *arguments: Any) -> Any:
         return Failure(str(error))
     finally:
         timer.cancel()
-    if hasattr(result, "status"):
+    if isinstance(result, PageRecord):
         plugin.finish_times.append(time.time())
     return result
 

@@ -152,7 +152,7 @@ def test_a_lone_page_stays_in_the_process_unless_it_failed_before(tmp_path, monk
 def test_a_lone_page_that_killed_the_run_gets_a_worker_the_next_time(tmp_path):
     save(tmp_path / "a.png", bars(1))
     script = (
-        "import os, gpustroke; from gpustroke.collection import job; job.read_source = lambda *_: os._exit(9)\n"
+        "import os, gpustroke; from gpustroke.run import job; job.read_source = lambda *_: os._exit(9)\n"
         "print(gpustroke.analyze_collection('a.png', 's', device='cpu'))"
     )
     runs = [subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True) for _ in range(2)]

@@ -15,7 +15,8 @@ from gpustroke.collection.initials import clustering, graph_distances
 from gpustroke.collection.initials.index import Initials
 from gpustroke.collection.initials.measures import MEASURES, Measure
 from gpustroke.errors import UsageError
-from gpustroke.io.stored_labels import REJECTED, REJECTIONS, StoredLabels, label_row
+from gpustroke.io.edits.places import REJECTED, label_row
+from gpustroke.io.stored_labels import StoredLabels
 from gpustroke.run.cluster import connect
 from gpustroke.synthetic.canvas import scan
 from gpustroke.synthetic.initials import cut_block, initial_page
@@ -113,7 +114,7 @@ def test_a_rejected_initial_is_left_out_until_it_is_restored(store, tmp_path):
     store, gone, page = shutil.copytree(store, tmp_path / "store"), "dotted/1-worn.png", "vines/0-worn.png"
     ways = [{"by": "block"}, *({"measure": name} for name in ("texture", "fourier", "shapes-bipartite"))]
     before, saved = [initials.search(store, 24, page, **how) for how in ways], StoredLabels(store)
-    change = saved.add(REJECTIONS["initials"], [label_row(gone, REJECTED, box=(0, 0, 999, 999))])
+    change = saved.store.edits.add({"rejected initials": [label_row(gone, REJECTED, box=(0, 0, 999, 999))]})
     for how, found in zip(ways, before, strict=True):
         expected = found.set_index("match_page")["distance"].drop(gone).to_dict()
         found = initials.search(store, 24, page, **how)
@@ -126,7 +127,7 @@ def test_a_rejected_initial_is_left_out_until_it_is_restored(store, tmp_path):
         initials.search(store, query=gone)
     saved.undo(change)
     assert len(Initials(store)) == 24
-    saved.add(REJECTIONS["initials"], [label_row(name, REJECTED) for name in saved.store.pages()])
+    saved.store.edits.add({"rejected initials": [label_row(name, REJECTED) for name in saved.store.pages()]})
     with pytest.raises(UsageError, match="All initials"):
         initials.cluster(store)
 

@@ -9,8 +9,6 @@ from gpustroke.config import load_settings
 from gpustroke.geometry import mark_boxes
 from gpustroke.initials.page_layers import prominent_peaks
 from gpustroke.io.read.images import scan_from_array
-from gpustroke.pictures.initials import BOX as COLOUR
-from gpustroke.pictures.initials import draw_initials
 from gpustroke.pipeline.initials import ANALYSIS
 from gpustroke.pipeline.work import PageWork
 from gpustroke.records import Guidance, Zone
@@ -79,12 +77,6 @@ def test_given_zones_replace_the_search_and_are_cut_to_the_page():
     zones = (Zone("MainZone", square), Zone("DropCapitalZone", square), Zone("DropCapitalZone", square + 5000))
     assert boxes_of(image, zones=zones).tolist() == [[0, 350, 300, 560]]
     assert len(boxes_of(image, zones=zones[:1])) == 0
-
-
-def test_boxes_are_drawn_in_place():
-    picture = np.zeros((100, 100, 3), np.uint8)
-    draw_initials(picture, {"initial": [0], "x0": [20], "y0": [30], "x1": [70], "y1": [80]})
-    assert (picture[80, 20:71] == COLOUR).all() and not picture[35:75, 25:65].any()
 
 
 def test_printed_sample_pages(data):

@@ -12,9 +12,6 @@ from sklearn.metrics import adjusted_rand_score, roc_auc_score
 from gpustroke.cli import main
 from gpustroke.collection import marks
 from gpustroke.errors import UsageError
-from gpustroke.io.edits.mark_edits import apply_edits
-from gpustroke.io.names import page_folder
-from gpustroke.io.parquet import decode_table
 from gpustroke.io.store.reader import open_store
 from gpustroke.run.batch import analyze_collection
 
@@ -128,8 +125,7 @@ def test_corrections_apply_to_any_columns_and_can_be_undone(copy):
     marks.correct(store, PAGE, 1, "writing")
 
     def corrected(table, *columns):
-        stored = decode_table(store.folder.read(f"{page_folder(PAGE)}/{table}.parquet"), columns)
-        return apply_edits(store.folder, PAGE, table, stored).to_pandas()
+        return store.table(table, columns).query("page == @PAGE").drop(columns="page")
 
     assert corrected("marks", "mark", "kind").iloc[0].tolist() == [1, "writing"]
     assert corrected("mark_strokes", "mark")["mark"].min() == 1

@@ -13,13 +13,14 @@ import gpustroke
 from gpustroke.cli import main
 from gpustroke.collection import marks
 from gpustroke.errors import UsageError
+from gpustroke.io.edits.places import REJECTED, label_row
 from gpustroke.io.export.markup import json_escaped, point_lists, xml_escaped
 from gpustroke.io.read.zones import read_zones
-from gpustroke.io.stored_labels import REJECTED, REJECTIONS, StoredLabels, label_row
-from gpustroke.pictures.initials import BOX
-from gpustroke.pictures.marks import KIND_COLOURS
-from gpustroke.pictures.overlay import LETTER
+from gpustroke.io.stored_labels import StoredLabels
 from gpustroke.records import Curves
+from gpustroke.tables.initials import INITIALS
+from gpustroke.tables.marks import MARKS
+from gpustroke.tables.strokes import LETTERS
 from tests.drawing import bars
 from tests.io.test_iiif import QUICK, canvas_2, server  # noqa: F401
 from tests.share.conftest import FORMULA, LABEL, MARKUP
@@ -149,8 +150,8 @@ def test_rejected_finds_are_left_out(made, editable, tmp_path):
     marks.correct(editable, MARKED, 0, "rejected")
     marks.correct(editable, MARKED, 1, "writing")
     labels = StoredLabels(editable)
-    labels.add(REJECTIONS["initials"], [label_row(MARKUP, REJECTED, box=(0, 0, 1000, 750))])
-    labels.add(REJECTIONS["endings"], [label_row(FORMULA, REJECTED, box=(0, 0, 80, 100))])
+    labels.store.edits.add({"rejected initials": [label_row(MARKUP, REJECTED, box=(0, 0, 1000, 750))]})
+    labels.store.edits.add({"rejected endings": [label_row(FORMULA, REJECTED, box=(0, 0, 80, 100))]})
     for kind in ("svg", "overlay"):
         gpustroke.export(editable, kind, tmp_path)
     for table, column, rejected in (("endings", "width_px", 2), ("initials", "initial", 1), ("marks", "mark", 1)):
@@ -160,7 +161,7 @@ def test_rejected_finds_are_left_out(made, editable, tmp_path):
     marked, printed, drawn = (etree.parse(tmp_path / f"{name}.svg") for name in (MARKED, MARKUP, FORMULA))
     assert marked.find(".//*[@id='mark-0']") is None
     assert "kind writing" in marked.findtext(".//*[@id='mark-1']/{*}title")
-    assert KIND_COLOURS["writing"] in colours(np.array(Image.open(tmp_path / f"{MARKED}.png")))
+    assert MARKS.kinds["writing"] in colours(np.array(Image.open(tmp_path / f"{MARKED}.png")))
     assert [each.get("id") for each in printed.find("*[@id='initials']")] == ["initial-1"]
     assert [points(each.get("points"))[0, 0] > 80 for each in drawn.find("*[@id='endings']")] == [True, True]
 
@@ -176,11 +177,13 @@ def test_the_exported_overlay_is_the_pages_own(made, run, tmp_path):
 def test_the_overlay_shows_each_analysis(made):
     page = made.page(MARKUP)
     picture, (x0, y0, _, y1) = page.overlay(), page.initials[CORNERS].iloc[0]
-    assert tuple(picture[(y0 + y1) // 2, x0]) == BOX
-    np.testing.assert_allclose(picture[240, 290], LETTER, atol=20)
+    assert (picture[(y0 + y1) // 2, x0 - 12 : x0] == INITIALS.colour).all(axis=1).any()
+    np.testing.assert_allclose(picture[240, 290], LETTERS.colour, atol=20)
 
 
-@pytest.mark.parametrize(("analysis", "name", "colour"), [("initials", MARKUP, BOX), ("marks", MARKED, (0, 114, 178))])
+@pytest.mark.parametrize(
+    ("analysis", "name", "colour"), [("initials", MARKUP, INITIALS.colour), ("marks", MARKED, (0, 114, 178))]
+)
 def test_a_page_without_strokes_is_exported(made, run, tmp_path, page_schema, analysis, name, colour):
     store = run(made.record(name).source, analyses=analysis).store
     for kind in ("ink", "svg", "iiif", "page-xml", "overlay"):

@@ -14,8 +14,9 @@ from gpustroke.cli import main
 from gpustroke.collection import tools
 from gpustroke.collection.synth import synthesize
 from gpustroke.errors import UsageError
+from gpustroke.io.edits.places import label_row
 from gpustroke.io.export.dictionary import dictionary
-from gpustroke.io.stored_labels import StoredLabels, label_row
+from gpustroke.io.stored_labels import StoredLabels
 from gpustroke.viewer.report import report
 from tests.conftest import require
 from tests.drawing import bars, save

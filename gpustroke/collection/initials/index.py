@@ -8,13 +8,13 @@ import numpy as np
 from gpustroke.errors import UsageError
 from gpustroke.initials.picture import stored_picture
 from gpustroke.initials.texture import StyleMetric
-from gpustroke.io.edits.corrections import centres
+from gpustroke.io.edits.places import REJECTED, centres
 from gpustroke.io.read.labels import Labels
 from gpustroke.io.store.indexes import Arrays, load_index
 from gpustroke.io.store.reader import StoreLike, open_store
-from gpustroke.io.stored_labels import REJECTED, REJECTIONS, StoredLabels
 from gpustroke.learning.retrieval import unit_rows
 from gpustroke.records import CORNERS, Columns, Curves
+from gpustroke.tables.initials import INITIALS
 
 _VERSION = 1
 _LEARNED_FROM = 8192
@@ -30,7 +30,7 @@ class Initials:
         self.store = open_store(store)
         self.arrays = load_index(self.store, "initials", _VERSION, lambda: index_arrays(self._tables(_KEPT)))
         # The stored index keeps the rejected ones, so that a rejection costs no rebuilding.
-        rejections = StoredLabels(self.store).labels(REJECTIONS["initials"])
+        rejections = self.store.edits.labels(INITIALS.rejection)
         self._is_kept = self.labels_at(rejections)[0] != REJECTED
         if not self._is_kept.any():
             raise UsageError("All initials of the store are rejected. `gpustroke view` can restore them.")

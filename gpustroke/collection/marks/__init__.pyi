@@ -5,6 +5,7 @@ from .comparison import compare as compare
 from .edits import correct as correct
 from .edits import correct_from_table as correct_from_table
 from .edits import corrections as corrections
+from .edits import undo_correction as undo_correction
 from .images import crop as crop
 from .images import overlay as overlay
 from .images import write_overlays as write_overlays

@@ -1,82 +1,154 @@
 """Correcting the kind of a mark, or rejecting it."""
 
 import logging
+from collections import defaultdict
 
 import numpy as np
 import pandas as pd
 
-from gpustroke.collection.marks.selection import PLACE, page_marks
+from gpustroke.collection.marks.selection import PLACE
 from gpustroke.errors import UsageError
 from gpustroke.geometry.mark_boxes import SAME, overlaps
-from gpustroke.io.edits.mark_edits import REJECTED, MarkEdit, edited_rows, read_edits, write_edits
+from gpustroke.io.edits.places import REJECTED, inside, item_rows, rows_taking_back
 from gpustroke.io.names import Location
 from gpustroke.io.read.labels import LabelRow, match_rows, read_label_rows
 from gpustroke.io.store.reader import StoreLike, open_store
-from gpustroke.marks.feature_sets import KINDS
-from gpustroke.records import CORNERS
+from gpustroke.records import CORNERS, Columns, box_corners
+from gpustroke.tables.marks import MARKS
 
 log = logging.getLogger("gpustroke")
+_QUESTIONS = (MARKS.correction, MARKS.rejection)
 
 
-def correct(store: StoreLike, page: str, mark: int, kind: str | None) -> None:
-    """Give a mark its true kind, or `rejected`; None takes the correction back. It outlives a new analysis."""
+def correct(store: StoreLike, page: str, mark: int, kind: str | None) -> str:
+    """Give a mark its true kind, or reject it. Neither overwrites the other, and both outlive a new analysis.
+
+    Parameters
+    ----------
+    store : Store, path or URL
+    page : str
+    mark : int
+        The mark's number on that page.
+    kind : str or None
+        One of the five kinds, or "rejected". None takes back both.
+
+    Returns
+    -------
+    str
+        The name of the change, which `StoredLabels.undo` takes.
+    """
     store = open_store(store)
-    marks = page_marks(store, page, PLACE[1:])
+    marks = store.columns(page, "marks", PLACE[1:])
     if not 0 <= mark < len(marks["mark"]):
         raise UsageError(f"{page} has no mark {mark}. `gpustroke marks show` draws its marks with their numbers.")
-    box = [int(marks[corner][mark]) for corner in CORNERS]
-    write_edits(store.folder, page, [MarkEdit(box, None if kind is None else _checked(kind, "The kind"))])
+    if kind is None:
+        saved = {question: store.edits.labels(question).by_page.get(page, []) for question in _QUESTIONS}
+        return store.edits.add({question: rows_taking_back(rows, marks, [mark]) for question, rows in saved.items()})
+    kind = _checked(kind, "The kind")
+    if kind != REJECTED and store.corrections().verdicts(page, "marks", marks)["rejected"][mark]:
+        log.warning("Mark %d of %s stays rejected. To have it back, undo that first.", mark, page)
+    question = MARKS.rejection if kind == REJECTED else MARKS.correction
+    return store.edits.add({question: item_rows(page, marks, [mark], kind)})
 
 
 def correct_from_table(store: StoreLike, table: Location) -> int:
-    """From a table with the columns page, kind, x0, y0, x1 and y1, such as an edited export. Returns how many
-    marks changed. A box means the mark that it outlines, or else all whose centres it holds.
+    """Correct many marks as one change. If one row is wrong, nothing is changed.
+
+    Parameters
+    ----------
+    store : Store, path or URL
+    table : path
+        With the columns page, kind, x0, y0, x1 and y1 (px), such as an edited export. A box means the mark that it
+        outlines, or else all whose centres it holds. A rejected mark that is given a kind is restored.
+
+    Returns
+    -------
+    int
+        The number of marks that changed.
     """
     store = open_store(store)
     rows = match_rows(read_label_rows(table, ("page", "kind", *CORNERS)), store.pages("marks"))
     if rows.unmatched:
         raise UsageError(f"{table}, line {rows.unmatched[0].line}: the store has no page {rows.unmatched[0].page!r}.")
-    edits = {}
+    corrected, rejections = store.corrections(), store.edits.labels(MARKS.rejection).by_page
+    entry: dict[str, list[LabelRow]] = defaultdict(list)
+    count = 0
     for page, wishes in rows.by_page.items():
-        marks = page_marks(store, page, PLACE[1:])
-        boxes, kinds = np.column_stack([marks[corner] for corner in CORNERS]), marks["kind"].copy()
+        marks = store.columns(page, "marks", PLACE[1:])
+        said = corrected.verdicts(page, "marks", marks)
+        before = np.where(said["rejected"], REJECTED, said["kind"])
+        kinds = before.copy()
         for row in wishes:
             place = f"{table}, line {row.line}"
-            kinds[_meant(row, boxes, place)] = _checked(row.cells.get("kind", ""), f"{place}: the kind")
-        edits[page] = [MarkEdit(boxes[n].tolist(), kinds[n]) for n in np.flatnonzero(kinds != marks["kind"])]
-    # Only now, so that a bad row leaves the store as it was.
-    for page, changes in edits.items():
-        if changes:
-            write_edits(store.folder, page, changes)
-    return sum(map(len, edits.values()))
+            kinds[_meant(row, marks, place)] = _checked(row.cells.get("kind", ""), f"{place}: the kind")
+        changed = np.flatnonzero(kinds != before).tolist()
+        entry[MARKS.rejection] += rows_taking_back(rejections.get(page, []), marks, changed)
+        for mark in (mark for mark in changed if kinds[mark] != said["kind"][mark]):
+            question = MARKS.rejection if kinds[mark] == REJECTED else MARKS.correction
+            entry[question] += item_rows(page, marks, [mark], kinds[mark])
+        count += len(changed)
+    if count:
+        store.edits.add(entry)
+    return count
 
 
-def _meant(row: LabelRow, boxes: np.ndarray, place: str) -> np.ndarray:
+def _meant(row: LabelRow, marks: Columns, place: str) -> np.ndarray:
     if row.box is None:
         raise UsageError(f"{place}: a correction needs a box x0, y0, x1, y1.")
-    shares, centres = overlaps(np.array([row.box]), boxes)[0], (boxes[:, :2] + boxes[:, 2:]) / 2
+    shares = overlaps(np.array([row.box]), box_corners(marks))[0]
     if shares.max(initial=0) > SAME:
         return shares == shares.max()
-    is_inside = ((centres >= row.box[:2]) & (centres <= row.box[2:])).all(axis=1)
-    if not is_inside.any():
+    if not (is_inside := inside(marks, row.box)).any():
         log.warning(f"{place}: the box holds no mark.")
     return is_inside
 
 
 def _checked(kind: str, what: str) -> str:
-    if (spelled := kind.strip().casefold()) not in (*KINDS, REJECTED):
-        raise UsageError(f"{what} must be {', '.join(KINDS)} or {REJECTED}, not {kind!r}.")
+    if (spelled := kind.strip().casefold()) not in (*MARKS.kinds, REJECTED):
+        raise UsageError(f"{what} must be {', '.join(MARKS.kinds)} or {REJECTED}, not {kind!r}.")
     return spelled
 
 
+def undo_correction(store: StoreLike) -> None:
+    """Undo the latest change to marks, be it of one mark or of a whole table.
+
+    Parameters
+    ----------
+    store : Store, path or URL
+    """
+    edits = open_store(store).edits
+    if not (names := [name for name in edits.names() if edits.entry(name).keys() & _QUESTIONS]):
+        raise UsageError("No change to marks is left to undo. To take back one mark's correction, name that mark.")
+    edits.undo(names[-1])
+
+
 def corrections(store: StoreLike) -> pd.DataFrame:
-    """The corrections in force. `mark` is empty where the present analysis has no mark in that place."""
+    """List the corrections in force.
+
+    Parameters
+    ----------
+    store : Store, path or URL
+
+    Returns
+    -------
+    DataFrame
+        The page, mark, kind (or "rejected") and box (px) of each. Where the present analysis has no mark in that
+        place, `mark` is empty and the box is the one in which a mark's centre is awaited.
+    """
     store, rows = open_store(store), []
-    for page in store.pages("marks"):
-        if edits := read_edits(store.folder, page):
-            marks = edited_rows(edits, store.columns(page, "marks", CORNERS))
-            latest = {
-                mark if mark >= 0 else tuple(edit.box): (mark, edit) for mark, edit in zip(marks, edits, strict=True)
-            }
-            rows += [(page, mark if mark >= 0 else None, e.kind, *e.box) for mark, e in latest.values() if e.kind]
+    saved = [store.edits.labels(question).by_page for question in _QUESTIONS]
+    for page in (page for page in store.pages("marks") if any(page in by_page for by_page in saved)):
+        marks = store.columns(page, "marks", CORNERS)
+        boxes = box_corners(marks)
+        said: dict[int, str] = {}
+        awaited = []
+        for by_page in saved:
+            found = np.full(len(boxes), "", object)
+            for row in by_page.get(page, []):
+                holds = inside(marks, row.box or ())
+                found[holds] = row.label
+                if row.label and not holds.any():
+                    awaited.append((page, None, row.label, *map(round, row.box or ())))
+            said |= {mark: kind for mark, kind in enumerate(found) if kind}
+        rows += [(page, mark, kind, *boxes[mark].tolist()) for mark, kind in sorted(said.items())] + awaited
     return pd.DataFrame(rows, columns=PLACE).astype({"mark": "Int64"})

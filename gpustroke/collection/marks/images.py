@@ -5,13 +5,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from gpustroke.collection.marks.selection import PLACE, page_marks
 from gpustroke.errors import UsageError
-from gpustroke.io.edits.mark_edits import REJECTED
 from gpustroke.io.export.exports import write_png
 from gpustroke.io.names import Location, export_path
 from gpustroke.io.store.reader import Store, StoreLike, has_image, open_store
-from gpustroke.pictures.marks import draw_marks
+from gpustroke.pictures.results import draw_tables
 from gpustroke.records import CORNERS
 
 _SURROUND = 0.2  # of a mark's longer side
@@ -41,10 +39,9 @@ def _window(store: Store, page: str, x0: int, y0: int, x1: int, y1: int) -> np.n
 def overlay(store: StoreLike, page: str) -> np.ndarray:
     """The page in RGB at full size, with the box, number, kind and strokes of each mark that is not rejected."""
     store = open_store(store)
-    marks, record = page_marks(store, page, PLACE[1:]), store.record(page)
-    kept = {name: column[marks["kind"] != REJECTED] for name, column in marks.items()}
-    picture = _window(store, page, 0, 0, record.width or 0, record.height or 0)
-    return draw_marks(picture, kept, store.columns(page, "mark_strokes"))
+    record, corrections = store.record(page), store.corrections()
+    tables = {name: corrections.columns(page, name) for name in ("marks", "mark_strokes")}
+    return draw_tables(_window(store, page, 0, 0, record.width or 0, record.height or 0), tables)
 
 
 def write_overlays(store: StoreLike, output: Location) -> int:

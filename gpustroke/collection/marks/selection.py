@@ -7,22 +7,15 @@ import numpy as np
 import pandas as pd
 
 from gpustroke.errors import UsageError
-from gpustroke.io.edits.corrections import centres
-from gpustroke.io.edits.mark_edits import corrected_kinds, read_edits
+from gpustroke.io.edits.places import centres
 from gpustroke.io.names import Location
 from gpustroke.io.read.labels import read_labels
 from gpustroke.io.store.reader import Store, StoreLike, open_store
 from gpustroke.marks.feature_sets import KINDS, choose_features, expand_features
-from gpustroke.records import CORNERS, Columns, flat_columns
+from gpustroke.records import CORNERS, flat_columns
 
 log = logging.getLogger("gpustroke")
 PLACE = ["page", "mark", "kind", *CORNERS]
-
-
-def page_marks(store: Store, page: str, names: Sequence[str] | None = None) -> Columns:
-    """One page's marks with their corrected kinds, the rejected ones among them."""
-    marks = flat_columns(store.columns(page, "marks", names))
-    return marks | {"kind": corrected_kinds(read_edits(store.folder, page), marks)}
 
 
 def read_marks(
@@ -67,7 +60,7 @@ def labels_of(marks: pd.DataFrame, file: Location, stores: Sequence[Store]) -> p
 
 
 def feature_names(store: Store, features: str | Sequence[str]) -> list[str]:
-    columns = page_marks(store, store.pages("marks")[0])
+    columns = flat_columns(store.columns(store.pages("marks")[0], "marks"))
     numbers = [name for name, column in columns.items() if column.dtype.kind in "fi"]
     return choose_features(features, [name for name in numbers if name not in (*PLACE, "group")])
 

@@ -1,7 +1,7 @@
 """Reads the endings of a store, with their labels, as the recogniser wants them."""
 
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from gpustroke.errors import UsageError
-from gpustroke.io.edits.corrections import Corrections
 from gpustroke.io.names import Location
 from gpustroke.io.read.labels import Labels, PageNames, read_labels
 from gpustroke.io.store.reader import Store
@@ -67,9 +66,10 @@ def read_batches(
 ) -> Iterator[tuple[list[str], Samples]]:
     """Whole pages, enough at a time to share the overhead of a call and few enough to fit the memory."""
     parts: dict[str, Columns] = {}
-    count, corrections = 0, None if with_rejected else Corrections(store)
+    read = store.columns if with_rejected else store.corrections().columns
+    count = 0
     for page in pages:
-        parts[page] = _read_page(store, page, recipe, corrections)
+        parts[page] = _read_page(read, page, recipe)
         count += len(parts[page]["x"])
         if count >= _ENDINGS_A_BATCH or page == pages[-1]:
             yield list(parts), _joined(parts)
@@ -91,9 +91,9 @@ def read_labelled(store: Store, labels_file: Location, recipe: Recipe, grouping:
     pages = [page for page in chosen if page in labels.by_page]
     names = {row.label for page in pages for row in labels.by_page[page] if row.is_known}
     classes, parts, whole = regroup(names, grouping), {}, []
-    corrections = Corrections(store)
+    read = store.corrections().columns
     for page in pages:
-        columns = _read_page(store, page, recipe, corrections)
+        columns = _read_page(read, page, recipe)
         given, columns["group"] = labels.at(page, columns["x"], columns["y"])
         columns["label"] = np.array([classes.get(label, "") for label in given], object)
         kept = (columns["label"] != "") & ~columns["at_edge"]
@@ -132,16 +132,16 @@ def _check_classes(parts: dict[str, Columns], classes: set[str], grouping: str) 
         )
 
 
-def _read_page(store: Store, page: str, recipe: Recipe, corrections: Corrections | None) -> Columns:
+def _read_page(read: Callable[..., Columns], page: str, recipe: Recipe) -> Columns:
     names = _BASICS + recipe.columns
-    columns = store.columns(page, "endings", names + ["outline"] * recipe.needs_outlines)
+    columns = read(page, "endings", names + ["outline"] * recipe.needs_outlines)
     if missing := set(names) - columns.keys():
         raise UsageError(
             f"{page} was analyzed by a version that did not measure {min(missing)}. Analyze into a new store."
         )
     if recipe.needs_outlines:
         columns["points"] = landmarks(columns.pop("outline"), columns["width_px"])
-    return corrections.apply(page, {"endings": columns})["endings"] if corrections else columns
+    return columns
 
 
 def _joined(parts: dict[str, Columns]) -> Samples:

@@ -1,7 +1,6 @@
 """Learning tools from labelled pages, and measuring how well that works."""
 
 from dataclasses import replace
-from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +17,7 @@ from gpustroke.tools.evaluation import Evaluation, assign_folds, cross_validate
 from gpustroke.tools.model import MOST_ENDINGS, ToolModel
 from gpustroke.tools.recipe import Recipe
 from gpustroke.tools.summaries import cautions, headline
+from gpustroke.version import __version__
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -53,7 +53,7 @@ def train(
         log.info("Training on %d of the %d labelled endings, spread evenly over the classes.", MOST_ENDINGS, len(table))
     model = ToolModel.fit(labelled.samples, recipe, device)
     model.facts = {
-        "gpustroke": version("gpustroke"),
+        "gpustroke": __version__,
         "simulated": labelled.is_simulated,
         "settings": measuring_settings(store),
         "grouping": grouping,

@@ -1,55 +1,61 @@
-"""A page's tables as users have corrected them: without what they rejected, and with the marks' true kinds."""
+"""A page's tables as users have corrected them: without what they rejected, and with the true kinds."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
 
 import numpy as np
 import pyarrow as pa
 
-from gpustroke.io.edits import mark_edits
-from gpustroke.io.store.reader import Store
-from gpustroke.io.stored_labels import REJECTED, REJECTIONS, StoredLabels
-from gpustroke.records import CORNERS, Columns, Tables
-
-
-def centres(columns: Columns) -> tuple[np.ndarray, np.ndarray]:
-    """The place by which a label finds each item: a tip or a knot, or else the middle of a box."""
-    if "x" in columns:
-        return columns["x"], columns["y"]
-    return (columns["x0"] + columns["x1"]) / 2, (columns["y0"] + columns["y1"]) / 2
+from gpustroke.io.edits.log import EditLog
+from gpustroke.io.edits.places import REJECTED, centres
+from gpustroke.records import Columns
+from gpustroke.tables import declared_tables
 
 
 class Corrections:
-    """The rejections of endings and initials are those of the moment at which this is made."""
+    """The log is read once for each question, so that many pages cost no more reading than one."""
 
-    def __init__(self, store: Store, labels: StoredLabels | None = None) -> None:
-        labels = labels or StoredLabels(store)
-        self.store, self._rejections = store, {table: labels.labels(name) for table, name in REJECTIONS.items()}
+    def __init__(self, log: EditLog, read: Callable[[str, str, Sequence[str] | None], Columns]) -> None:
+        self._labels = cache(log.labels)
+        self._read = read
 
-    def apply(self, page: str, tables: Tables) -> Tables:
-        """Endings need their `x` and `y` for this, initials their corners, and marks their corners and `kind`."""
-        return {name: self._corrected(page, name, columns) for name, columns in tables.items()}
+    def columns(self, page: str, name: str, names: Sequence[str] | None = None) -> Columns:
+        """As `Store.columns`."""
+        columns = self._read(page, name, names)
+        if (changes := self._changes(page, name)) is None:
+            return columns
+        rows = np.flatnonzero(~changes.pop("rejected"))
+        columns = {key: changes.get(key, column) for key, column in columns.items()}
+        return {key: c[rows] if isinstance(c, np.ndarray) else c.take(rows) for key, c in columns.items()}
 
     def apply_to_arrow(self, page: str, name: str, table: pa.Table) -> pa.Table:
         """The same for all rows of a stored table, with any of its columns."""
-        if not self._has_rejections(page, name):
-            return mark_edits.apply_edits(self.store.folder, page, name, table)
-        places = self.store.columns(page, name, ("x", "y") if name == "endings" else CORNERS)
-        return table.filter(~self.are_rejected(page, name, places))
+        if (changes := self._changes(page, name)) is None:
+            return table
+        is_kept = ~changes.pop("rejected")
+        for key in changes.keys() & table.column_names:
+            table = table.set_column(table.column_names.index(key), key, pa.array(changes[key], pa.string()))
+        return table.filter(is_kept)
 
-    def are_rejected(self, page: str, table: str, columns: Columns) -> np.ndarray:
-        """For each of these endings or initials."""
-        return self._rejections[table].at(page, *centres(columns))[0] == REJECTED
+    def verdicts(self, page: str, name: str, columns: Columns) -> Columns:
+        """For each item of a table that can be corrected: whether it is `rejected`, and its kind if it has one."""
+        table = declared_tables()[name]
+        if not table.is_rejectable:
+            return {}
+        found = {"rejected": self._labels(table.rejection).at(page, *centres(columns))[0] == REJECTED}
+        if table.kinds:
+            kinds = self._labels(table.correction).at(page, *centres(columns))[0]
+            found[table.kind_column] = np.where(kinds == "", columns[table.kind_column], kinds)
+        return found
 
-    def _corrected(self, page: str, table: str, columns: Columns) -> Columns:
-        if table == "marks":
-            kinds = mark_edits.corrected_kinds(mark_edits.read_edits(self.store.folder, page), columns)
-            return _rows(columns | {"kind": kinds}, kinds != mark_edits.REJECTED)
-        if self._has_rejections(page, table):
-            return _rows(columns, ~self.are_rejected(page, table, columns))
-        return columns
-
-    def _has_rejections(self, page: str, table: str) -> bool:
-        return table in self._rejections and page in self._rejections[table].by_page
-
-
-def _rows(columns: Columns, is_kept: np.ndarray) -> Columns:
-    rows = np.flatnonzero(is_kept)
-    return {name: c[rows] if isinstance(c, np.ndarray) else c.take(rows) for name, c in columns.items()}
+    def _changes(self, page: str, name: str) -> Columns | None:
+        """None where nothing was said of the page's table."""
+        table = declared_tables()[name]
+        if table.parent and (changes := self._changes(page, table.parent)):
+            noun = declared_tables()[table.parent].noun
+            return {"rejected": changes["rejected"][self._read(page, name, [noun])[noun]]}
+        questions = [table.rejection, table.correction] if table.is_rejectable else []
+        if not any(page in self._labels(question).by_page for question in questions):
+            return None
+        names = table.place + ([table.kind_column] if table.kinds else [])
+        return self.verdicts(page, name, self._read(page, name, names))

@@ -1,49 +1,61 @@
-"""The data dictionary: every column of every table, from `dictionary.toml`."""
+"""The data dictionary: every column of every table."""
 
-import tomllib
 from collections.abc import Iterator
-from importlib.resources import files
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 import pyarrow as pa
 
 from gpustroke.io.export.table_files import write_batches
 from gpustroke.io.folder import replacing
+from gpustroke.tables import declared_tables
+from gpustroke.tables.answers import ANSWERS
+from gpustroke.tables.declarations import Column, Table, millimetre_column
+from gpustroke.tables.pages import PAGES
 
-_MM_NOTE = "The same in {}; empty where the resolution is unknown"
+_INTRODUCTION = """# Columns
 
+Every column of the tables that a store holds, and of those that the commands answer with.
+`gpustroke export STORE dictionary -o FILE` writes this list as `.md`, `.csv`, `.parquet` or `.xlsx`.
 
-def _source() -> dict[str, Any]:
-    return tomllib.loads(files("gpustroke.io.export").joinpath("dictionary.toml").read_text("utf-8"))
+x and y are pixels of the upright, full-size image, with (0, 0) at the centre of its top left pixel and y running down.
+A value that could not be measured is empty, never 0. Numbers of things count from 0 within each page.
+
+| Unit | Is |
+|---|---|
+| none | a ratio or an index without a dimension; names and numbers of things have no unit at all |
+| share | a number from 0 to 1 |
+| widths | multiples of the ending's own stroke width |
+| contrast | darkness, with the paper at 0 and the stroke's usual darkness at 1 |
+| script sizes | multiples of `script_size_px` |
+| letters | multiples of `letter_px` |"""
 
 
 def dictionary() -> list[dict[str, str]]:
     """A row of `table`, `column`, `unit` and `meaning` for each column. A command's table is named as the command."""
-    source = _source()
     return [
-        {"table": table, "column": column, "unit": unit, "meaning": meaning}
-        for table, entry in source["tables"].items()
-        for column, unit, meaning in _columns(entry, source["shared"])
+        {"table": table.name, "column": column, "unit": unit, "meaning": meaning}
+        for table in _tables()
+        for column, unit, meaning in _columns(table)
     ]
 
 
-def _columns(entry: dict[str, Any], shared: dict[str, Any]) -> Iterator[tuple[str, str, str]]:
-    for item in entry["columns"]:
-        for column, unit, meaning in shared[item] if isinstance(item, str) else [item]:
-            yield column, unit, meaning
-            if column.endswith("_px") and entry.get("millimetres"):
-                suffix, twin = ("mm2", "mm²") if column.endswith("area_px") else ("mm", "mm")
-                yield f"{column[:-2]}{suffix}", twin, _MM_NOTE.format(twin)
+def _tables() -> list[Table]:
+    return [PAGES, *declared_tables().values(), *ANSWERS]
+
+
+def _columns(table: Table) -> Iterator[Column]:
+    for column in table.columns:
+        yield column
+        if table.name in declared_tables() and (twin := millimetre_column(column[0])):
+            yield *twin, f"The same in {twin[1]}; empty where the resolution is unknown"
 
 
 def dictionary_markdown() -> str:
-    source = _source()
-    lines = ["# Columns", "", source["introduction"].strip()]
-    for table, entry in source["tables"].items():
-        lines += ["", f"## {table}", "", entry["about"], "", "| Column | Unit | Meaning |", "|---|---|---|"]
-        lines += [f"| `{column}` | {unit} | {meaning} |" for column, unit, meaning in _columns(entry, source["shared"])]
+    lines = [_INTRODUCTION]
+    for table in _tables():
+        lines += ["", f"## {table.name}", "", table.about, "", "| Column | Unit | Meaning |", "|---|---|---|"]
+        lines += [f"| `{column}` | {unit} | {meaning} |" for column, unit, meaning in _columns(table)]
     return "\n".join(lines) + "\n"
 
 

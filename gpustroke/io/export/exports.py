@@ -15,7 +15,7 @@ from gpustroke.errors import UsageError
 from gpustroke.io.edits.corrections import Corrections
 from gpustroke.io.export import iiif_annotations
 from gpustroke.io.export.dictionary import write_dictionary
-from gpustroke.io.export.findings import TABLES, Findings, read_findings
+from gpustroke.io.export.findings import Findings, read_findings
 from gpustroke.io.export.page_xml import page_xml
 from gpustroke.io.export.svg import page_svg
 from gpustroke.io.export.table_files import write_batches
@@ -24,8 +24,9 @@ from gpustroke.io.names import export_path, natural_key
 from gpustroke.io.store.page_record import PageRecord
 from gpustroke.io.store.reader import Store, StoreLike, has_image, open_store
 from gpustroke.pictures.overlay import encoded, enlarged
+from gpustroke.pictures.results import draw_results
+from gpustroke.tables import declared_tables
 
-_ANNOTATED = ("strokes", "endings", "letters", "initials", "marks")
 _PAGES_AT_ONCE = 4  # drawing and encoding a picture leave the GIL free, and take half a GB for a large page
 
 
@@ -56,7 +57,7 @@ def export(
     if Path(output).is_file():
         raise UsageError(f"{output} is a file; `{what}` is written into a folder.")
     base = iiif_annotations.checked_base(base_url or iiif_annotations.BASE_URL)
-    job = _Export(store, Corrections(store), Path(output), chosen, base)
+    job = _Export(store, store.corrections(), Path(output), chosen, base)
     records = sorted((record for record in store.records() if record.analyses), key=lambda r: natural_key(r.page))
     if not records:
         raise UsageError("No page of the store is analyzed. `gpustroke status --failed` lists failures.")
@@ -76,24 +77,26 @@ def export(
 
 
 def _chosen_tables(what: str, tables: str | Iterable[str] | None) -> list[str]:
+    placed = {name: table for name, table in declared_tables().items() if table.geometry}
     if tables is None:
-        return [*_ANNOTATED, "knots"] if what == "svg" else list(_ANNOTATED)
+        return [name for name, table in placed.items() if what in table.exports]
     if what not in ("svg", "iiif", "page-xml"):
         raise UsageError(f"Tables are chosen for svg, iiif and page-xml, not for {what}.")
     names = [name.strip() for name in (tables.split(",") if isinstance(tables, str) else tables)]
-    if not names or set(names) - set(TABLES):
-        raise UsageError(f"The tables with places are {', '.join(TABLES)}; got {', '.join(names) or 'none'}.")
+    if not names or set(names) - set(placed):
+        raise UsageError(f"The tables with places are {', '.join(placed)}; got {', '.join(names) or 'none'}.")
     return names
 
 
-def page_overlay(corrections: Corrections, record: PageRecord) -> np.ndarray:
+def page_overlay(store: Store, corrections: Corrections, record: PageRecord) -> np.ndarray:
     """`Page.overlay` of a stored page, as corrected. It reads only what is drawn."""
     # Only this export needs Numba, which is slow to import.
     from gpustroke.geometry.regions import stroke_regions
-    from gpustroke.page import DRAWN_COLUMNS, draw_results
 
-    store, page, regions = corrections.store, record.page, None
-    tables = {name: store.columns(page, name, names) for name, names in DRAWN_COLUMNS.items() if name in record.rows}
+    page, regions = record.page, None
+    drawn = {name: table.drawn_columns for name, table in declared_tables().items() if "overlay" in table.exports}
+    drawn["strokes"] += ["formation", "width_px"]
+    tables = {name: corrections.columns(page, name, names) for name, names in drawn.items() if name in record.rows}
     if strokes := tables.get("strokes"):
         regions = stroke_regions(store.read_image(page, "ink").view(bool), strokes["centreline"], strokes["formation"])
     if has_image(record, "grey"):
@@ -102,7 +105,7 @@ def page_overlay(corrections: Corrections, record: PageRecord) -> np.ndarray:
         grey = enlarged(
             store.read_image(page, "preview"), record.preview_factor, (record.height or 0, record.width or 0)
         )
-    return draw_results(grey, regions, corrections.apply(page, tables))
+    return draw_results(grey, regions, tables)
 
 
 def write_png(picture: np.ndarray, path: Path) -> None:
@@ -122,10 +125,10 @@ class _Export:
         Image.fromarray(paper * np.uint8(255)).save(path, "PNG", compress_level=1)
 
     def write_overlay(self, record: PageRecord, path: Path) -> None:
-        write_png(page_overlay(self.corrections, record), path)
+        write_png(page_overlay(self.store, self.corrections, record), path)
 
     def write_svg(self, record: PageRecord, path: Path) -> None:
-        path.write_text(page_svg(self.store, record, self._findings(record)), "utf-8")
+        path.write_text(page_svg(self.corrections, record, self._findings(record)), "utf-8")
 
     def write_page_xml(self, record: PageRecord, path: Path) -> None:
         path.write_text(page_xml(record, self._findings(record)), "utf-8")

@@ -9,7 +9,7 @@ import numpy as np
 
 from gpustroke.errors import UsageError
 from gpustroke.io.export.findings import SIMULATED, Findings, page_credits
-from gpustroke.io.export.markup import Texts, fill, join_all, json_escaped, point_lists
+from gpustroke.io.export.markup import Texts, fill, join_all, json_text, point_lists
 from gpustroke.io.names import digest
 from gpustroke.io.store.page_record import PageRecord
 
@@ -55,7 +55,7 @@ def _annotations(found: Findings, record: PageRecord, source: str, url: str) -> 
     if found.curves is not None:
         points = ((found.curves.points[:, :2] + 0.5) * scales).clip(0, canvas)
         shape = fill(_SHAPE, points=point_lists(found.curves.with_points(points)))
-    names = {"page": url, "noun": found.noun, "number": found.numbers, "text": json_escaped(found.descriptions())}
+    names = {"page": url, "noun": found.table.noun, "number": found.numbers, "text": found.descriptions(json_text)}
     return fill(_ANNOTATION, source=source, shape=shape, x=x, y=y, w=w, h=h, **names)
 
 

@@ -1,9 +1,12 @@
 """Builds the text of many elements at once with Arrow, since a page has tens of thousands of them."""
 
-from collections.abc import Iterable
+import json
+import re
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from string import Formatter
 from typing import TypeAlias
+from xml.sax.saxutils import quoteattr
 
 import numpy as np
 import pyarrow as pa
@@ -13,10 +16,8 @@ from gpustroke.records import Curves
 
 Texts: TypeAlias = pa.Array
 _THINNING_ROUNDS, _TOLERANCE = 3, 0.08  # px a round
-_XML_ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"}
 # XML 1.0 cannot hold these even as character references.
-_XML_ESCAPES |= {chr(code): "\ufffd" for code in (*range(32), 0xFFFE, 0xFFFF) if chr(code) not in _XML_ESCAPES}
-_JSON_ESCAPES = {"\\": "\\\\", '"': '\\"'} | {chr(code): f"\\u{code:04x}" for code in range(32)}
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def texts(values: "np.ndarray | Texts | str") -> Texts:
@@ -74,20 +75,19 @@ def _thinned(curves: Curves) -> Curves:
     return curves.keep_points(is_kept)
 
 
-def xml_escaped(items: "Texts | str") -> Texts:
-    """Fit for an element or a quoted attribute."""
-    return _replaced(texts(items), _XML_ESCAPES)
+def xml_text(text: str) -> str:
+    """Fit for an element, or to stand between double quotes."""
+    return quoteattr(_NOT_IN_XML.sub("\ufffd", text), {'"': "&quot;"})[1:-1]
 
 
-def json_escaped(items: "Texts | str") -> Texts:
+def json_text(text: str) -> str:
     """Fit to stand between quotes."""
-    return _replaced(texts(items), _JSON_ESCAPES)
+    return json.dumps(text, ensure_ascii=False)[1:-1]
 
 
-def _replaced(items: Texts, escapes: dict[str, str]) -> Texts:
-    """Most texts hold none of the characters, which one look at their bytes shows."""
-    content = bytes((items.as_buffer() if isinstance(items, pa.Scalar) else items.buffers()[2]) or b"")
-    for character, escape in escapes.items():
-        if character.encode() in content:
-            items = pc.replace_substring(items, character, escape)
-    return items
+def escaped(values: np.ndarray, escape: Callable[[str], str]) -> Texts:
+    """As `texts`. Numbers need no escaping, and of many texts few are distinct."""
+    if values.dtype.kind not in "OU":
+        return texts(values)
+    coded = texts(values).dictionary_encode()
+    return pa.array(map(escape, coded.dictionary.to_pylist()), pa.string()).take(coded.indices)

@@ -2,23 +2,16 @@
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from functools import cache
-from importlib.metadata import version
 
 import numpy as np
 
 from gpustroke.io.export.findings import Findings, page_notes
-from gpustroke.io.export.markup import Texts, fill, join_all, join_rows, point_lists, texts, xml_escaped
+from gpustroke.io.export.markup import Texts, escaped, fill, join_all, join_rows, point_lists, xml_text
 from gpustroke.io.store.page_record import PageRecord
+from gpustroke.version import __version__
 
 NAMESPACE = "http://schema.primaresearch.org/PAGE/gts/pagecontent/2019-07-15"
-# eScriptorium, Transkribus and `analyze --zones` read the SegmOnto type from `custom`.
-_REGIONS = {
-    "letters": ("TextRegion", 'type="other" custom="structure {{type:CustomZone:letter;}}"'),
-    "initials": ("TextRegion", 'type="drop-capital" custom="structure {{type:DropCapitalZone;}}"'),
-    "marks": ("TextRegion", 'type="marginalia" custom="structure {{type:MarginTextZone;}}"'),
-}
-_TYPES = {"f": "float", "i": "integer", "u": "integer", "O": "string"}
+_TYPES = {"f": "float", "i": "integer", "u": "integer", "O": "string", "b": "boolean"}
 
 
 def page_xml(record: PageRecord, findings: Sequence[Findings]) -> str:
@@ -30,36 +23,37 @@ def page_xml(record: PageRecord, findings: Sequence[Findings]) -> str:
     regions = "".join(f"{join_all(_regions(found))}\n" for found in findings)
     return (
         f'<?xml version="1.0" encoding="UTF-8"?>\n<PcGts xmlns="{NAMESPACE}">\n'
-        f"<Metadata><Creator>{_creator()}</Creator>"
+        f"<Metadata><Creator>gpustroke {__version__}</Creator>"
         f"<Created>{now}</Created><LastChange>{now}</LastChange>"
-        f"<Comments>{xml_escaped(' '.join(page_notes(record)))}</Comments></Metadata>\n"
-        f'<Page imageFilename="{xml_escaped(image)}" {size}>\n{regions}</Page>\n</PcGts>\n'
+        f"<Comments>{xml_text(' '.join(page_notes(record)))}</Comments></Metadata>\n"
+        f'<Page imageFilename="{xml_text(image)}" {size}>\n{regions}</Page>\n</PcGts>\n'
     )
-
-
-@cache
-def _creator() -> str:
-    return f"gpustroke {version('gpustroke')}"
 
 
 def _regions(found: Findings) -> Texts:
     """PAGE counts from the corner of a pixel. An ending's own outline may cross itself, which PAGE forbids."""
-    tag, kind = _REGIONS.get(found.table, ("CustomRegion", f'type="{found.noun}"'))
+    tag, kind = "CustomRegion", f'type="{found.table.noun}"'
+    if found.table.page_region:
+        # eScriptorium, Transkribus and `read_zones` take the SegmOnto type from `custom`.
+        page_type, zone = found.table.page_region
+        tag, kind = "TextRegion", f'type="{page_type}" custom="structure {{{{type:{zone};}}}}"'
     x0, y0, x1, y1 = (found.boxes + np.array([0, 0, 1, 1])).T
     content = fill("<UserDefined>{attributes}</UserDefined>", attributes=_attributes(found))
-    if found.table == "letters":
-        label = fill("<TextEquiv><Unicode>{text}</Unicode></TextEquiv>", text=xml_escaped(found.measures["label"]))
+    if found.table.page_region and "label" in found.measures:
+        label = fill(
+            "<TextEquiv><Unicode>{text}</Unicode></TextEquiv>", text=escaped(found.measures["label"], xml_text)
+        )
         content = fill("{content}{label}", content=content, label=label)
     outline = '<Coords points="{x0},{y0} {x1},{y0} {x1},{y1} {x0},{y1}"/>'
-    region = f'<{tag} id="{found.noun}_{{number}}" {kind}>{outline}{{content}}</{tag}>'
+    region = f'<{tag} id="{found.table.noun}_{{number}}" {kind}>{outline}{{content}}</{tag}>'
     return fill(region, number=found.numbers, content=content, x0=x0, y0=y0, x1=x1, y1=y1)
 
 
 def _attributes(found: Findings) -> Texts:
-    values = {name: (_TYPES[column.dtype.kind], texts(column)) for name, column in found.measures.items()}
+    values = {name: (_TYPES[column.dtype.kind], escaped(column, xml_text)) for name, column in found.measures.items()}
     if found.curves is not None:
-        values["centreline" if found.table == "strokes" else "outline"] = "string", point_lists(found.curves)
+        values[str(found.table.curve)] = "string", point_lists(found.curves)
     return join_rows(
-        fill(f'<UserAttribute name="{name}" type="xsd:{kind}" value="{{value}}"/>', value=xml_escaped(column))
+        fill(f'<UserAttribute name="{name}" type="xsd:{kind}" value="{{value}}"/>', value=column)
         for name, (kind, column) in values.items()
     )

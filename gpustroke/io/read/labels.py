@@ -43,6 +43,10 @@ class Labels:
     by_page: dict[str, list[LabelRow]]
     unmatched: list[LabelRow]
 
+    @property
+    def rows(self) -> list[LabelRow]:
+        return [row for rows in self.by_page.values() for row in rows]
+
     def of_page(self, page: str) -> LabelRow | None:
         """The last row without a box."""
         row = next((row for row in reversed(self.by_page.get(page, [])) if row.box is None), None)

@@ -8,7 +8,6 @@ import random
 import time
 from contextlib import suppress
 from functools import cache
-from importlib.metadata import version
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -21,6 +20,7 @@ from urllib3.util import Retry
 from gpustroke.errors import FetchError
 from gpustroke.io.folder import Folder
 from gpustroke.io.names import digest
+from gpustroke.version import __version__
 
 CACHE_BYTES = 10 << 30
 MAX_BYTES = 2 << 30
@@ -64,7 +64,7 @@ def prune_cache() -> None:
 @cache
 def _session() -> requests.Session:
     session = requests.Session()
-    session.headers["User-Agent"] = f"gpustroke/{version('gpustroke')}"
+    session.headers["User-Agent"] = f"gpustroke/{__version__}"
     return session
 
 

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from gpustroke.tables import has_finds
+
 RECORD_FILE = "page.json"
 # Each image's array, below the page's folder.
 ARRAYS = {"grey": "0", "ink": "labels/ink/0", "preview": "preview/0"}
@@ -69,7 +71,7 @@ class PageRecord:
     @property
     def outcome(self) -> str:
         """The status that its finished analyses give it."""
-        return "done" if self.ink_share or self.rows.get("marks") or self.rows.get("initials") else "blank"
+        return "done" if self.ink_share or has_finds(self.rows) else "blank"
 
     @property
     def rows(self) -> dict[str, int]:

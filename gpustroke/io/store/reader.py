@@ -12,6 +12,8 @@ import pyarrow as pa
 
 from gpustroke.errors import StoreError, UsageError
 from gpustroke.io import parquet
+from gpustroke.io.edits.corrections import Corrections
+from gpustroke.io.edits.log import EditLog
 from gpustroke.io.folder import Folder
 from gpustroke.io.names import natural_key, page_folder, printable
 from gpustroke.io.store.page_record import ARRAYS, PAGE_COLUMNS, RECORD_FILE, PageRecord
@@ -33,6 +35,7 @@ class Store:
 
     def __init__(self, location: str | PathLike[str]) -> None:
         self.folder = Folder(location)
+        self.edits = EditLog(self.folder)
         if self.attributes["format_version"] > FORMAT_VERSION:
             raise StoreError(f"{location} was written by a newer gpustroke. Upgrade to open it.")
 
@@ -96,16 +99,18 @@ class Store:
 
     def batches(self, name: str, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
         """The same in pieces, for tables that outgrow the memory. A piece lacks the columns that its pages lack."""
-        from gpustroke.io.edits.corrections import Corrections  # which builds on this module
-
         wanted = None if columns is None else [column for column in columns if column != "page"]
         if name == "pages":
             yield from self._page_batches(wanted)
             return
-        corrections = Corrections(self)
+        corrections = self.corrections()
         for page in self.pages(name):
             table = corrections.apply_to_arrow(page, name, self._decode(page, name, parquet.decode_table, wanted))
             yield table.add_column(0, "page", pa.repeat(page, len(table)))
+
+    def corrections(self) -> Corrections:
+        """Reads pages as users have corrected them by now."""
+        return Corrections(self.edits, self.columns)
 
     def _page_batches(self, wanted: Sequence[str] | None) -> Iterator[pa.Table]:
         names = list(PAGE_COLUMNS) if wanted is None else ["page", *(name for name in wanted if name in PAGE_COLUMNS)]

@@ -6,6 +6,7 @@ import numpy as np
 
 from gpustroke.errors import UsageError
 from gpustroke.records import Columns, flat_columns
+from gpustroke.tables import declared_tables
 from gpustroke.viewer.app import items, predictions
 from gpustroke.viewer.app.catalogue import named
 from gpustroke.viewer.app.pages import StoredPage
@@ -13,32 +14,23 @@ from gpustroke.viewer.app.workspace import Workspace
 from gpustroke.viewer.sampling import spread
 
 MOST_POINTS = 10_000
-# A page has thousands of endings or strokes, and only a few marks or initials.
-_MOST_PAGES = {"marks": 1000, "initials": 1000, "hands": 1000}
-_USUAL_PAGES = 60
-_NUMBERS = {"formation", "stroke", "ending", "knot", "mark", "initial", "start_knot", "end_knot", "group"}
-_FIRST_AXES = {
-    "endings": ("width_px", "rectangularity"),
-    "strokes": ("length_px", "width_px"),
-    "formations": ("area_px", "strokes"),
-    "marks": ("length_px", "width_px"),
-    "initials": ("ink_share", "texture_share"),
-    "hands": ("slant", "script_size_px"),
-}
+_MOST_PAGES, _MOST_DENSE_PAGES = 1000, 60
+_REFERENCES = {"start_knot", "end_knot", "group"}
 
 
 def scatter(space: Workspace, table: str, axes: tuple[str, str], colour: str, text: str) -> dict[str, Any]:
     """A seeded sample, from the pages whose names hold `text`. Rejected and unmeasured items are left out."""
-    if table not in _FIRST_AXES:
-        raise UsageError(f"The tables that can be plotted are {', '.join(_FIRST_AXES)}.")
+    first_axes = {name: each.axes for name, each in declared_tables().items() if each.axes}
+    if table not in first_axes:
+        raise UsageError(f"The tables that can be plotted are {', '.join(first_axes)}.")
     entries = [entry for entry in named(space.catalogue.entries(), text) if entry.rows.get(table)]
     if not entries:
         raise UsageError(f"No page {'of that name ' * bool(text)}has {table}.")
-    chosen = spread(entries, _MOST_PAGES.get(table, _USUAL_PAGES))
+    chosen = spread(entries, _MOST_DENSE_PAGES if declared_tables()[table].is_dense else _MOST_PAGES)
     names = _measurements(space.page(chosen[0].page).table(table))
     x, y = (
         next(name for name in (wanted, usual, other) if name in names)
-        for wanted, usual, other in zip(axes, _FIRST_AXES[table], names, strict=False)
+        for wanted, usual, other in zip(axes, first_axes[table], names, strict=False)
     )
     share, rng = min(1, MOST_POINTS / sum(entry.rows[table] for entry in chosen)), np.random.default_rng(0)
     parts = [
@@ -61,14 +53,15 @@ def scatter(space: Workspace, table: str, axes: tuple[str, str], colour: str, te
 
 def _measurements(columns: Columns) -> list[str]:
     names = [name for name, column in flat_columns(columns).items() if column.dtype.kind in "fiu"]
-    return [name for name in names if name not in _NUMBERS]
+    numbers = _REFERENCES | {table.noun for table in declared_tables().values()}
+    return [name for name in names if name not in numbers]
 
 
 def _points(
     space: Workspace, page: StoredPage, table: str, axes: tuple[str, str], colour: str, sample: np.ndarray
 ) -> Columns:
     columns, count = page.table(table), page.record.rows[table]
-    said = items.verdicts(page, table, columns, space.labels)
+    said = items.verdicts(page, table)
     across, up = (columns.get(name, np.full(count, np.nan)).astype(float) for name in axes)
     kept = np.resize(sample, count) & np.isfinite(across + up) & ~said.get("rejected", np.False_)
     if colour == "prediction" and table == "endings":

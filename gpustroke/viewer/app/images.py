@@ -6,8 +6,9 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
-from gpustroke.pictures.overlay import ENDING, draw_curves, encoded, reduced
+from gpustroke.pictures.overlay import draw_curves, encoded, reduced
 from gpustroke.records import Curves
+from gpustroke.tables.declarations import RED
 from gpustroke.viewer.app.pages import TILE, StoredPage
 
 _THUMBNAIL = 320
@@ -69,5 +70,5 @@ def crop(page: StoredPage, box: Sequence[float], lines: Curves | None, side: int
     if lines is not None:
         moved = lines.with_points((lines.points[:, :2] - corner) * scale - 0.5)
         draw_curves(picture, moved, (255, 255, 255), 3)
-        draw_curves(picture, moved, ENDING, 2)
+        draw_curves(picture, moved, RED, 2)
     return jpeg(picture)

@@ -6,68 +6,63 @@ from typing import Any
 import numpy as np
 
 from gpustroke.errors import UsageError
-from gpustroke.io.edits.corrections import Corrections, centres
-from gpustroke.io.stored_labels import REJECTED, REJECTIONS, StoredLabels
-from gpustroke.records import CORNERS, Columns, Curves, flat_columns
+from gpustroke.io.edits.places import centres
+from gpustroke.records import CORNERS, Columns, Curves, box_corners, flat_columns
+from gpustroke.tables import declared_tables
+from gpustroke.tables.declarations import Table
 from gpustroke.viewer.app.pages import StoredPage
 
-# Each table's column of curves.
-CURVES = {"endings": "outline", "strokes": "centreline", "contours": "contour", "mark_strokes": "centreline"}
-TABLES = ("endings", "knots", "strokes", "formations", "marks", "initials", "hands")
-# The question that the labels of a table's items answer.
-QUESTION_OF = {"endings": "tool", "marks": "reader", "hands": "hand"}
 _SAMPLE_OF_HAND = 10  # script sizes
 
 
-def inside(columns: Columns, box: Sequence[float]) -> np.ndarray:
-    x, y = centres(columns)
-    return (x >= box[0]) & (y >= box[1]) & (x <= box[2]) & (y <= box[3])
+def shown_tables() -> dict[str, Table]:
+    """Those whose rows are items: they have a place on the page, or stand for all of it and can be labelled."""
+    return {name: table for name, table in declared_tables().items() if table.geometry or table.question}
 
 
-def verdicts(page: StoredPage, table: str, columns: Columns, labels: StoredLabels) -> Columns:
-    """What users have said of each item: its `label`, whether it is `rejected`, and a mark's true `kind`."""
-    found: Columns = {}
-    if table == "hands":
-        row = labels.labels("hand").of_page(page.name)
+def declarations() -> dict[str, dict[str, Any]]:
+    """For the browser: all that is declared of each table but its columns."""
+    return {name: vars(table) | {"columns": None} for name, table in declared_tables().items()}
+
+
+def _shown(name: str) -> Table:
+    if name not in shown_tables():
+        raise UsageError(f"The tables that can be shown are {', '.join(shown_tables())}, not {name!r}.")
+    return shown_tables()[name]
+
+
+def verdicts(page: StoredPage, name: str) -> Columns:
+    """What users have said of each item: its `label`, whether it is `rejected`, and its true kind."""
+    table, columns = _shown(name), page.table(name)
+    found = page.store.corrections().verdicts(page.name, name, columns)
+    if table.question and table.geometry:
+        found["label"] = page.store.edits.labels(table.question).at(page.name, *centres(columns))[0]
+    elif table.question:
+        row = page.store.edits.labels(table.question).of_page(page.name)
         found["label"] = np.array([row.label if row else ""], object)
-    elif table in QUESTION_OF:
-        found["label"] = labels.labels(QUESTION_OF[table]).at(page.name, *centres(columns))[0]
-    if table in REJECTIONS:
-        found["rejected"] = Corrections(page.store, labels).are_rejected(page.name, table, columns)
-    if table == "marks":
-        from gpustroke.collection.marks.selection import page_marks
-
-        found["kind"] = page_marks(page.store, page.name, ["kind", *CORNERS])["kind"]
-        found["rejected"] = found["kind"] == REJECTED
     return found
 
 
-def layer(page: StoredPage, table: str, labels: StoredLabels) -> Columns:
+def layer(page: StoredPage, name: str) -> Columns:
     """What the browser needs to draw a table's items."""
-    columns = page.table(_checked(table))
-    places = {
-        name: columns[name].astype(float).round(2) for name in ("x", "y", "width_px", *CORNERS) if name in columns
-    }
-    return places | verdicts(page, table, columns, labels)
+    table, columns = _shown(name), page.table(name)
+    places = {key: columns[key].astype(float).round(2) for key in (*table.place, "width_px") if key in columns}
+    kinds = {table.kind_column: columns[table.kind_column]} if table.kinds else {}
+    return places | kinds | verdicts(page, name)
 
 
-def packed_curves(page: StoredPage, table: str) -> bytes:
+def packed_curves(page: StoredPage, name: str) -> bytes:
     """Little-endian: the count and the offsets as int32, then x and y of each point as float32."""
-    if table not in CURVES:
-        raise UsageError(f"The tables with curves are {', '.join(CURVES)}.")
-    curves = page.table(table)[CURVES[table]]
+    curved = {table.name: table.curve for table in declared_tables().values() if table.curve}
+    if name not in curved:
+        raise UsageError(f"The tables with curves are {', '.join(curved)}.")
+    curves = page.table(name)[curved[name]]
     return np.append(len(curves), curves.offsets).astype("<i4").tobytes() + curves.points[:, :2].astype("<f4").tobytes()
-
-
-def _checked(table: str) -> str:
-    if table not in TABLES:
-        raise UsageError(f"The tables that can be shown are {', '.join(TABLES)}, not {table!r}.")
-    return table
 
 
 def locate(page: StoredPage, table: str, number: int, tip: Sequence[float] | None = None) -> int:
     """The item's row. An ending's `tip` comes before its number, which a new analysis may have changed."""
-    columns = page.table(_checked(table))
+    columns = page.table(_shown(table).name)
     tip = tip if table == "endings" else None
     if not (count := page.record.rows[table]) or (tip is None and not 0 <= number < count):
         raise UsageError(f"{page.name} has no such item among its {table}. Load the page again.")
@@ -81,21 +76,35 @@ def locate(page: StoredPage, table: str, number: int, tip: Sequence[float] | Non
     return int(distances.argmin())
 
 
-def pick(page: StoredPage, x: float, y: float, reach: float, tables: Sequence[str]) -> tuple[str, int] | None:
-    """The item under a click: a point before a box, and a box before a line."""
-    present = [table for table in TABLES if table in tables and page.record.rows.get(table)]
-    near = [
-        (*_nearest(np.column_stack(centres(page.table(table))), x, y), table)
-        for table in present
-        if table in ("endings", "knots")
-    ]
+def pick(page: StoredPage, x: float, y: float, reach: float, names: Sequence[str]) -> tuple[str, int] | None:
+    """The item under a click: a point before a find, a find before the ink, and the ink before any other shape."""
+    tables = [table for name, table in shown_tables().items() if name in names and page.record.rows.get(name)]
+    points = [table.name for table in tables if table.geometry == "point"]
+    near = [(*_nearest(np.column_stack(centres(page.table(name))), x, y), name) for name in points]
     if near and min(near)[0] <= reach:
         return min(near)[2], min(near)[1]
-    for table in (table for table in present if table in ("marks", "initials")):
-        x0, y0, x1, y1 = (page.table(table)[corner].astype(float) for corner in CORNERS)
+    shapes = [table for table in tables if table.geometry in ("box", "curve") and not table.is_dense]
+    return (
+        _pick_shape(page, x, y, reach, [table for table in shapes if table.is_find])
+        or (_pick_ink(page, x, y, reach, names) if page.record.rows.get("strokes") else None)
+        or _pick_shape(page, x, y, reach, shapes)
+    )
+
+
+def _pick_shape(page: StoredPage, x: float, y: float, reach: float, tables: list[Table]) -> tuple[str, int] | None:
+    """The smallest box that holds the click, or a curve within reach of it."""
+    for table in tables:
+        columns = page.table(table.name)
+        if table.geometry == "curve":
+            curves = columns[str(table.curve)]
+            distance, point = _nearest(curves.points, x, y)
+            if distance <= reach:
+                return table.name, int(curves.curve_of_point[point])
+            continue
+        x0, y0, x1, y1 = box_corners(columns).astype(float).T
         if (holds := (x0 - reach <= x) & (x <= x1 + reach) & (y0 - reach <= y) & (y <= y1 + reach)).any():
-            return table, int(np.where(holds, (x1 - x0 + 1) * (y1 - y0 + 1), np.inf).argmin())
-    return _pick_ink(page, x, y, reach, present) if page.record.rows.get("strokes") else None
+            return table.name, int(np.where(holds, (x1 - x0 + 1) * (y1 - y0 + 1), np.inf).argmin())
+    return None
 
 
 def _pick_ink(page: StoredPage, x: float, y: float, reach: float, tables: Sequence[str]) -> tuple[str, int] | None:
@@ -114,10 +123,10 @@ def _nearest(points: np.ndarray, x: float, y: float) -> tuple[float, int]:
     return float(distances.min()), int(distances.argmin())
 
 
-def describe(page: StoredPage, table: str, number: int, labels: StoredLabels) -> dict[str, Any]:
+def describe(page: StoredPage, table: str, number: int) -> dict[str, Any]:
     columns = page.table(table)
     row = {name: column[number] for name, column in flat_columns(columns).items()}
-    said = {name: column[number] for name, column in verdicts(page, table, columns, labels).items()}
+    said = {name: column[number] for name, column in verdicts(page, table).items()}
     place = {"page": page.name, "table": table, "number": number, "box": extent(page, table, number)}
     tip = {"x": row["x"], "y": row["y"]} if table == "endings" else {}
     return place | tip | said | {"measurements": row | {name: said[name] for name in said.keys() & row.keys()}}
@@ -129,10 +138,12 @@ def outline(page: StoredPage, table: str, number: int) -> Curves | None:
     if table == "formations":
         contours = page.table("contours")
         return contours["contour"].take(np.flatnonzero(contours["formation"] == number))
-    if table == "knots":
+    if curve := _shown(table).curve:
+        return columns[curve].take(np.array([number]))
+    if _shown(table).geometry == "point":
         ring = complex(columns["x"][number], columns["y"][number]) + 2 * np.exp(np.linspace(0, 2j * np.pi, 25))
         return Curves.from_counts(np.column_stack([ring.real, ring.imag]), np.array([len(ring)]))
-    return columns[CURVES[table]].take(np.array([number])) if table in CURVES else None
+    return None
 
 
 def extent(page: StoredPage, table: str, number: int) -> list[float]:
@@ -163,9 +174,10 @@ def _writing_sample(page: StoredPage) -> list[float]:
 def surroundings(page: StoredPage, table: str, number: int) -> list[float]:
     """The box of an item's crop: a square around a small item, and a narrow border around a large one."""
     start, end = np.reshape(extent(page, table, number), (2, 2))
-    if table in ("endings", "knots", "strokes"):
-        width = page.record.stroke_width_px or 4 if table == "knots" else page.table(table)["width_px"][number]
-        half = np.full(2, 0.55 * (end - start).max() + np.fmax((3 if table == "knots" else 1.2) * width, 6))
+    if _shown(table).geometry in ("point", "curve"):
+        widths = page.table(table).get("width_px")
+        border = 3 * (page.record.stroke_width_px or 4) if widths is None else 1.2 * widths[number]
+        half = np.full(2, 0.55 * (end - start).max() + np.fmax(border, 6))
     else:
         half = (end - start) / 2 + (table != "hands") * (0.06 * (end - start).max() + 3)
     return [*((start + end) / 2 - half), *((start + end) / 2 + half)]

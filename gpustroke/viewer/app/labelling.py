@@ -8,14 +8,13 @@ from typing import Any
 import numpy as np
 
 from gpustroke.errors import UsageError
-from gpustroke.io.edits.corrections import centres
-from gpustroke.io.read.labels import LabelRow
-from gpustroke.io.stored_labels import QUESTIONS, REJECTED, REJECTIONS, label_row
+from gpustroke.io.edits.places import REJECTED, anchors, inside, item_rows, label_row, rows_taking_back
+from gpustroke.io.stored_labels import QUESTIONS
+from gpustroke.tables import declared_tables
+from gpustroke.tables.declarations import Table
 from gpustroke.viewer.app import items
 from gpustroke.viewer.app.pages import StoredPage
 from gpustroke.viewer.app.workspace import Workspace
-
-_LEAST_REACH = 0.02  # px, twice the rounding of a saved box
 
 
 @dataclass(frozen=True)
@@ -59,84 +58,63 @@ def _by_page(space: Workspace, targets: Sequence[Target]) -> Iterator[tuple[Stor
     return ((space.page(name), chosen) for name, chosen in pages.items())
 
 
-def anchors(page: StoredPage, table: str, numbers: Sequence[int]) -> np.ndarray:
-    """For each item a box that holds its tip or centre and no other's, with room for it to move a little."""
-    from scipy.spatial import KDTree
-
-    columns = page.table(table)
-    points = np.column_stack(centres(columns)).astype(float)
-    room = (
-        columns["width_px"]
-        if table == "endings"
-        else np.maximum(*(columns[f"{a}1"] - columns[f"{a}0"] for a in "xy")) / 4
-    )
-    apart = KDTree(points).query(points[numbers], [2], p=np.inf)[0][:, 0]
-    half = np.maximum(np.fmin(room[numbers], 0.49 * apart), _LEAST_REACH)[:, None]
-    return np.hstack([points[numbers] - half, points[numbers] + half])
-
-
 def give_label(space: Workspace, question: str, label: str, group: str, targets: Sequence[Target]) -> str:
     """Returns the name of the change, by which it can be undone."""
     if question not in QUESTIONS:
         raise UsageError(f"A label names the {' or '.join(QUESTIONS)}, not {question!r}.")
+    asking = [table.name for table in declared_tables().values() if table.question == question]
     rows = []
     for page, chosen in _by_page(space, targets):
-        if any(items.QUESTION_OF.get(t.table) != question if t.table else t.box and question == "hand" for t in chosen):
+        if any(t.table not in asking if t.table else t.box and question == "hand" for t in chosen):
             raise UsageError("A hand is named for whole pages, a tool also for endings, and a reader also for marks.")
         boxes: list[Any] = [target.box for target in chosen if target.table in (None, "hands")]
         if singles := [target for target in chosen if target.table not in (None, "hands")]:
-            boxes += list(anchors(page, singles[0].table or "", [target.row(page) for target in singles]))
+            boxes += list(anchors(page.table(singles[0].table or ""), [target.row(page) for target in singles]))
         rows += [label_row(page.name, label, group, box) for box in boxes]
     return space.labels.add(question, rows)
 
 
-def reject(space: Workspace, table: str, targets: Sequence[Target], is_wrong: bool) -> tuple[str | None, int]:
-    """Reject the chosen finds, or restore them. Returns the change, if it can be undone, and their number."""
-    if table not in (*REJECTIONS, "marks"):
-        raise UsageError("Endings, marks and initials can be rejected.")
-    chosen = [(page, _numbers_meant(page, table, each)) for page, each in _by_page(space, targets)]
-    if not is_wrong:
-        chosen = [(page, _rejected(space, page, table, numbers)) for page, numbers in chosen]
-    if not (count := sum(len(numbers) for _, numbers in chosen)):
-        raise UsageError(f"The selection holds no {'' if is_wrong else 'rejected '}{table}.")
-    if table == "marks":
-        correct_marks(space, chosen, REJECTED if is_wrong else None)
-        return None, count
-    rows = [row for page, numbers in chosen if numbers for row in _rejections(space, page, table, numbers, is_wrong)]
-    return space.labels.add(REJECTIONS[table], rows), count
+def reject(space: Workspace, name: str, targets: Sequence[Target], is_wrong: bool) -> tuple[str, int]:
+    """Reject the chosen finds, or restore them. Returns the name of the change, and their number."""
+    if name not in (rejectable := _rejectable()):
+        raise UsageError(f"Only {', '.join(rejectable)} can be rejected.")
+    question = rejectable[name].rejection
+    saved = space.store.edits.labels(question).by_page
+    rows, count = [], 0
+    for page, chosen in _by_page(space, targets):
+        numbers = _numbers_meant(page, name, chosen)
+        if is_wrong:
+            rows += item_rows(page.name, page.table(name), numbers, REJECTED)
+        else:
+            is_rejected = items.verdicts(page, name)["rejected"]
+            numbers = [number for number in numbers if is_rejected[number]]
+            rows += rows_taking_back(saved.get(page.name, []), page.table(name), numbers)
+        count += len(numbers)
+    if not count:
+        raise UsageError(f"The selection holds no {'' if is_wrong else 'rejected '}{name}.")
+    return space.store.edits.add({question: rows}), count
+
+
+def set_kind(space: Workspace, targets: Sequence[Target], kind: str) -> str:
+    """Returns the name of the change."""
+    table = _rejectable().get(next((target.table for target in targets if target.table), ""))
+    if table is None or kind not in table.kinds:
+        raise UsageError(f"The selection holds nothing whose kind can be {kind!r}.")
+    rows = []
+    for page, chosen in _by_page(space, targets):
+        rows += item_rows(page.name, page.table(table.name), _numbers_meant(page, table.name, chosen), kind)
+    return space.store.edits.add({table.correction: rows})
+
+
+def _rejectable() -> dict[str, Table]:
+    return {name: table for name, table in declared_tables().items() if table.is_rejectable}
 
 
 def _numbers_meant(page: StoredPage, table: str, targets: Sequence[Target]) -> list[int]:
     numbers = {target.row(page) for target in targets if target.table == table}
     for box in (target.box for target in targets if target.box):
-        numbers.update(np.flatnonzero(items.inside(page.table(table), box)).tolist())
+        numbers.update(np.flatnonzero(inside(page.table(table), box)).tolist())
     return sorted(numbers)
-
-
-def _rejected(space: Workspace, page: StoredPage, table: str, numbers: list[int]) -> list[int]:
-    is_rejected = items.verdicts(page, table, page.table(table), space.labels)["rejected"]
-    return [number for number in numbers if is_rejected[number]]
-
-
-def _rejections(space: Workspace, page: StoredPage, table: str, numbers: list[int], is_wrong: bool) -> list[LabelRow]:
-    if is_wrong:
-        return [label_row(page.name, REJECTED, box=box) for box in anchors(page, table, numbers)]
-    # The saved boxes themselves, which a new analysis would not give again.
-    chosen = dict(zip("xy", (axis[numbers] for axis in centres(page.table(table))), strict=True))
-    saved = space.labels.labels(REJECTIONS[table]).by_page.get(page.name, [])
-    return [label_row(page.name, "", box=row.box) for row in saved if row.box and items.inside(chosen, row.box).any()]
-
-
-def set_kind(space: Workspace, targets: Sequence[Target], kind: str) -> None:
-    correct_marks(space, [(page, _numbers_meant(page, "marks", each)) for page, each in _by_page(space, targets)], kind)
-
-
-def correct_marks(space: Workspace, chosen: Sequence[tuple[StoredPage, list[int]]], kind: str | None) -> None:
-    from gpustroke.collection import marks
-
-    for page, numbers in chosen:
-        for number in numbers:
-            marks.correct(space.store, page.name, number, kind)
 
 
 def overview(space: Workspace) -> dict[str, Any]:
@@ -144,12 +122,11 @@ def overview(space: Workspace) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for question in QUESTIONS:
         names: dict[str, dict[str, int]] = defaultdict(lambda: {"pages": 0, "boxes": 0})
-        for rows in space.labels.labels(question).by_page.values():
-            for row in (row for row in rows if row.label):
-                names[row.label]["boxes" if row.box else "pages"] += 1
+        for row in (row for row in space.labels.labels(question).rows if row.label):
+            names[row.label]["boxes" if row.box else "pages"] += 1
         found[question] = [{"label": name, **names[name]} for name in sorted(names, key=str.casefold)]
     rejected = {
-        table: sum(bool(row.label) for rows in space.labels.labels(question).by_page.values() for row in rows)
-        for table, question in REJECTIONS.items()
+        name: sum(bool(row.label) for row in space.store.edits.labels(table.rejection).rows)
+        for name, table in _rejectable().items()
     }
     return {"names": found, "rejected": rejected}

@@ -68,6 +68,11 @@ def store() -> Any:
     return _space().catalogue.summary(_space().catalogue.listing())
 
 
+@routes.get("/tables")
+def tables() -> Any:
+    return items.declarations()
+
+
 @routes.get("/pages")
 def pages() -> Any:
     space = _space()
@@ -131,7 +136,7 @@ def tile(kind: str, level: int, column: int, row: int) -> Response:
 
 @routes.get("/layer")
 def layer() -> Any:
-    return plain(items.layer(_page(), request.args["table"], _space().labels))
+    return plain(items.layer(_page(), request.args["table"]))
 
 
 @routes.get("/curves")
@@ -143,12 +148,12 @@ def curves() -> Response:
 def pick() -> Any:
     page = _page()
     found = items.pick(page, _number("x"), _number("y"), _number("reach"), request.args["tables"].split(","))
-    return {"item": found and plain(items.describe(page, *found, _space().labels))}
+    return {"item": found and plain(items.describe(page, *found))}
 
 
 @routes.get("/item")
 def item() -> Any:
-    return plain(items.describe(*_item(), _space().labels))
+    return plain(items.describe(*_item()))
 
 
 @routes.get("/crop")
@@ -207,8 +212,7 @@ def reject() -> Any:
 
 @routes.post("/kind")
 def kind() -> Any:
-    labelling.set_kind(_space(), _targets(), _sent("kind", str))
-    return {}
+    return {"change": labelling.set_kind(_space(), _targets(), _sent("kind", str))}
 
 
 @routes.post("/undo")

@@ -27,7 +27,7 @@ def queries(space: Workspace, table: str, text: str, start: int, count: int) -> 
         {"page": entries[n].page, "table": table, "number": at - ends[n]} for n, at in zip(pages, places, strict=True)
     ]
     if table == "initials":
-        found = [item for item in found if not _is_rejected(space, space.page(item["page"]), item["number"])]
+        found = [item for item in found if not _is_rejected(space.page(item["page"]), item["number"])]
     return {"total": ends[-1], "items": found}
 
 
@@ -72,7 +72,7 @@ def _data_url(content: bytes, kind: str) -> str:
 def initials_like(space: Workspace, page: StoredPage, number: int, by: str) -> list[dict[str, Any]]:
     from gpustroke.collection import initials
 
-    if _is_rejected(space, page, number):
+    if _is_rejected(page, number):
         raise UsageError("This initial is rejected. Restore it on its page to search from it.")
     found = initials.search(space.store, _MATCHES, page.name, by)
     return [
@@ -81,8 +81,11 @@ def initials_like(space: Workspace, page: StoredPage, number: int, by: str) -> l
     ]
 
 
-def _is_rejected(space: Workspace, page: StoredPage, number: int) -> bool:
-    return items.verdicts(page, "initials", page.table("initials"), space.labels)["rejected"][number]
+def _is_rejected(page: StoredPage, number: int) -> bool:
+    return items.verdicts(
+        page,
+        "initials",
+    )["rejected"][number]
 
 
 def _pixels(page: StoredPage, number: int) -> np.ndarray:

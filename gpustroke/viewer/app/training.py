@@ -8,7 +8,7 @@ import numpy as np
 
 from gpustroke.errors import StoreError, UsageError
 from gpustroke.io.names import digest
-from gpustroke.io.stored_labels import REJECTIONS
+from gpustroke.tables.strokes import ENDINGS
 from gpustroke.viewer.app import items
 from gpustroke.viewer.app.jobs import Job
 from gpustroke.viewer.app.pages import StoredPage
@@ -63,7 +63,7 @@ def _is_open(space: Workspace, question: str, case: dict[str, Any]) -> bool:
     if question == "hand":
         return not space.labels.labels("hand").of_page(case["page"])
     place = case["page"], np.array([case["x"]]), np.array([case["y"]])
-    label, rejection = (space.labels.labels(name).at(*place)[0][0] for name in ("tool", REJECTIONS["endings"]))
+    label, rejection = (space.store.edits.labels(name).at(*place)[0][0] for name in ("tool", ENDINGS.rejection))
     return label == case.get("truth", "") and not rejection
 
 
@@ -117,7 +117,7 @@ def _unlabelled_cases(space: Workspace, model: "ToolModel") -> list[dict[str, An
     labels, cases = space.labels.labels("tool"), []
     entries = [e for e in space.catalogue.entries() if e.rows.get("endings") and not labels.of_page(e.page)]
     for page in (space.page(entry.page) for entry in spread(entries, _PAGES_SEARCHED)):
-        samples, said = page_samples(page, model), items.verdicts(page, "endings", page.table("endings"), space.labels)
+        samples, said = page_samples(page, model), items.verdicts(page, "endings")
         samples = samples[(said["label"] == "") & ~said["rejected"]]
         cases.append(_least_certain(ending_labels(samples.table, model.classes, *model.judge(samples))))
     return records(_least_certain(pd.concat(cases, ignore_index=True))[_CASE_COLUMNS]) if cases else []

@@ -7,20 +7,22 @@ import numpy as np
 import pandas as pd
 
 from gpustroke.io.export.exports import page_overlay
-from gpustroke.io.export.findings import TABLES, page_credits, page_notes
+from gpustroke.io.export.findings import page_credits, page_notes
 from gpustroke.io.store.page_record import PageRecord
 from gpustroke.pictures import overlay
 from gpustroke.run.status import suspicion
+from gpustroke.tables import declared_tables
+from gpustroke.tables.strokes import CONTOURS, ENDINGS, KNOTS, STROKES
 from gpustroke.viewer.report.content import Section, Tile, jpeg
 from gpustroke.viewer.report.subject import Subject
 
 _THUMBNAIL, _LARGE = 700, 3000  # px
 _DETAIL = (70, 35)  # stroke widths
 _STROKE_KEY = {
-    "contour": overlay.CONTOUR,
-    "centreline": overlay.CENTRELINE,
-    "ending": overlay.ENDING,
-    "knot": overlay.KNOT,
+    "contour": CONTOURS.colour,
+    "centreline": STROKES.colour,
+    "ending": ENDINGS.colour,
+    "knot": KNOTS.colour,
 }
 _LOCATION = re.compile(r"(?:\w+://|(?<![\w/])/|\b[A-Z]:\\)[^:?]*[/\\]([^\s?]*)(?:\?\S*)?")
 _FRAMES = {
@@ -33,7 +35,7 @@ _FRAMES = {
 def overview(section: Section, subject: Subject) -> None:
     records = subject.records.values()
     statuses, simulated = Counter(record.status for record in records), sum(record.simulated for record in records)
-    counted = [table for table in TABLES if subject.having(table)]
+    counted = [name for name, table in declared_tables().items() if table.geometry and subject.having(name)]
     totals = {"pages": len(records)} | {t: sum(record.rows.get(t, 0) for record in records) for t in counted}
     section.blocks.append({"type": "totals", "totals": totals})
     if simulated:
@@ -67,7 +69,7 @@ def _doubt(record: PageRecord) -> str | None:
 def pictures(section: Section, subject: Subject, records: list[PageRecord]) -> None:
     tiles, details = [], []
     for record in records:
-        picture, note = page_overlay(subject.corrections, record), " ".join(page_notes(record))
+        picture, note = page_overlay(subject.store, subject.corrections, record), " ".join(page_notes(record))
         large = overlay.reduced(picture, _LARGE)
         tiles.append(Tile(jpeg(overlay.reduced(large, _THUMBNAIL)), record.page, note, jpeg(large)))
         if record.rows.get("endings"):

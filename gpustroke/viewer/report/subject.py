@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 import pandas as pd
 
 from gpustroke.errors import UsageError
-from gpustroke.io.edits.corrections import Corrections
 from gpustroke.io.names import natural_key
 from gpustroke.io.read.labels import LabelRow, match_rows
 from gpustroke.io.store.page_record import PageRecord
@@ -22,7 +21,7 @@ class Subject:
     """`records` are in natural order."""
 
     def __init__(self, store: Store) -> None:
-        self.store, self.corrections = store, Corrections(store)
+        self.store, self.corrections = store, store.corrections()
         self.records = {r.page: r for r in sorted(store.records(), key=lambda record: natural_key(record.page))}
         if not self.records:
             raise UsageError("The store has no pages yet. `gpustroke analyze` adds them.")
@@ -41,8 +40,8 @@ class Subject:
         """As corrected."""
         frames = []
         for page in pages:
-            found = self.corrections.apply(page, {table: flat_columns(self.store.columns(page, table, columns))})
-            frames.append(pd.DataFrame({"page": page, **found[table]}))
+            found = flat_columns(self.corrections.columns(page, table, columns))
+            frames.append(pd.DataFrame({"page": page, **found}))
         return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame()
 
     def scope(self, table: str) -> str:

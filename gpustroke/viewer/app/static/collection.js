@@ -20,9 +20,10 @@ import {
   singular,
 } from "./common.js";
 import { Selection } from "./labels.js";
+import { tablesWhere } from "./tables.js";
 
 const SHOW = [["", "all pages"], "done", "blank", "failed", "suspect", "labelled", "unlabelled"];
-const COUNTED = ["endings", "marks", "initials"];
+const COUNTED = ["endings", ...tablesWhere(({ is_find }) => is_find)];
 const contentOf = ({ statuses, rows, reading }) => JSON.stringify([statuses, rows, reading]);
 
 export async function show(root, state, signal) {

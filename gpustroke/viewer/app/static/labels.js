@@ -16,23 +16,16 @@ import {
   singular,
   toast,
 } from "./common.js";
+import { TABLES } from "./tables.js";
 
-const QUESTIONS = {
-  page: ["tool", "hand", "reader"],
-  region: ["tool", "reader"],
-  endings: ["tool"],
-  marks: ["reader"],
-  hands: ["hand"],
-};
-const REJECTABLE = { region: "endings", endings: "endings", marks: "marks", initials: "initials" };
-const KINDS = ["vertical", "horizontal", "multi-stroke", "symbol", "writing"];
+const QUESTIONS = { page: ["tool", "hand", "reader"], region: ["tool", "reader"] };
 const GROUP_HELP = "Pages of one group, such as one pen or one manuscript, are never split between training and test.";
 let lastQuestion;
 
 /** Say that a change is saved, offer to undo it, and have the view read it. */
 export function saved(text, change, changed) {
   const undo = async () => (await post("undo", { change }), toast("Undone."), changed());
-  toast(text, { undo: change && undo });
+  toast(text, { undo });
   return changed();
 }
 
@@ -41,12 +34,19 @@ export function labelForm(targets, changed) {
   const kind = targets[0].table ?? (targets[0].box ? "region" : "page");
   const what = count(targets.length, kind === "hands" ? "page" : targets[0].table ? singular(kind) : kind);
   const sent = targets[0].table ? targets.map(reference) : targets;
-  if (!QUESTIONS[kind] && !REJECTABLE[kind]) return null;
+  const { question, is_rejectable, kinds = {} } = TABLES[kind] ?? {};
+  const questions = question ? [question] : QUESTIONS[kind];
+  if (!questions && !is_rejectable) return null;
   return el(
     "div.label-form",
     {},
-    QUESTIONS[kind] && nameForm(QUESTIONS[kind], sent, what, changed),
-    el("div.row", {}, kind === "marks" && kindChoice(sent, what, changed), rejectButtons(kind, targets, sent, changed)),
+    questions && nameForm(questions, sent, what, changed),
+    el(
+      "div.row",
+      {},
+      is_rejectable && Object.keys(kinds).length > 0 && kindChoice(Object.keys(kinds), sent, what, changed),
+      (is_rejectable || kind === "region") && rejectButtons(kind, targets, sent, changed),
+    ),
   );
 }
 
@@ -88,31 +88,26 @@ function nameForm(questions, targets, what, changed) {
   );
 }
 
-function kindChoice(targets, what, changed) {
-  const correct = async (kind) => (
-    await post("kind", { kind, targets }),
-    saved(`Saved: the kind of ${what} is ${kind}.`, null, changed)
-  );
+function kindChoice(kinds, targets, what, changed) {
+  const correct = async (kind) => {
+    const { change } = await post("kind", { kind, targets });
+    saved(`Saved: the kind of ${what} is ${kind}.`, change, changed);
+  };
   return field(
     "Correct the kind",
-    choice("kind", [["", "choose…"], ...KINDS], "", (kind) => kind && correct(kind)),
+    choice("kind", [["", "choose…"], ...kinds], "", (kind) => kind && correct(kind)),
   );
 }
 
 function rejectButtons(kind, chosen, targets, changed) {
-  const table = REJECTABLE[kind];
+  const table = kind === "region" ? "endings" : kind;
   const send = async (rejected) => {
     const answer = await post("reject", { table, targets, rejected });
     saved(`${rejected ? "Rejected" : "Restored"} ${count(answer.count, singular(table))}.`, answer.change, changed);
   };
   const [reject, restore] = kind === "region" ? ["Reject its endings", "Restore them"] : ["Reject as wrong", "Restore"];
   const [canReject, canRestore] = [chosen.some((item) => !item.rejected), chosen.some((item) => item.rejected ?? true)];
-  return (
-    table && [
-      canReject && button(reject, () => send(true), ".danger"),
-      canRestore && button(restore, () => send(false)),
-    ]
-  );
+  return [canReject && button(reject, () => send(true), ".danger"), canRestore && button(restore, () => send(false))];
 }
 
 /** A set of pages or items, with the bar that labels them. Shift+click selects a range. */

@@ -1,18 +1,11 @@
 // What is drawn over a page. Each layer paints one tile at a time, in the page's own pixels.
 
-import { address, get, request, rgb } from "./common.js";
+import { address, capital, get, request, rgb, singular } from "./common.js";
+import { TABLES, tablesWhere } from "./tables.js";
 
-// From Okabe and Ito's palette, as in the exported pictures.
-const [BLUE, RED, GREEN, PINK, GREY] = ["#0072b2", "#e04400", "#009e73", "#cc2c87", "#6e6e6e"];
+const GREY = "#6e6e6e";
 const TINTS = ["#ffc740", "#56b4e9", "#6fd08c", "#f08cc0", "#a58cf5"];
 const LABELLED = "#6a2fd0";
-const KIND_COLOURS = {
-  vertical: BLUE,
-  horizontal: GREEN,
-  "multi-stroke": "#d55e00",
-  symbol: "#cc79a7",
-  writing: "#e69f00",
-};
 const OUTLINES_FROM = 1; // screen pixels to a pixel of the page
 
 /** The data of one page, each part fetched when a layer first asks for it. */
@@ -144,7 +137,7 @@ const lineWidth = (pen) => Math.min(1.6, Math.max(0.6, 1.5 * pen.scale));
 
 function frames(pen, items, colourOf, textOf) {
   items.x0.forEach((x0, n) => {
-    const [box, rejected] = [[x0, items.y0[n], items.x1[n], items.y1[n]], items.rejected[n]];
+    const [box, rejected] = [[x0, items.y0[n], items.x1[n], items.y1[n]], items.rejected?.[n]];
     pen.frame(box, rejected ? GREY : colourOf(n), rejected ? "rejected" : textOf(n), rejected);
   });
 }
@@ -154,6 +147,28 @@ async function bands(pen, data, colourOf, opacity) {
   pen.context.globalAlpha = opacity;
   pen.curves(lines, colourOf, (n) => Math.max(1, width_px[n] * pen.scale));
   pen.context.globalAlpha = 1;
+}
+
+/** A table as it is declared: its curves, then its points or boxes. */
+function tableLayer(name, colour = rgb(TABLES[name].colour)) {
+  const { geometry, curve, is_closed, is_dense, is_find, kinds, kind_column } = TABLES[name];
+  async function paint(pen, data) {
+    const items = geometry ? await data.items(name) : {};
+    const kindOf = (n) => items[kind_column]?.[n];
+    const colourOf = (n) => (kindOf(n) in kinds ? rgb(kinds[kindOf(n)]) : colour);
+    // From afar a point stands for its outline.
+    if (curve && (geometry !== "point" || pen.scale >= OUTLINES_FROM))
+      pen.curves(
+        await data.curves(name),
+        (n) => !items.rejected?.[n] && colourOf(n),
+        () => (is_dense ? lineWidth(pen) : 2),
+        is_closed,
+      );
+    if (geometry === "point") pen.dots(items, is_dense ? dotRadius(pen, data) : 5, colourOf);
+    const textOf = (n) => [kindOf(n) ?? (is_find && singular(name)), items.label?.[n]].filter(Boolean).join(": ");
+    if (geometry === "box") frames(pen, items, colourOf, textOf);
+  }
+  return { title: capital(name), colour, needs: name, picks: name, paint };
 }
 
 /** From the bottom to the top. A layer `needs` a table, and a click on it `picks` from one. */
@@ -166,54 +181,15 @@ export const LAYERS = {
     picks: "strokes",
     paint: (pen, data) => bands(pen, data, (n) => TINTS[n % TINTS.length], 0.75),
   },
-  contours: {
-    title: "Contours",
-    colour: BLUE,
-    needs: "contours",
-    picks: "formations",
-    paint: async (pen, data) =>
-      pen.curves(
-        await data.curves("contours"),
-        () => BLUE,
-        () => lineWidth(pen),
-        true,
-      ),
-  },
-  skeleton: {
-    title: "Skeleton",
-    colour: "#00d5e8",
-    needs: "strokes",
-    picks: "strokes",
-    paint: async (pen, data) =>
-      pen.curves(
-        await data.curves("strokes"),
-        () => "#00d5e8",
-        () => lineWidth(pen),
-      ),
-  },
-  knots: {
-    title: "Knots",
-    colour: GREEN,
-    needs: "knots",
-    picks: "knots",
-    paint: async (pen, data) => pen.dots(await data.items("knots"), dotRadius(pen, data), () => GREEN),
-  },
-  endings: {
-    title: "Endings",
-    colour: RED,
-    needs: "endings",
-    picks: "endings",
-    async paint(pen, data) {
-      const endings = await data.items("endings");
-      if (pen.scale >= OUTLINES_FROM)
-        pen.curves(
-          await data.curves("endings"),
-          (n) => !endings.rejected[n] && RED,
-          () => 1.6,
-        );
-      pen.dots(endings, dotRadius(pen, data), () => RED);
-    },
-  },
+  contours: { ...tableLayer("contours"), picks: "formations" },
+  skeleton: { ...tableLayer("strokes", "#00d5e8"), title: "Skeleton" },
+  // The ink stands for the formations.
+  ...Object.fromEntries(
+    tablesWhere(({ name, geometry }) => geometry && !["formations", "strokes"].includes(name)).map((name) => [
+      name,
+      tableLayer(name),
+    ]),
+  ),
   tools: {
     title: "Tools",
     colour: "linear-gradient(90deg, #332288, #CC6677, #117733)",
@@ -224,34 +200,6 @@ export const LAYERS = {
       await bands(pen, data, (n) => strokes[n] && rgb(colours[strokes[n]]), 0.85);
       pen.dots(endings, dotRadius(pen, data), (n) => rgb(colours[label[n]]));
     },
-  },
-  marks: {
-    title: "Marks",
-    colour: "#d55e00",
-    needs: "marks",
-    picks: "marks",
-    async paint(pen, data) {
-      const marks = await data.items("marks");
-      frames(
-        pen,
-        marks,
-        (n) => KIND_COLOURS[marks.kind[n]],
-        (n) => [marks.kind[n], marks.label[n]].filter(Boolean).join(": "),
-      );
-    },
-  },
-  initials: {
-    title: "Initials",
-    colour: PINK,
-    needs: "initials",
-    picks: "initials",
-    paint: async (pen, data) =>
-      frames(
-        pen,
-        await data.items("initials"),
-        () => PINK,
-        () => "initial",
-      ),
   },
   labels: {
     title: "Your labels",

@@ -24,13 +24,14 @@ import {
 } from "./common.js";
 import { labelForm } from "./labels.js";
 import { LAYERS, PageData } from "./layers.js";
+import { tablesWhere } from "./tables.js";
 import { Zoom } from "./zoom.js";
 
-const NUMBERS = /^(formation|stroke|ending|(start_|end_)?knot|mark|initial)$/;
+const NUMBERS = new Set(["start_knot", "end_knot", ...tablesWhere(({ geometry }) => geometry).map(singular)]);
 const REACH = 10; // screen pixels
 const HINT = "Click anything that is drawn for its measurements. Shift+click adds to the selection.";
 // The choice of layers lasts from page to page.
-const switchedOn = new Set(["endings", "tools", "marks", "initials", "labels"]);
+const switchedOn = new Set(["endings", "tools", "labels", ...tablesWhere(({ is_find }) => is_find)]);
 
 export async function show(root, state, signal) {
   const info = await get("page", { page: state.page });
@@ -235,7 +236,7 @@ class PageView {
 function itemDetails(item, predicted, form) {
   const rows = Object.entries(item.measurements).map(([name, value]) => [
     words(name),
-    NUMBERS.test(name) ? (value < 0 ? "none" : value) : number(value),
+    NUMBERS.has(name) ? (value < 0 ? "none" : value) : number(value),
   ]);
   return [
     el(

@@ -20,8 +20,9 @@ import {
   words,
 } from "./common.js";
 import { Selection } from "./labels.js";
+import { tablesWhere } from "./tables.js";
 
-const TABLES = ["endings", "strokes", "formations", "marks", "initials", "hands"];
+const PLOTTED = new Set(["endings", ...tablesWhere(({ axes }) => axes)]);
 const COLOURINGS = { endings: ["label", "prediction"], strokes: ["kind"], marks: ["kind", "label"], hands: ["label"] };
 const SCALES = [
   ["linear", "linear"],
@@ -38,7 +39,7 @@ const script = (src) => new Promise((onload, onerror) => document.head.append(el
 export async function show(root, state, signal) {
   bokeh ??= script("/bokeh/bokeh.min.js").then(() => script("/bokeh/bokeh-api.min.js"));
   const { rows } = await get("store");
-  const tables = TABLES.filter((table) => rows[table]);
+  const tables = [...PLOTTED].filter((table) => rows[table]);
   if (!tables.length) return fill(root, note("No page has measurements to plot yet."));
   if (!tables.includes(state.table)) state.table = tables[0];
   const [controls, chart, legend, crops] = [el("div.row"), el("div.chart"), el("div.legend"), el("div.scroll.crops")];

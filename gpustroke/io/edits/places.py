@@ -1,0 +1,67 @@
+"""The boxes by which edits find their items again."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from gpustroke.io.read.labels import LabelRow
+from gpustroke.records import Columns
+
+REJECTED = "rejected"
+_LEAST_REACH = 0.02  # px, twice the rounding of a saved box
+_SLACK = 4  # px by which the centre of even the thinnest box may move
+_SHORT_OF_HALFWAY = 0.49
+
+
+def label_row(page: str, label: str, group: str = "", box: Iterable[float] | None = None) -> LabelRow:
+    """An empty label takes back earlier ones. Two decimals cannot be mistaken for a thousands separator."""
+    return LabelRow(0, page, label, group, None if box is None else tuple(round(float(v), 2) for v in box), {})
+
+
+def centres(columns: Columns) -> tuple[np.ndarray, np.ndarray]:
+    """The place by which an edit finds each item: its point, or else the middle of its box."""
+    if "x" in columns:
+        return columns["x"], columns["y"]
+    return (columns["x0"] + columns["x1"]) / 2, (columns["y0"] + columns["y1"]) / 2
+
+
+def inside(columns: Columns, box: Sequence[float]) -> np.ndarray:
+    x, y = centres(columns)
+    return (x >= box[0]) & (y >= box[1]) & (x <= box[2]) & (y <= box[3])
+
+
+def anchors(columns: Columns, numbers: Sequence[int]) -> np.ndarray:
+    """For each of these items a box that holds its centre and no other's, with room for a new analysis to move it."""
+    points = np.column_stack(centres(columns)).astype(float)
+    reach = _around_points(columns, points, numbers) if "x" in columns else _within_boxes(columns, points, numbers)
+    reach = np.maximum(reach, _LEAST_REACH)
+    return np.hstack([points[numbers] - reach, points[numbers] + reach])
+
+
+def _around_points(columns: Columns, points: np.ndarray, numbers: Sequence[int]) -> np.ndarray:
+    from scipy.spatial import KDTree
+
+    room = columns["width_px"][numbers] if "width_px" in columns else _SLACK
+    apart = KDTree(points).query(points[numbers], [2], p=np.inf)[0][:, 0]
+    return np.fmin(room, _SHORT_OF_HALFWAY * apart)[:, None]
+
+
+def _within_boxes(columns: Columns, points: np.ndarray, numbers: Sequence[int]) -> np.ndarray:
+    """In each box's own proportions: the centre of one of two lines side by side may still move far along it."""
+    sizes = np.column_stack([columns["x1"] - columns["x0"], columns["y1"] - columns["y0"]])
+    reach = sizes[numbers] / 4 + _SLACK
+    for room, number in zip(reach, numbers, strict=True):
+        apart = (np.abs(np.delete(points, number, axis=0) - points[number]) / room).max(axis=1)
+        room *= min(1, _SHORT_OF_HALFWAY * apart.min(initial=np.inf))
+    return reach
+
+
+def item_rows(page: str, columns: Columns, numbers: Sequence[int], label: str) -> list[LabelRow]:
+    return [label_row(page, label, box=box) for box in anchors(columns, numbers)] if len(numbers) else []
+
+
+def rows_taking_back(saved: Iterable[LabelRow], columns: Columns, numbers: Sequence[int]) -> list[LabelRow]:
+    """Empty labels in the saved boxes that hold these items. A new analysis would not give those boxes again."""
+    x, y = centres(columns)
+    chosen = {"x": x[list(numbers)], "y": y[list(numbers)]}
+    return [label_row(row.page, "", box=row.box) for row in saved if row.box and inside(chosen, row.box).any()]

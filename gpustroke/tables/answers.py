@@ -1,0 +1,178 @@
+"""The tables that the commands answer with, each named as its command."""
+
+from gpustroke.tables.declarations import BOX, PAGE, Table
+from gpustroke.tables.initials import INITIAL
+from gpustroke.tables.marks import KIND, MARK
+from gpustroke.tables.strokes import FORMATION, STROKE, TIP
+
+VERDICT = (
+    ("label", "", "The tool, or unknown"),
+    ("confidence", "share", "The probability of the label among the model's tools; empty for unknown"),
+    ("nearest", "", "The likeliest of the model's tools, also where the label is unknown"),
+    ("novelty", "none", "About 0 for an ending that is typical of that tool; above 1 it is unknown"),
+    ("simulated_training", "true or false", "The model learned from simulated sheets"),
+)
+HAND = (
+    ("label", "", "The hand"),
+    ("confidence", "share", "The estimated chance that the page is by that hand"),
+    ("note", "", "Why the page was left out, if it was"),
+)
+MATCH = (
+    ("query_page", "", "The page asked about"),
+    ("match_page", "", "The page found"),
+    ("rank", "", "1 for the nearest match"),
+    ("distance", "none", "Smaller is more alike; comparable within one store and method only"),
+)
+
+ANSWERS = (
+    Table(
+        "tools predict",
+        "Each choice of `--per` has those of these columns that apply.",
+        (
+            PAGE,
+            *TIP,
+            FORMATION,
+            STROKE,
+            *BOX,
+            *VERDICT,
+            ("endings", "count", "Endings judged in the stroke, formation or page"),
+            ("votes", "count", "Those of them that have the row's label"),
+            ("unknown", "count", "Those that are unlike the training data"),
+        ),
+    ),
+    Table(
+        "tools evaluate",
+        "A row for each held-out ending, the least certain first.",
+        (
+            PAGE,
+            *TIP,
+            FORMATION,
+            STROKE,
+            *VERDICT,
+            ("truth", "", "Its label in the labels file"),
+            ("group", "", "What was held out with it"),
+            ("fold", "", "The number of the fold that held it out"),
+        ),
+    ),
+    Table(
+        "hands search",
+        "A row for each match.",
+        (*MATCH, ("same_hand", "share", "The estimated chance that one scribe wrote both")),
+    ),
+    Table(
+        "hands identify",
+        "A row for each page.",
+        (
+            PAGE,
+            *HAND,
+            ("given", "true or false", "The label comes from the labels file"),
+            ("nearest_label", "", "The likeliest labelled hand, also where the label is unknown"),
+            ("nearest_page", "", "The labelled page that is most like it"),
+        ),
+    ),
+    Table("hands cluster", "A row for each page.", (PAGE, *HAND)),
+    Table(
+        "hands segment",
+        "A row for each page, in natural order.",
+        (
+            PAGE,
+            *HAND,
+            ("change", "true or false", "Another hand begins here"),
+            ("change_chance", "share", "The estimated chance of that"),
+        ),
+    ),
+    Table(
+        "marks cluster",
+        "A row for each mark of the chosen kind.",
+        (
+            PAGE,
+            MARK,
+            KIND,
+            *BOX,
+            ("label", "", "From the labels file, if one is given"),
+            ("cluster", "", "0 is the largest; all are 0 where one reader is found"),
+        ),
+    ),
+    Table(
+        "marks compare",
+        "`ranges.csv` has a row for each feature in each set. `marks.csv` has `set`, `store` and columns of `marks`.",
+        (
+            ("feature", "", "A column of `marks`"),
+            ("set", "", "The book, section or label"),
+            ("store", "", "The store that holds the mark"),
+            ("marks", "count", "Marks that have the feature"),
+            ("minimum", "the feature's", "The least value"),
+            ("median", "the feature's", "The middle value"),
+            ("percentile_90", "the feature's", "The value that a tenth exceed"),
+            ("maximum", "the feature's", "The greatest value"),
+            ("outside_90", "share", "Of the marks outside the range of the reference's inner 90%"),
+            ("outside_100", "share", "Of those outside its whole range"),
+        ),
+    ),
+    Table(
+        "marks attribute",
+        "A row for each mark of the chosen kind.",
+        (
+            PAGE,
+            MARK,
+            KIND,
+            *BOX,
+            (
+                "fit",
+                "share",
+                "How well it fits the reference reader; about 1 in 20 of that reader's own falls below 0.05",
+            ),
+            ("distance", "none", "From the nearest reference marks, in scaled features"),
+            ("nearest_page_1", "", "The page of the nearest reference mark"),
+            ("nearest_mark_1", "", "Its number"),
+            ("nearest_page_2", "", "The page of the second nearest"),
+            ("nearest_mark_2", "", "Its number"),
+            ("nearest_page_3", "", "The page of the third nearest"),
+            ("nearest_mark_3", "", "Its number"),
+            ("cluster", "", "Its cluster among the store's marks alone"),
+            ("joint_cluster", "", "Its cluster among these and the reference's together"),
+        ),
+    ),
+    Table(
+        "initials search",
+        "A row for each match.",
+        (
+            *MATCH,
+            ("query_initial", "", "The number of the initial asked about"),
+            ("match_initial", "", "The number of the one found"),
+            ("same_block", "true or false", "By block: the alignment verifies the match"),
+            ("turn_deg", "degrees", "By block, if verified: how far the match is turned, anticlockwise"),
+        ),
+    ),
+    Table(
+        "initials cluster",
+        "A row for each initial.",
+        (
+            PAGE,
+            INITIAL,
+            ("cluster", "", "0 is the largest"),
+            ("distance", "none", "From the cluster's medoid"),
+            ("medoid", "true or false", "It is the most typical of its cluster"),
+        ),
+    ),
+    Table(
+        "initials compare",
+        "A row for each patch of ink that only one impression has, placed in the first image.",
+        (("only_in", "", "first or second"), *BOX, ("area_px", "px²", "Of the patch")),
+    ),
+    Table(
+        "initials evaluate",
+        "A row for each measure. The scores of retrieval need labels.",
+        (
+            ("measure", "", "How initials were compared"),
+            ("dunn", "none", "Dunn's index of its clusters; larger is better"),
+            ("goodman_kruskal", "none", "Goodman and Kruskal's index, from -1 to 1; larger is better"),
+            ("queries", "count", "Labelled initials that were looked for"),
+            ("top1", "share", "Of queries whose nearest match has their label"),
+            ("top5", "share", "The same within five matches"),
+            ("top10", "share", "The same within ten"),
+            ("map", "share", "Mean average precision"),
+            ("adjusted_rand", "none", "The agreement of clusters and labels; 0 is chance and 1 is perfect"),
+        ),
+    ),
+)

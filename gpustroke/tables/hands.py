@@ -1,0 +1,62 @@
+"""The analysis `hands` and its tables."""
+
+from gpustroke.tables.declarations import PAGE, Analysis, Table
+
+HANDS = Table(
+    "hands",
+    "A row for each page analyzed `--with hands`.",
+    (
+        PAGE,
+        ("enough_writing", "true or false", "There is enough to tell a hand by; else the traits are empty"),
+        ("writing", "script sizes", "The length of the letters' outlines"),
+        ("script_size_px", "px", "About the height of a small letter"),
+        ("slant", "degrees", "The commonest lean from upright; to the right is positive"),
+        (
+            "pen_angle",
+            "degrees",
+            "The direction of the thinnest strokes, anticlockwise from level; empty for an even line",
+        ),
+        ("shading", "none", "The width of thick strokes over that of thin ones"),
+        ("weight", "script sizes", "The mean stroke width"),
+        ("spacing", "script sizes", "From one stroke to the next along the line, within words"),
+        ("straightness", "share", "Of the outline that is straight"),
+        ("pointed_endings", "share", "Of the endings that are pointed"),
+        ("joins", "share", "Of knots among all knots and endings"),
+    ),
+    axes=("slant", "script_size_px"),
+    question="hand",
+)
+
+TEXTURES = Table(
+    "textures",
+    'A row for each offset, with `hands.method = "zipf"`: measures of the grey-level co-occurrence matrix.',
+    (
+        PAGE,
+        ("dx", "px", "From a pixel to its partner, rightwards"),
+        ("dy", "px", "The same downwards"),
+        ("zipf_area", "none", "The area under the curve of log10 frequency against log10 rank"),
+        ("zipf_slope", "none", "The slope of the line fitted to that curve"),
+        ("angular_second_moment", "none", "The sum of the pairs' squared shares"),
+        ("contrast", "grey levels²", "The mean squared difference within a pair"),
+        ("correlation", "none", "Between the two greys of a pair"),
+        ("variance", "grey levels²", "Of the greys"),
+        ("inverse_difference_moment", "none", "The mean of 1 over 1 plus the squared difference"),
+        ("sum_average", "grey levels", "The mean of a pair's sum"),
+        ("sum_variance", "grey levels²", "Its variance"),
+        ("sum_entropy", "bits", "Its entropy"),
+        ("entropy", "bits", "Of the pairs"),
+        ("difference_variance", "grey levels²", "The variance of a pair's absolute difference"),
+        ("difference_entropy", "bits", "Its entropy"),
+        ("information_correlation_1", "none", "Haralick's first information measure of correlation"),
+        ("information_correlation_2", "none", "His second"),
+        ("maximal_correlation", "none", "His maximal correlation coefficient"),
+    ),
+)
+
+ANALYSIS = Analysis(
+    "gpustroke.pipeline.hands:run",
+    (HANDS, TEXTURES),
+    sections=("snake", "skeleton", "endings", "hands"),
+    needs_strokes=True,
+    order=2,
+)
