@@ -30,6 +30,16 @@ class Page:
     tables: Tables
 
     def table(self, name: str) -> "pd.DataFrame":
+        """Give one of the page's tables, without its nested columns.
+
+        Parameters
+        ----------
+        name : str
+
+        Returns
+        -------
+        DataFrame
+        """
         import pandas as pd
 
         frame = pd.DataFrame(flat_columns(self._columns(name)))
@@ -69,7 +79,12 @@ class Page:
         return landmarks(endings["outline"], endings["width_px"])
 
     def overlay(self) -> np.ndarray:
-        """An RGB picture of whichever results the page has, at full size."""
+        """Draw whichever results the page has.
+
+        Returns
+        -------
+        (H, W, 3) uint8 array
+        """
         return draw_results(self.grey, self.regions if "strokes" in self.tables else None, self.tables)
 
     def __repr__(self) -> str:

@@ -45,7 +45,7 @@ def choose_device(wanted: str) -> Device:
     if wanted == "cuda" and best.kind != "cuda":
         raise UsageError(
             f"The device cuda was asked for, but there is {best.description}. On a machine with an NVIDIA "
-            "GPU, install the cuda12 or cuda13 extra; elsewhere use --device cpu."
+            "GPU, install the cuda12 or cuda13 extra; elsewhere use `device='cpu'`."
         )
     if best.kind == "cuda":
         _select_gpu()

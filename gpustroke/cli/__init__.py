@@ -10,6 +10,7 @@ from typing import Any
 
 import click
 
+from gpustroke.cli.flags import with_flags
 from gpustroke.errors import GpustrokeError
 from gpustroke.version import __version__
 
@@ -44,7 +45,9 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except GpustrokeError as error:
-            raise _WrongCall(str(error)) from error
+            # Any command may advise to analyze anew.
+            commands = (self.get_command(ctx, name) for name in ("analyze", ctx.invoked_subcommand or ""))
+            raise _WrongCall(with_flags(str(error), *commands)) from error
         except BrokenPipeError:
             raise
         except OSError as error:
@@ -55,7 +58,7 @@ class _Echo(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         from tqdm import tqdm
 
-        tqdm.write(record.getMessage(), sys.stderr)
+        tqdm.write(with_flags(record.getMessage(), import_module("gpustroke.cli.analyze").command), sys.stderr)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})

@@ -10,7 +10,7 @@ from gpustroke.cli import options
 @click.option("-o", "--output", "store", required=True, metavar="STORE", help="The store to make or to add to.")
 @click.option("--with", "analyses", default="strokes", show_default=True, help="The analyses, with commas between.")
 @click.option("--config", default="default", metavar="NAME|FILE", help="default, thesis, crops, or a TOML file.")
-@click.option("--set", "changes", multiple=True, metavar="KEY=VALUE", help="Change one setting.")
+@click.option("--set", "overrides", multiple=True, metavar="KEY=VALUE", help="Change one setting.")
 @click.option("--dpi", type=float, help="The resolution, in place of what the files say.")
 @click.option("--band", type=int, metavar="N", help="Use this band of a multispectral stack, counted from 1.")
 @click.option("--zones", metavar="DIR", help="ALTO or PAGE files; each analysis keeps to its SegmOnto zones.")
@@ -20,7 +20,7 @@ from gpustroke.cli import options
 @click.option("--workers", type=int, help="The number of CPU cores to use.  [default: all]")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, not on a local one.")
 @click.option("--repair", is_flag=True, help="Check the stored files, and redo damaged pages.")
-def command(inputs: tuple[str, ...], store: str, changes: tuple[str, ...], **choices: Any) -> None:
+def command(inputs: tuple[str, ...], store: str, overrides: tuple[str, ...], **choices: Any) -> None:
     """Analyze pages into a store.
 
     An INPUT is an image or PDF, a folder, a glob, a .txt list of inputs, an fsspec URL, or a IIIF manifest
@@ -33,9 +33,9 @@ def command(inputs: tuple[str, ...], store: str, changes: tuple[str, ...], **cho
     from gpustroke.config import parse_override
     from gpustroke.run.batch import analyze_collection
 
-    overrides = dict(map(parse_override, changes))
+    changes = dict(map(parse_override, overrides))
     try:
-        summary = analyze_collection(inputs, store, overrides=overrides, progress=True, **choices)
+        summary = analyze_collection(inputs, store, overrides=changes, progress=True, **choices)
     except KeyboardInterrupt:
         click.echo("\nStopped. The same command finishes the rest.", err=True)
         raise SystemExit(130) from None

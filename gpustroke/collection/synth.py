@@ -34,9 +34,21 @@ _MARKER = "SIMULATED.txt"
 
 
 def synthesize(kind: str, output: str | PathLike[str], count: int = 4, seed: int = 0) -> int:
-    """Write `count` sheets of each class to `images/`, their ink to `masks/`, and CSV files of their truth.
+    """Write simulated sheets to `images/`, their ink to `masks/`, and their truth as CSV files.
 
-    Returns the number of sheets.
+    Parameters
+    ----------
+    kind : {"endings", "hatches", "rough", "tools", "hands", "marks", "initials"}
+    output : path
+        A new folder, or one of simulated sheets.
+    count : int
+        The sheets of each class.
+    seed : int
+
+    Returns
+    -------
+    int
+        The number of sheets.
     """
     if kind not in KINDS:
         raise UsageError(f"The kinds of sheet are {', '.join(KINDS)}, not {kind!r}.")
@@ -44,6 +56,18 @@ def synthesize(kind: str, output: str | PathLike[str], count: int = 4, seed: int
 
 
 def write_sheets(sheets: Iterable[Sheet], folder: Path) -> int:
+    """Write sheets of your own choosing as `synthesize` does.
+
+    Parameters
+    ----------
+    sheets : iterable of Sheet
+    folder : Path
+
+    Returns
+    -------
+    int
+        The number of sheets.
+    """
     if folder.exists() and not (folder / _MARKER).exists() and (folder.is_file() or any(folder.iterdir())):
         raise UsageError(f"{folder} holds other files, which might be overwritten. Choose a new folder.")
     export_path(folder, _MARKER, "").write_text("These sheets and their truth are simulated by gpustroke.\n")

@@ -52,7 +52,19 @@ Config: TypeAlias = str | PathLike[str] | Settings
 
 
 def load_settings(config: Config = "default", overrides: Mapping[str, Any] | None = None) -> Settings:
-    """The defaults, then a preset's name or a TOML file, then values by dotted key such as `snake.mu`."""
+    """Lay a preset or a file, and then single values, over the defaults.
+
+    Parameters
+    ----------
+    config : str, path or Settings
+        "default", "thesis", "crops", or a TOML file.
+    overrides : dict, optional
+        Values by dotted key, such as `snake.mu`. configs/default.toml gives their meanings and units.
+
+    Returns
+    -------
+    Settings
+    """
     values = _read("default")
     changes = (config.flat() if isinstance(config, Settings) else _read(config)) | dict(overrides or {})
     for key in changes.keys() - values.keys():

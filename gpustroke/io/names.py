@@ -19,6 +19,18 @@ def digest(text: str) -> str:
 
 
 def page_folder(name: str) -> str:
+    """Give the place of a page in a store.
+
+    Parameters
+    ----------
+    name : str
+        The page's name.
+
+    Returns
+    -------
+    str
+        Its folder, relative to the store's.
+    """
     return f"pages/{digest(name)}"
 
 

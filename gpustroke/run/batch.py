@@ -65,18 +65,47 @@ def analyze_collection(
     repair: bool = False,
     progress: bool = False,
 ) -> RunSummary:
-    """Analyze files, folders, globs, lists, URLs and IIIF manifests into a store, as `gpustroke analyze` does.
+    """Analyze pages into a store. Called again, it does only what is missing.
 
-    Called again, it does only what is missing. What it chooses and what fails goes to the logger `gpustroke`.
+    What it chooses and what fails goes to the logger `gpustroke`.
+
+    Parameters
+    ----------
+    inputs : path or URL, or a list of them
+        Files, folders, globs, lists of inputs, and IIIF manifests or collections.
+    store : path or URL
+    analyses : str or list of str
+        Some of strokes, hands, marks and initials; in one text, with commas between them.
+    config, overrides
+        As in `load_settings`.
+    dpi : float, optional
+        The resolution, in place of what a file says.
+    band : int, optional
+        The band of a multispectral stack, from 1.
+    zones, masks : path, optional
+        A folder with an ALTO or PAGE file, or with black ink on white, for each page.
+    boxes : path, optional
+        A table of letter boxes.
+    device : {"auto", "cpu", "cuda"}
+    workers : int, optional
+        The number of cores. Else all.
+    scheduler : str, optional
+        The address of a Dask cluster, in place of a local one.
+    repair : bool
+        Check the stored files, and redo damaged pages.
+    progress : bool
+
+    Returns
+    -------
+    RunSummary
+        With the `store`, and this run's `counts` by status.
     """
     settings, chosen = load_settings(config, overrides), choose_analyses(analyses)
     for name, number in (("workers", workers), ("band", band)):
         if number is not None and number < 1:
-            raise UsageError(f"--{name} must be at least 1, not {number}.")
+            raise UsageError(f"`{name}` must be at least 1, not {number}.")
     given: dict[str, Any] = {"dpi": check_dpi(dpi), "band": band, "repair": repair}
-    given |= {
-        name: _existing(path, f"--{name}") for name, path in (("masks", masks), ("zones", zones), ("boxes", boxes))
-    }
+    given |= {name: _existing(path, name) for name, path in (("masks", masks), ("zones", zones), ("boxes", boxes))}
     if not scheduler and device != "auto":
         choose_device(device)
     sources = find_sources([inputs] if isinstance(inputs, str | PathLike) else inputs, settings.run.requests_a_second)
@@ -103,8 +132,8 @@ def _existing(location: Location | None, option: str) -> Path | None:
     if location is None:
         return None
     path = Path(location).expanduser().resolve()
-    if not (path.is_file() if option == "--boxes" else path.is_dir()):
-        raise UsageError(f"{option} needs a {'file' if option == '--boxes' else 'folder'}, and {location} is none.")
+    if not (path.is_file() if option == "boxes" else path.is_dir()):
+        raise UsageError(f"`{option}` needs a {'file' if option == 'boxes' else 'folder'}, and {location} is none.")
     return path
 
 

@@ -91,7 +91,7 @@ class Plan:
     def _resume(self, fresh: PageRecord, stored: PageRecord) -> tuple[PageRecord, tuple[str, ...]]:
         """The record to go on from, and the analyses to run."""
         if forgotten := stored.inputs.keys() - fresh.inputs.keys():
-            self._forgotten = f"{stored.page} was analyzed with " + " and ".join(f"--{o}" for o in sorted(forgotten))
+            self._forgotten = f"{stored.page} was analyzed with " + " and ".join(f"`{o}`" for o in sorted(forgotten))
         is_changed = stored.stamp != fresh.stamp or not fresh.inputs.items() <= stored.inputs.items()
         if is_changed or (self.request.repair and self.store.is_damaged(stored)):
             self.changed += 1

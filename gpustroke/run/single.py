@@ -36,10 +36,33 @@ def analyze(
     zones: Location | None = None,
     boxes: Array | None = None,
 ) -> Page:
-    """Analyze an image file, or a grey, RGB or RGBA array. A boolean array is the ink itself.
+    """Analyze one image in this process, without a store.
 
-    `book.pdf#3` is the same as `frame=3`; frames and bands count from 1. `mask` is the ink, as a boolean array or a
-    file with black ink; `zones` is an ALTO or PAGE file; `boxes` has x0, y0, x1, y1 for each letter.
+    Parameters
+    ----------
+    image : path or array
+        A file, or an (H, W), (H, W, 3) or (H, W, 4) array of NumPy or CuPy. A boolean array is the ink itself.
+    analyses : str or list of str
+        Some of strokes, hands, marks and initials; in one text, with commas between them.
+    config, overrides
+        As in `load_settings`.
+    dpi : float, optional
+        The resolution, in place of what a file says.
+    band : int, optional
+        The band of a multispectral stack, from 1.
+    device : {"auto", "cpu", "cuda"}
+    frame : int, optional
+        The page of a PDF or TIFF, from 1. `book.pdf#3` is the same as `frame=3`.
+    mask : path or (H, W) bool array, optional
+        Your own ink. In a file it is black.
+    zones : path, optional
+        An ALTO or PAGE file.
+    boxes : (n, 4) array, optional
+        x0, y0, x1, y1 of each letter, in px.
+
+    Returns
+    -------
+    Page
     """
     settings, chosen = load_settings(config, overrides), choose_analyses(analyses)
     keep_colour = any(analysis.needs_colour for analysis in chosen.values())

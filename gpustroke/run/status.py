@@ -48,12 +48,24 @@ class Status:
         elif self.run:
             lines.append("The last run was killed. The same command finishes the rest.")
         if self.suspects:
-            lines.append(f"{len(self.suspects):,} pages look suspect (--suspect lists all):")
+            lines.append(f"{len(self.suspects):,} pages look suspect:")
             lines += [f"  {page}: {reason}" for page, reason in list(self.suspects.items())[:_SUSPECTS_SHOWN]]
+            lines += ["  and more (`gpustroke status --suspect` lists all)"] * (len(self.suspects) > _SUSPECTS_SHOWN)
         return "\n".join(filter(None, lines))
 
 
 def status(store: StoreLike) -> Status:
+    """Tell how far a store has come.
+
+    Parameters
+    ----------
+    store : Store, path or URL
+
+    Returns
+    -------
+    Status
+        With `pages`, `rows`, `failures`, `suspects` and `run`.
+    """
     store = open_store(store)
     result = Status(run=read_run_state(store))
     for record in store.records():

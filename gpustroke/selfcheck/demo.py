@@ -18,7 +18,19 @@ log = logging.getLogger("gpustroke")
 
 
 def demo(store: str | PathLike[str] = "demo.store", progress: bool = False) -> Path:
-    """Draw sheets, analyze them, train, predict and write pictures. Returns the folder beside the store."""
+    """Draw simulated sheets, analyze them, train, predict and write pictures.
+
+    Parameters
+    ----------
+    store : path
+        A new store, or that of an earlier demo.
+    progress : bool
+
+    Returns
+    -------
+    Path
+        The folder of files beside the store.
+    """
     folder = Path(f"{Path(store)}-files")
     sheets, labels = folder / "sheets", folder / "sheets" / "labels.csv"
     _refuse_other_pages(store, sheets)
@@ -41,4 +53,4 @@ def _refuse_other_pages(store: str | PathLike[str], sheets: Path) -> None:
     """Simulated sheets, once in a store of real scans, would join every later search and count."""
     for record in create_store(store).records():
         if not record.simulated and not Path(record.source).resolve().is_relative_to(sheets.resolve()):
-            raise UsageError(f"{store} holds other pages, such as {record.page}. Choose a new store with -o.")
+            raise UsageError(f"{store} holds other pages, such as {record.page}. Choose a new `store`.")

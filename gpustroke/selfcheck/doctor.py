@@ -36,7 +36,13 @@ class Diagnosis:
 
 
 def doctor() -> Diagnosis:
-    """Analyze a simulated hatch, whose counts are known, on the CPU and on the GPU if there is one."""
+    """Analyze a simulated hatch, whose counts are known, on the CPU and on the GPU if there is one.
+
+    Returns
+    -------
+    Diagnosis
+        With `ok`, `versions`, `device` and `checks`.
+    """
     device, image = choose_device("auto"), hatch_sheet("hatch", np.random.default_rng(0), 60, "wide").image
     on_cpu, expected = analyze(image, device="cpu"), {"knots": 9, "strokes": 24, "endings": 12}
     counts = {table: len(on_cpu.table(table)) for table in expected}

@@ -144,7 +144,7 @@ def test_pages_that_a_file_lost_and_a_deleted_bad_file_leave_the_store(run, tmp_
 
 def test_a_forgotten_option_is_refused_for_new_pages_too(run, tmp_path):
     run(save(tmp_path / "in/a.png", bars(1)).parent, dpi=600)
-    with pytest.raises(UsageError, match=r"a\.png was analyzed with --dpi"):
+    with pytest.raises(UsageError, match=r"a\.png was analyzed with `dpi`"):
         run(save(tmp_path / "in/b.png", bars(1)).parent)
 
 

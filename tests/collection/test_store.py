@@ -64,7 +64,7 @@ def test_changed_settings_and_forgotten_options_are_refused(run, source):
     run(source, dpi=600)
     with pytest.raises(UsageError, match=r"snake.iterations=4 \(now 2\)"):
         run(source, dpi=600, analyses="initials", overrides={"snake.iterations": 2})
-    with pytest.raises(UsageError, match="was analyzed with --dpi"):
+    with pytest.raises(UsageError, match="was analyzed with `dpi`"):
         run(source, analyses="hands")
     assert run(source, overrides={"run.time_limit": 60}).already_done == 1
 

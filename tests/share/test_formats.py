@@ -14,7 +14,7 @@ from gpustroke.cli import main
 from gpustroke.collection import marks
 from gpustroke.errors import UsageError
 from gpustroke.io.edits.places import REJECTED, label_row
-from gpustroke.io.export.markup import json_escaped, point_lists, xml_escaped
+from gpustroke.io.export.markup import json_text, point_lists, xml_text
 from gpustroke.io.read.zones import read_zones
 from gpustroke.io.stored_labels import StoredLabels
 from gpustroke.records import Curves
@@ -93,8 +93,8 @@ def test_names_and_labels_stay_text(made, tmp_path):
 
 @given(st.text())
 def test_any_text_survives_escaping(text):
-    assert json.loads(f'"{json_escaped(text)}"') == text
-    element = etree.fromstring(f'<a b="{xml_escaped(text)}">{xml_escaped(text)}</a>')
+    assert json.loads(f'"{json_text(text)}"') == text
+    element = etree.fromstring(f'<a b="{xml_text(text)}">{xml_text(text)}</a>')
     legal = "".join(c if c in "\t\n\r" or (c >= " " and c not in "\ufffe\uffff") else "\ufffd" for c in text)
     assert element.get("b") == (element.text or "") == legal
 

@@ -1,7 +1,11 @@
 """Drives the viewer in headless Chromium, for the tests and the benchmark."""
 
+import io
 import shutil
 from contextlib import contextmanager
+
+import numpy as np
+from PIL import Image
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 _OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
@@ -66,3 +70,8 @@ def on_screen(tab, record, x, y):
     box, step = tab.locator(".leaflet-image-layer").bounding_box(), record.preview_factor
     scale = box["width"] / (-(-record.width // step) * step)
     return box["x"] + (float(x) + 0.5) * scale, box["y"] + (float(y) + 0.5) * scale
+
+
+def colour_at(tab, x, y):
+    picture = tab.screenshot(clip={"x": x - 0.5, "y": y - 0.5, "width": 1, "height": 1})
+    return np.array(Image.open(io.BytesIO(picture)).convert("RGB"), int)[0, 0]

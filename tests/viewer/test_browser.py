@@ -1,12 +1,10 @@
 """The application as a user meets it, in headless Chromium."""
 
-import io
 import json
 from functools import partial
 
 import numpy as np
 import pytest
-from PIL import Image
 
 from gpustroke.collection import marks
 from gpustroke.io.read.labels import read_label_rows
@@ -14,7 +12,7 @@ from gpustroke.io.store.lease import Lease
 from gpustroke.io.store.writer import forget_page, new_revision
 from gpustroke.io.stored_labels import StoredLabels
 from tests.conftest import wait_until
-from tests.viewer.browser import new_context, on_screen, settle, wait_for_pictures
+from tests.viewer.browser import colour_at, new_context, on_screen, settle, wait_for_pictures
 from tests.viewer.conftest import BLANK, BROKEN, HANDS, MARKED, SHEETS, UNSEEN
 
 MARKUP, FORMULA = "<b>x", "=1+1"
@@ -56,11 +54,6 @@ def open_page(tab, page):
 def click_at(tab, store, page, x, y):
     tab.mouse.click(*on_screen(tab, store.record(page), x, y))
     settle(tab)
-
-
-def colour_at(tab, x, y):
-    picture = tab.screenshot(clip={"x": x - 0.5, "y": y - 0.5, "width": 1, "height": 1})
-    return np.array(Image.open(io.BytesIO(picture)).convert("RGB"), int)[0, 0]
 
 
 def test_the_whole_loop(visit, store):

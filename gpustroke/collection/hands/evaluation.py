@@ -25,10 +25,24 @@ def evaluate(
     method: str | None = None,
     device: str = "auto",
 ) -> dict[str, Any]:
-    """Each labelled page searches the other labelled pages, less those of its own `group`.
+    """Let each labelled page search the other labelled pages, less those of its own group.
 
-    Gives queries, top1, top5, top10 and map as shares; the same under `baseline` for colour and size alone; and
-    both under `by` for each value of that column of the labels.
+    Parameters
+    ----------
+    store : Store, path or URL
+    labels : path
+        A labels file.
+    by : str, optional
+        A column of the labels, for each of whose values the scores are given too.
+    method : {"strokes", "zipf", "zipf-slope", "haralick", "colour"}, optional
+        Else the store's own.
+    device : {"auto", "cpu", "cuda"}
+
+    Returns
+    -------
+    dict
+        `queries`, and `top1`, `top5`, `top10` and `map` as shares; the same under `baseline` for colour and size alone;
+        and both under `by`.
     """
     index = open_index(store, device)
     method, kind = index.choose_method(method), choose_device(device).kind

@@ -44,7 +44,20 @@ class Evidence:
 
 
 def compare(store: StoreLike, first: Query, second: Query, *, device: str = "auto") -> Evidence:
-    """Compare two pages of the store, image files or image arrays, trait by trait."""
+    """Compare the hands of two pages, trait by trait.
+
+    Parameters
+    ----------
+    store : Store, path or URL
+    first, second : str, path or array
+        A page of the store, an image file, or an (H, W) or (H, W, 3) image.
+    device : {"auto", "cpu", "cuda"}
+
+    Returns
+    -------
+    Evidence
+        With `same_hand` (0 to 1), `table`, `crops` and `figure()`.
+    """
     index, pages, profiles = open_index(store, device), [], []
     for found in map(index.find, (first, second)):
         if isinstance(found, int):
@@ -79,7 +92,18 @@ def _difference(trait: Trait, first: float, second: float) -> dict[str, object]:
 
 
 def example_boxes(row: Columns) -> dict[str, tuple[int, int, int, int]]:
-    """From a page's `hands` table: for each measured trait, x0, y0, x1, y1 of a place where it shows as usual."""
+    """Find where each measured trait of a hand shows as usual.
+
+    Parameters
+    ----------
+    row : dict of arrays
+        A page's `tables["hands"]`.
+
+    Returns
+    -------
+    dict
+        x0, y0, x1, y1 in px, by trait.
+    """
     half = np.multiply(EXAMPLE_SHAPE, row["script_size_px"][0] / 2)
     return {
         trait.name: tuple(np.rint([*(centre - half), *(centre + half)]).astype(int).tolist())
@@ -101,12 +125,24 @@ def _crops(page: "Page") -> list[np.ndarray | None]:
 
 
 def texture_plot(store: StoreLike, pages: str | Sequence[str]) -> "Figure":
-    """The paper's plots for some pages: their co-occurrence matrices, and their Zipf curves together."""
+    """Draw the co-occurrence matrices of some pages, and their Zipf curves together.
+
+    Parameters
+    ----------
+    store : Store, path or URL
+        Analyzed with `hands.method = "zipf"`.
+    pages : str or list of str
+        At most eight.
+
+    Returns
+    -------
+    Figure
+    """
     from gpustroke.pictures.hands import texture_figure
 
     opened, pages = open_store(store), [pages] if isinstance(pages, str) else pages
     if opened.settings.get("hands.method") != "zipf":
-        raise UsageError("These plots need a store analyzed with --with hands --config thesis.")
+        raise UsageError("These plots need a store analyzed with `analyses='hands'` and `config='thesis'`.")
     if not 1 <= len(pages) <= MOST_TEXTURES:
         raise UsageError(f"Name from 1 to {MOST_TEXTURES} pages, not {len(pages)}.")
     return texture_figure({page: opened.columns(page, "textures") for page in pages})

@@ -73,7 +73,7 @@ class HandIndex:
             raise UsageError(f"The methods are {', '.join(METHODS)}, not {method!r}.")
         if method in _MEASURES and _MEASURES[method][0] == "textures" and stored != "zipf":
             raise UsageError(
-                f"The method {method} needs a store analyzed with --config thesis or --set hands.method=zipf."
+                f"The method {method} needs a store analyzed with `config='thesis'` or the setting hands.method=zipf."
             )
         return method or stored
 
@@ -132,7 +132,7 @@ def open_index(store: StoreLike, device: str = "auto") -> HandIndex:
 def _build(store: Store, device: str) -> Arrays:
     rows = {record.page: record.rows for record in store.records()}
     if not any("hands" in tables for tables in rows.values()):
-        raise UsageError("No page of the store was analyzed for hands. Run `gpustroke analyze` with --with hands.")
+        raise UsageError("No page of the store was analyzed for hands. Analyze them with `analyses='hands'`.")
     if len(rows) >= _WORTH_A_NOTICE:
         log.info("Indexing the hands of %d pages. That happens once, and again when the pages change.", len(rows))
     reasons = {page: _reason(store, page, rows[page]) for page in sorted(rows, key=natural_key)}

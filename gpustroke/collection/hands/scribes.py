@@ -38,9 +38,21 @@ def labelled_pages(index: HandIndex, labels_file: str | PathLike[str]) -> tuple[
 def identify(
     store: StoreLike, labels: str | PathLike[str], *, threshold: float = 0.5, device: str = "auto"
 ) -> pd.DataFrame:
-    """Give each page one of the labelled hands, or `unknown` where the best one's chance is below `threshold`.
+    """Give each page one of the labelled hands, or "unknown".
 
-    The columns are page, label, confidence, given, nearest_label, nearest_page and note.
+    Parameters
+    ----------
+    store : Store, path or URL
+    labels : path
+        A labels file.
+    threshold : float
+        The chance, between 0 and 1, from which pages count as one hand.
+    device : {"auto", "cpu", "cuda"}
+
+    Returns
+    -------
+    DataFrame
+        page, label, confidence (0 to 1), given, nearest_label, nearest_page and note.
     """
     level, index = _level(threshold), open_index(store, device)
     named, kind = labelled_pages(index, labels)[0], choose_device(device).kind
@@ -67,7 +79,20 @@ def identify(
 
 
 def cluster(store: StoreLike, *, threshold: float = 0.5, device: str = "auto") -> pd.DataFrame:
-    """Group the pages by hand, finding the number of hands too. The columns are page, label, confidence and note."""
+    """Group the pages by hand, finding the number of hands too.
+
+    Parameters
+    ----------
+    store : Store, path or URL
+    threshold : float
+        The chance, between 0 and 1, from which pages count as one hand.
+    device : {"auto", "cpu", "cuda"}
+
+    Returns
+    -------
+    DataFrame
+        page, label, confidence (0 to 1) and note.
+    """
     level, index = _level(threshold), open_index(store, device)
     found = cluster_pages(index.atlas.profiles, index.atlas.judge, level, choose_device(device).kind)
     return _with_left_out(index.left_out, page=index.pages, label=_names(found.groups), confidence=chance(found.odds))
@@ -76,9 +101,21 @@ def cluster(store: StoreLike, *, threshold: float = 0.5, device: str = "auto") -
 def segment(
     store: StoreLike, pages: str | None = None, *, threshold: float = 0.5, device: str = "auto"
 ) -> pd.DataFrame:
-    """Follow the hands through the pages in natural order, or through those that the glob or folder `pages` names.
+    """Follow the hands through the pages in natural order. A hand that returns keeps its label.
 
-    The columns are page, label, confidence, change, change_chance and note. A hand that returns keeps its label.
+    Parameters
+    ----------
+    store : Store, path or URL
+    pages : str, optional
+        Only those in this folder, or matching this glob.
+    threshold : float
+        The chance, between 0 and 1, from which pages count as one hand.
+    device : {"auto", "cpu", "cuda"}
+
+    Returns
+    -------
+    DataFrame
+        page, label, confidence, change, change_chance and note. Chances run from 0 to 1.
     """
     level, index = _level(threshold), open_index(store, device)
     names = [*index.pages.tolist(), *index.left_out]

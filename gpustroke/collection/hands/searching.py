@@ -17,9 +17,23 @@ MOST_ROWS = 20_000_000
 def search(
     store: StoreLike, top: int = 10, query: Query | None = None, *, method: str | None = None, device: str = "auto"
 ) -> pd.DataFrame:
-    """The `top` nearest pages of every page, or of one: a page's name, an image file or an image array.
+    """Find the pages whose hands are nearest to that of every page, or of one.
 
-    The columns are query_page, match_page, rank, distance and same_hand, the estimated chance of one scribe.
+    Parameters
+    ----------
+    store : Store, path or URL
+    top : int
+        The number of matches for each query.
+    query : str, path or array, optional
+        A page of the store, an image file, or an (H, W) or (H, W, 3) image.
+    method : {"strokes", "zipf", "zipf-slope", "haralick", "colour"}, optional
+        Else the store's own.
+    device : {"auto", "cpu", "cuda"}
+
+    Returns
+    -------
+    DataFrame
+        query_page, match_page, rank, distance and same_hand, the estimated chance of one scribe.
     """
     if top < 1:
         raise UsageError(f"Ask for at least one match, not {top}.")

@@ -38,7 +38,16 @@ class Clustering:
         return int(self.table["cluster"].max()) + 1
 
     def sheet(self, cluster: int) -> np.ndarray:
-        """An RGB contact sheet: the medoid, and then the members from near to far."""
+        """Draw a contact sheet: the medoid, and then the members from near to far.
+
+        Parameters
+        ----------
+        cluster : int
+
+        Returns
+        -------
+        (H, W, 3) uint8 array
+        """
         members = self.table[self.table["cluster"] == cluster].sort_values(
             ["distance", "medoid"], ascending=[True, False]
         )
@@ -50,7 +59,12 @@ class Clustering:
         return contact_sheet([self.initials.picture(row) for row in shown.index], captions, title)
 
     def write_sheets(self, folder: str | PathLike[str]) -> None:
-        """`cluster-0.png` and so on. They replace the sheets of an earlier clustering, and no other file."""
+        """Write `cluster-0.png` and so on. They replace the sheets of an earlier clustering, and no other file.
+
+        Parameters
+        ----------
+        folder : path
+        """
         earlier = [path for path in Path(folder).glob("cluster-*.png") if re.fullmatch(r"cluster-\d+", path.stem)]
         if foreign := [path for path in earlier if "\0".join(_MARK).encode() not in path.read_bytes()]:
             raise UsageError(f"{foreign[0]} is not a contact sheet of gpustroke's. Choose another folder.")
@@ -71,9 +85,24 @@ def cluster(
     workers: int | None = None,
     scheduler: str | None = None,
 ) -> Clustering:
-    """k-medoids. Without `k`, the number of clusters with the best silhouette is taken.
+    """Group the initials by style, with k-medoids.
 
-    Among more than 5,000 initials, the medoids and the indices come from a seeded sample of that size.
+    Among more than 5,000, the medoids and the indices come from a seeded sample of that size.
+
+    Parameters
+    ----------
+    store : Store, path or URL
+    k : int, optional
+        Else the number of clusters with the best silhouette.
+    measure : str
+        "texture", "fourier", or a graph measure such as "regions-bipartite".
+    workers, scheduler : int and str, optional
+        The number of cores, or the address of a Dask cluster, for the graph measures.
+
+    Returns
+    -------
+    Clustering
+        With `table`, `dunn`, `goodman_kruskal`, `sheet` and `write_sheets`.
     """
     initials = Initials(store)
     rows, chosen = initials.sample(MOST_IN_A_MATRIX), Measure(initials, measure, workers, scheduler)

@@ -59,7 +59,20 @@ class Comparison:
 
 
 def compare(first: Image, second: Image, output: str | PathLike[str] | None = None) -> Comparison:
-    """Align two images of one initial each, and find where they differ. `output` names a file for the picture."""
+    """Align two impressions, and find where they differ.
+
+    Parameters
+    ----------
+    first, second : path or array
+        A file, or an (H, W) or (H, W, 3) image, of one initial each.
+    output : path, optional
+        A file for the picture.
+
+    Returns
+    -------
+    Comparison
+        With `alignment`, `differences` (in px of the first), `summary()` and `figure()`.
+    """
     (name, scan), (other_name, other) = read_image(first), read_image(second)
     for label, grey in ((name, scan.grey), (other_name, other.grey)):
         if not has_ink(standard_picture(grey)):

@@ -29,9 +29,23 @@ def evaluate(
     workers: int | None = None,
     scheduler: str | None = None,
 ) -> dict[str, Any]:
-    """`initials`, `k`, and under `measures` one row for each. With labels, the scores of `texture` stand on top too.
+    """Set the measures side by side. Of more than 5,000 initials, a seeded sample counts.
 
-    Only labelled initials then count, and `k` is the number of labels. Of more than 5,000, a seeded sample counts.
+    Parameters
+    ----------
+    store : Store, path or URL
+    labels : path, optional
+        A labels file. Only labelled initials then count, and retrieval is scored too.
+    k : int, optional
+        The number of clusters. Else that of the labels, or 4.
+    measures : list of str
+    workers, scheduler : int and str, optional
+        The number of cores, or the address of a Dask cluster, for the graph measures.
+
+    Returns
+    -------
+    dict
+        `initials`, `k`, and under `measures` a row for each. With labels, the scores of "texture" stand on top too.
     """
     initials = Initials(store)
     chosen = [

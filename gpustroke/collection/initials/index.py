@@ -95,7 +95,7 @@ def index_arrays(pages: Iterable[tuple[str, Columns]]) -> Arrays:
     tables = {page: table for page, table in pages if len(table["initial"])}
     if not tables:
         raise UsageError(
-            "The store has no initials. If each image is one, analyze into a new store with --config crops."
+            "The store has no initials. If each image is one, analyze into a new store with `config='crops'`."
         )
     counts = [len(table["initial"]) for table in tables.values()]
     arrays = {name: np.concatenate([table.pop(name) for table in tables.values()]) for name in _KEPT}

@@ -30,10 +30,26 @@ def search(
     workers: int | None = None,
     scheduler: str | None = None,
 ) -> pd.DataFrame:
-    """The `top` matches of each initial of the store, or of those in `query`: an image, or a page of the store.
+    """Find the nearest initials. A page of the store never matches itself.
 
-    By `style` the distance is that of `measure`. By `block` it is 1 less the correlation of the aligned impressions,
-    and the column `same_block` tells which matches are verified. A page of the store never matches itself.
+    Parameters
+    ----------
+    store : Store, path or URL
+    top : int
+        The number of matches for each initial.
+    query : str, path or array, optional
+        A page of the store, an image file, or an (H, W) or (H, W, 3) image. Else every initial is a query.
+    by : {"style", "block"}
+    measure : str
+        "texture", "fourier", or a graph measure such as "regions-bipartite".
+    workers, scheduler : int and str, optional
+        The number of cores, or the address of a Dask cluster, for the graph measures.
+
+    Returns
+    -------
+    DataFrame
+        The pair, its rank and its distance. By block, that is 1 less the correlation of the aligned impressions, and
+        `same_block` tells which matches are verified.
     """
     if by not in ("style", "block") or top < 1:
         raise UsageError(f"Search by style or block, for at least one match; got {by!r} and {top}.")

@@ -65,7 +65,17 @@ class Attribution:
         return lru_cache(_CROPS_KEPT)(partial(crop, self.reference))
 
     def figure(self, row: int) -> "Figure":
-        """The mark in this row of `table`, beside its nearest reference marks."""
+        """Draw a mark beside its nearest reference marks.
+
+        Parameters
+        ----------
+        row : int
+            Of `table`.
+
+        Returns
+        -------
+        Figure
+        """
         return self._drawn(row, None)
 
     def _drawn(self, row: int, earlier: "Figure | None") -> "Figure":
@@ -96,7 +106,26 @@ def attribute(
     labels: Location | None = None,
     reader: str | None = None,
 ) -> Attribution:
-    """Measure each mark against one reader: all marks of `reference`, or those that its `labels` give to `reader`."""
+    """Measure how well each mark fits one reader's.
+
+    Parameters
+    ----------
+    store, reference : Store, path or URL
+        The marks in question, and those of the known reader.
+    k : int, optional
+        The number of clusters. Else as many as stand apart.
+    features : str or list of str
+        Columns of the table `marks`, or the sets "shape", "tool", "thesis" and "comparable".
+    kind : str
+        The kind of marks to use.
+    labels, reader : path and str, optional
+        Keep only the reference marks that this labels file gives to this reader.
+
+    Returns
+    -------
+    Attribution
+        With `table` (`fit` runs from 0 to 1), `reference_table`, `counts`, `figure` and `write_crops`.
+    """
     store, reference = open_store(store), open_store(reference)
     names = feature_names(reference, features)
     known = _one_reader(read_marks(reference, kind, labels, reader, names))
@@ -128,7 +157,7 @@ def _one_reader(known: pd.DataFrame) -> pd.DataFrame:
         return known
     known = known[known["label"] != ""]
     if len(readers := sorted(set(known["label"]))) > 1:
-        raise UsageError(f"The labels name several readers: {', '.join(readers)}. Choose one with --reader.")
+        raise UsageError(f"The labels name several readers: {', '.join(readers)}. Choose one with `reader`.")
     return known
 
 

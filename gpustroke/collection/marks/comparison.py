@@ -59,6 +59,17 @@ class Comparison:
         return histograms(self.values(self.views[view]), self.views[view])
 
     def scatter_plots(self, view: str) -> "Figure":
+        """Plot each pair of features, with boxes around 90% and all of the reference's marks.
+
+        Parameters
+        ----------
+        view : str
+            A key of `views`.
+
+        Returns
+        -------
+        Figure
+        """
         from gpustroke.pictures.marks_plots import scatter_plots
 
         if len(features := self.views[view]) < 2:
@@ -91,13 +102,30 @@ def compare(
     features: str | Sequence[str] | None = None,
     kind: str = "vertical",
 ) -> Comparison:
-    """Set marks side by side by `book`, `section` or `label`, against the `reference` set, by default the first.
+    """Set the marks of books, sections or readers side by side.
 
-    Each of several stores is a book; within one store, each top folder or PDF is. A section is a page's folder.
+    Parameters
+    ----------
+    stores : Store, path or URL, or a list of them
+    by : {"book", "section", "label"}, optional
+        Each of several stores is a book; within one store, each top folder or PDF is. A section is a page's folder.
+    labels : path, optional
+        A labels file, to compare by label.
+    reference : str, optional
+        The set that the others are held against. Else the first.
+    features : str or list of str
+        Columns of the table `marks`, or the sets "shape", "tool", "thesis" and "comparable".
+    kind : str
+        The kind of marks to use.
+
+    Returns
+    -------
+    Comparison
+        With `marks`, `ranges`, `views`, `histograms`, `scatter_plots` and `write`.
     """
     by = by or ("book" if labels is None else "label")
     if by not in GROUPINGS or (by == "label") != (labels is not None):
-        raise UsageError("Compare by book, by section, or by label; give --labels for the last, and only for it.")
+        raise UsageError("Compare by book, by section, or by label; give `labels` for the last, and only for it.")
     opened = [open_store(store) for store in ([stores] if isinstance(stores, Store | str | PathLike) else stores)]
     named = _named(opened)
     wanted = {"thesis": "thesis", "comparable": "comparable"} if features is None else {"chosen": features}
@@ -116,7 +144,7 @@ def compare(
     else:
         marks["set"] = labels_of(marks, labels, opened).replace("", "unlabelled")
     if features is not None and (empty := [name for name in views["chosen"] if marks[name].isna().all()]):
-        raise UsageError(f"No mark has a value for {', '.join(empty)}. Millimetres need a resolution (analyze --dpi).")
+        raise UsageError(f"No mark has a value for {', '.join(empty)}. Millimetres need an analysis with `dpi`.")
     return Comparison(marks, _reference(list(dict.fromkeys(marks["set"])), reference), views)
 
 
@@ -143,7 +171,7 @@ def _place(store: str, page: str, by: str, has_several_stores: bool) -> str:
 def _reference(sets: list[str], wanted: str | None) -> str:
     if len(sets) > _MOST_GROUPS:
         raise UsageError(
-            f"The marks fall into {len(sets)} sets, and a plot holds {_MOST_GROUPS}. Group them with --labels."
+            f"The marks fall into {len(sets)} sets, and a plot holds {_MOST_GROUPS}. Group them with `labels`."
         )
     if wanted is None:
         return next((name for name in sets if name != "unlabelled"), sets[0])

@@ -16,7 +16,18 @@ _SURROUND = 0.2  # of a mark's longer side
 
 
 def crop(store: StoreLike, page: str, mark: int) -> np.ndarray:
-    """An RGB picture of a mark and a little of the page around it."""
+    """Cut out a mark and a little of the page around it.
+
+    Parameters
+    ----------
+    store : Store, path or URL
+    page : str
+    mark : int
+
+    Returns
+    -------
+    (h, w, 3) uint8 array
+    """
     store = open_store(store)
     marks = store.columns(page, "marks", CORNERS)
     if not 0 <= mark < len(marks["x0"]):
@@ -37,7 +48,17 @@ def _window(store: Store, page: str, x0: int, y0: int, x1: int, y1: int) -> np.n
 
 
 def overlay(store: StoreLike, page: str) -> np.ndarray:
-    """The page in RGB at full size, with the box, number, kind and strokes of each mark that is not rejected."""
+    """Draw the box, number, kind and strokes of each mark that is not rejected.
+
+    Parameters
+    ----------
+    store : Store, path or URL
+    page : str
+
+    Returns
+    -------
+    (H, W, 3) uint8 array
+    """
     store = open_store(store)
     record, corrections = store.record(page), store.corrections()
     tables = {name: corrections.columns(page, name) for name in ("marks", "mark_strokes")}
@@ -45,7 +66,19 @@ def overlay(store: StoreLike, page: str) -> np.ndarray:
 
 
 def write_overlays(store: StoreLike, output: Location) -> int:
-    """Write `<page>.png` for each page on which marks were found, and return their number."""
+    """Write the `overlay` of each page that has marks as `output/<page>.png`.
+
+    Parameters
+    ----------
+    store : Store, path or URL
+    output : path
+        A folder.
+
+    Returns
+    -------
+    int
+        The number of pages.
+    """
     store = open_store(store)
     pages = [page for page in store.pages("marks") if store.record(page).rows["marks"]]
     for page in pages:

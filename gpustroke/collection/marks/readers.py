@@ -37,7 +37,9 @@ class Clustering:
         sizes = self.table["cluster"].value_counts().sort_index()
         verdict = f"{self.readers} clusters, of {', '.join(map(str, sizes))} marks."
         if self.is_k_given:
-            verdict = f"Marks in each cluster: {', '.join(map(str, sizes))}. Without -k, the readers are counted."
+            verdict = (
+                f"Marks in each cluster: {', '.join(map(str, sizes))}. Without a given number, the readers are counted."
+            )
         elif self.readers == 1:
             verdict = f"One reader: {len(self.table)} marks in one cluster."
             verdict += " With so few marks, a second reader could go unnoticed." * (len(self.table) < FEW_MARKS)
@@ -53,7 +55,25 @@ def cluster(
     labels: Location | None = None,
     reader: str | None = None,
 ) -> Clustering:
-    """Group the marks of one kind into `k` clusters, or into as many as stand apart, which may be one."""
+    """Group the marks of one kind by the reader who made them.
+
+    Parameters
+    ----------
+    store : Store, path or URL
+    k : int, optional
+        The number of clusters. Else as many as stand apart, which may be one.
+    features : str or list of str
+        Columns of the table `marks`, or the sets "shape", "tool", "thesis" and "comparable".
+    kind : str
+        The kind of marks to use.
+    labels, reader : path and str, optional
+        As in `read_marks`.
+
+    Returns
+    -------
+    Clustering
+        With `table`, `indices` and `readers`.
+    """
     store = open_store(store)
     names = feature_names(store, features)
     marks = measured(read_marks(store, kind, labels, reader, names), names, 1, "the store")

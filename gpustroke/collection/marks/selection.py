@@ -25,15 +25,28 @@ def read_marks(
     reader: str | None = None,
     features: str | Sequence[str] | None = None,
 ) -> pd.DataFrame:
-    """The table `marks` as corrected: all, or those of one `kind`, or those that `labels` give to one `reader`.
+    """Read the table `marks` as corrected.
 
-    With `labels` it has a column `label`, from the last row whose box holds the mark's centre. With `features`
-    it has only those columns beside the mark's place, which is read sooner.
+    Parameters
+    ----------
+    store : Store, path or URL
+    kind : str, optional
+        Only marks of this kind.
+    labels : path, optional
+        A labels file. It adds the column `label`, from the last row whose box holds the mark's centre.
+    reader : str, optional
+        Only marks with this label.
+    features : str or list of str, optional
+        Only these columns or sets beside the mark's place, which is read sooner.
+
+    Returns
+    -------
+    DataFrame
     """
     if kind is not None and kind not in KINDS:
         raise UsageError(f"The kinds of marks are {', '.join(KINDS)}, not {kind!r}.")
     if reader is not None and labels is None:
-        raise UsageError(f"To choose the marks of {reader!r}, give the labels that name them (--labels).")
+        raise UsageError(f"To choose the marks of {reader!r}, give the `labels` that name them.")
     store = open_store(store)
     marks = store.table("marks", None if features is None else [*PLACE, *expand_features(features)])
     marks = marks[marks["kind"].isin([kind] if kind else KINDS)].reset_index(drop=True)
@@ -74,6 +87,6 @@ def measured(marks: pd.DataFrame, features: list[str], fewest: int, what: str) -
     if len(kept) < fewest:
         raise UsageError(
             f"This needs {fewest} or more marks of the chosen kind, and {what} has {len(kept)}. "
-            "`gpustroke marks show` draws what was found; --kind chooses another kind."
+            "`gpustroke marks show` draws what was found; `kind` chooses another kind."
         )
     return kept

@@ -21,9 +21,20 @@ _BORROWED_STRENGTH = 0.5
 def tool_map(
     store: StoreLike, model: ToolModel | Location, page: str, device: str = "auto", *, legend: bool = True
 ) -> np.ndarray:
-    """An RGB picture of the page with each stroke in its tool's colour, and the legend below.
+    """Draw each stroke in its tool's colour; one without an ending has its formation's, paler.
 
-    A stroke without an ending of its own has its formation's colour, paler.
+    Parameters
+    ----------
+    store : Store, path or URL
+    model : ToolModel or path
+    page : str
+    device : {"auto", "cpu", "cuda"}
+    legend : bool
+        Add one below the page.
+
+    Returns
+    -------
+    (H, W, 3) uint8 array
     """
     store = open_store(store)
     return next(_maps(store, comparable_model(store, model, device), [page], legend))
@@ -32,7 +43,20 @@ def tool_map(
 def write_tool_maps(
     store: StoreLike, model: ToolModel | Location, output: Location, device: str = "auto", *, pages: Pages = None
 ) -> int:
-    """Write `output/<page>.png` for each page, and return their number."""
+    """Write the `tool_map` of each page as `output/<page>.png`.
+
+    Parameters
+    ----------
+    store, model, device, pages
+        As in `predict`.
+    output : path
+        A folder.
+
+    Returns
+    -------
+    int
+        The number of pages.
+    """
     if Path(output).is_file():
         raise UsageError(f"{output} is a file; the maps are written into a folder.")
     store = open_store(store)

@@ -14,10 +14,23 @@ from gpustroke.tools.votes import KEYS, ending_labels, vote, with_silent
 def predict(
     store: StoreLike, model: ToolModel | Location, device: str = "auto", *, per: str = "ending", pages: Pages = None
 ) -> pd.DataFrame:
-    """A `label` and its `confidence` for each ending, stroke, formation or page. `pages` are names or globs.
+    """Name the tool of each ending, stroke, formation or page.
 
-    The label is `unknown`, and the confidence empty, for what is unlike the training data or has no
-    whole ending. `device` applies to a model that is read from a file.
+    Parameters
+    ----------
+    store : Store, path or URL
+    model : ToolModel or path
+    device : {"auto", "cpu", "cuda"}
+        For a model that is read from a file.
+    per : {"ending", "stroke", "formation", "page"}
+    pages : str or list of str, optional
+        Only the pages that these names, folders or globs match.
+
+    Returns
+    -------
+    DataFrame
+        With `label` and `confidence` (0 to 1). The label is "unknown", and the confidence empty, for what is unlike the
+        training data or has no whole ending.
     """
     if per not in KEYS:
         raise UsageError(f"Tools are predicted per {', '.join(KEYS)}; not per {per!r}.")
@@ -54,7 +67,7 @@ def comparable_model(store: Store, model: ToolModel | Location, device: str) -> 
         )
         raise UsageError(
             f"The store's endings cannot be compared with the model's: {listed}. Analyze the pages and the "
-            "reference sheets with the same --config and --set."
+            "reference sheets with the same `config` and `overrides`."
         )
     if "tools.body_length" in measured and trained.keys() != measured.keys():
         raise UsageError(

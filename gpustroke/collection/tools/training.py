@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -31,13 +31,50 @@ def train(
     *,
     grouping: str = "all",
     pages: Pages = None,
-    **choices: Any,
+    features: str = "all",
+    landmarks: str = "even",
+    classifier: str = "svm",
+    keep: int | None = None,
+    C: float | None = None,
+    gamma: float | None = None,
+    neighbours: int | None = None,
+    balanced: bool = True,
+    abstain: float | None = None,
+    seed: int = 0,
 ) -> ToolModel:
-    """Learn the tools of the labelled endings, and write the model if `output` is given.
+    """Learn the tools of the labelled endings.
 
-    `pages` are names or globs. `choices` are the fields of `gpustroke.tools.recipe.Recipe`.
+    Parameters
+    ----------
+    store : Store, path or URL
+    labels : path
+        A labels file.
+    output : path, optional
+        Where to write the model.
+    device : {"auto", "cpu", "cuda"}
+    grouping : {"all", "dry", "fluid", "dry-fluid", "reed-metal", "six-shapes"}
+        Which labels become which classes.
+    pages : str or list of str, optional
+        Only the pages that these names, folders or globs match.
+    features : str
+        "all", or some of endings, texture, border, profile and size, with commas between them.
+    landmarks : {"even", "mdl"}
+    classifier : {"svm", "knn"}
+    keep, C, gamma, neighbours : number, optional
+        How many features are kept by F-score, and the classifier's parameters. Those left out are searched.
+    balanced : bool
+        Weigh all classes alike, and not all endings.
+    abstain : float, optional
+        The share of endings by known tools that may be called unknown, from 0 to 0.5. Else searched.
+    seed : int
+
+    Returns
+    -------
+    ToolModel
     """
-    store, recipe, device = open_store(store), Recipe(**choices), choose_device(device).kind
+    recipe = Recipe(features, landmarks, classifier, keep, C, gamma, neighbours, balanced, abstain, seed)
+    store = open_store(store)
+    device = choose_device(device).kind
     if output is not None:
         check_replaceable(output)
     labelled = read_labelled(store, labels, recipe, grouping, pages)
@@ -68,7 +105,18 @@ def train(
 
 
 def load_model(path: Location, device: str = "auto") -> ToolModel:
-    """Its `classes`, `recipe` and `facts` tell what it knows, how it was made, and from what."""
+    """Read a model that `train` wrote.
+
+    Parameters
+    ----------
+    path : path
+    device : {"auto", "cpu", "cuda"}
+
+    Returns
+    -------
+    ToolModel
+        Its `classes`, `recipe` and `facts` tell what it knows, how it was made, and from what.
+    """
     record, arrays = read_model(path)
     try:
         return ToolModel.from_arrays(record, arrays, device)
@@ -88,14 +136,42 @@ def evaluate(
     grouping: str = "all",
     pages: Pages = None,
     progress: bool = False,
-    **choices: Any,
+    features: str = "all",
+    landmarks: str = "even",
+    classifier: str = "svm",
+    keep: int | None = None,
+    C: float | None = None,
+    gamma: float | None = None,
+    neighbours: int | None = None,
+    balanced: bool = True,
+    abstain: float | None = None,
+    seed: int = 0,
 ) -> Evaluation:
-    """Cross-validate `train` with the same `choices`. A page without a `group` is a group of its own.
+    """Cross-validate `train`. A page without a group is a group of its own.
 
-    `split` is what a fold keeps whole: group, page, formation, stroke or ending. `shuffle` deals the
-    labels out again among the pages, as a control that should score at chance.
+    Parameters
+    ----------
+    store, labels, device, grouping, pages, features, landmarks, classifier
+        As in `train`.
+    keep, C, gamma, neighbours, balanced, abstain, seed
+        As in `train`.
+    split : {"group", "page", "formation", "stroke", "ending"}
+        What a fold keeps whole.
+    folds : int, optional
+        Else one for each of up to ten groups, and five for more.
+    leave_one_out : bool
+        A fold for each of what `split` names.
+    shuffle : bool
+        Deal the labels out again among the pages, as a control that should score at chance.
+    progress : bool
+
+    Returns
+    -------
+    Evaluation
+        With `figures` (as shares), `cases`, `pages`, `confusion` and `ranking`.
     """
-    recipe, device = Recipe(**choices), choose_device(device).kind
+    recipe = Recipe(features, landmarks, classifier, keep, C, gamma, neighbours, balanced, abstain, seed)
+    device = choose_device(device).kind
     labelled = read_labelled(open_store(store), labels, recipe, grouping, pages)
     if shuffle:
         labelled = _shuffled(labelled, recipe.seed)
@@ -122,7 +198,18 @@ def _shuffled(labelled: Labelled, seed: int) -> Labelled:
 
 
 def confusion_plot(evaluation: Evaluation, output: Location | None = None) -> "Figure":
-    """The confusion matrix under its figures and cautions. `output` is a .png, .pdf or .svg file."""
+    """Draw the confusion matrix under its figures and cautions.
+
+    Parameters
+    ----------
+    evaluation : Evaluation
+    output : path, optional
+        A .png, .pdf or .svg file.
+
+    Returns
+    -------
+    Figure
+    """
     from gpustroke.pictures.tools import confusion_figure
 
     figures = evaluation.figures

@@ -38,10 +38,24 @@ def export(
     tables: str | Iterable[str] | None = None,
     base_url: str | None = None,
 ) -> int:
-    """Write a table or the `dictionary` to a file, or one of `PAGE_EXPORTS` for each page into a folder.
+    """Write a table to a file, or a file for each page into a folder.
 
-    `tables` chooses what svg, iiif and page-xml show. `base_url` is where an iiif folder will be served.
-    Returns the number of rows or of pages.
+    Parameters
+    ----------
+    store : Store, path or URL
+    what : str
+        A table or "dictionary"; or "ink", "overlay", "svg", "iiif" or "page-xml".
+    output : path
+        A .csv, .parquet or .xlsx file for the former, and a folder for the latter.
+    tables : str or list of str, optional
+        What svg, iiif and page-xml show.
+    base_url : str, optional
+        Where an iiif folder will be served.
+
+    Returns
+    -------
+    int
+        The number of rows or of pages.
     """
     store, chosen = open_store(store), _chosen_tables(what, tables)
     if base_url is not None and what != "iiif":
@@ -60,9 +74,9 @@ def export(
     job = _Export(store, store.corrections(), Path(output), chosen, base)
     records = sorted((record for record in store.records() if record.analyses), key=lambda r: natural_key(r.page))
     if not records:
-        raise UsageError("No page of the store is analyzed. `gpustroke status --failed` lists failures.")
+        raise UsageError("No page of the store is analyzed. The table pages gives the errors.")
     if tables is not None and not any(table in record.rows for record in records for table in chosen):
-        raise UsageError(f"No page of the store has {' or '.join(chosen)}. `gpustroke analyze --with` adds analyses.")
+        raise UsageError(f"No page of the store has {' or '.join(chosen)}. Analyze again with more `analyses`.")
     suffix, write = PAGE_EXPORTS[what]
 
     def write_page(record: PageRecord) -> None:

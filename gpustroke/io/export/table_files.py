@@ -22,7 +22,19 @@ _XLSX_ROWS = 1_048_575
 
 
 def write_table(frame: "pd.DataFrame", path: str | PathLike[str]) -> int:
-    """Write a table in the format of the file's extension, and return the number of rows."""
+    """Write a table so that its text stays text in a spreadsheet.
+
+    Parameters
+    ----------
+    frame : DataFrame
+    path : path
+        A .csv, .parquet or .xlsx file.
+
+    Returns
+    -------
+    int
+        The number of rows.
+    """
     return write_batches([pa.Table.from_pandas(frame, preserve_index=False)], path)
 
 

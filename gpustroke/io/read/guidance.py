@@ -50,7 +50,7 @@ def find_guidance(page: str, masks: Path | None, zones: Path | None) -> Guidance
             found["stamps"][kind] = [path.stat().st_size, path.stat().st_mtime_ns]
         else:
             found["stamps"][kind] = "missing"
-            found["missing"] = f"--{kind}: {folder} has no file for this page, such as {stem}{suffixes[0]}"
+            found["missing"] = f"the {kind} folder {folder} has no file for this page, such as {stem}{suffixes[0]}"
     return GuidanceFiles(**found)
 
 

@@ -2,11 +2,13 @@
 
 import math
 import struct
+import threading
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
-from typing import IO
+from functools import wraps
+from typing import IO, ParamSpec, TypeVar
 
 import numpy as np
 from PIL import Image, ImageOps, TiffImagePlugin, UnidentifiedImageError
@@ -21,8 +23,29 @@ _PIXELS_A_STEP, _LARGE = 1 << 18, 100_000_000
 _LEAST_DPI = 100  # below this, a file's resolution is a placeholder such as 72
 _JPEG2000_START, _JPEG2000_DEPTH = b"\xff\x4f\xff\x51", 42  # the SOC and SIZ markers, and from there to Ssiz
 
-# Pillow's guard is meant for web servers; `check_size` takes its place.
-Image.MAX_IMAGE_PIXELS = None
+_GUARD_LIFTED = threading.Lock()
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+def _past_size_guard(read: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Pillow's guard is meant for web servers, and `check_size` takes its place.
+
+    It belongs to the whole process, so it is lifted only for an image that it has refused, and only while that is read.
+    """
+
+    @wraps(read)
+    def guarded(*arguments: Arguments.args, **options: Arguments.kwargs) -> Result:
+        with suppress(Image.DecompressionBombError):
+            return read(*arguments, **options)
+        with _GUARD_LIFTED:
+            limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
+            try:
+                return read(*arguments, **options)
+            finally:
+                Image.MAX_IMAGE_PIXELS = limit
+
+    return guarded
 
 
 @contextmanager
@@ -37,6 +60,7 @@ def _decoding() -> Iterator[None]:
 
 
 def _is_tiff(file: IO[bytes]) -> bool:
+    file.seek(0)
     start = file.read(4)
     file.seek(0)
     return start in TiffImagePlugin.PREFIXES
@@ -51,6 +75,7 @@ def page_frames(file: IO[bytes]) -> list[int]:
         return tiffs.page_frames(file)
 
 
+@_past_size_guard
 def count_pixels(file: IO[bytes], frame: int) -> int:
     with _decoding():
         image = Image.open(file)
@@ -58,6 +83,7 @@ def count_pixels(file: IO[bytes], frame: int) -> int:
         return image.width * image.height
 
 
+@_past_size_guard
 def read_scan(file: IO[bytes], frame: int = 0, keep_colour: bool = False, band: int | None = None) -> Scan:
     """With a `band`, counted from 1, the frames or the channels of the file are one multispectral stack."""
     with _decoding():

@@ -47,7 +47,7 @@ def read_tiff(file: IO[bytes], frame: int, band: int | None) -> tuple[Image.Imag
             check_band(band, len(bands))
             page, sample = bands[band - 1]
         elif page.samplesperpixel > _COLOURS.get(page.photometric.name, 3) + 1:
-            raise ImageError(f"it is a stack of {page.samplesperpixel} bands; choose one with --band")
+            raise ImageError(f"it is a stack of {page.samplesperpixel} bands; choose one with `band`")
         elif np.max(page.bitspersample) <= 8 and not tiff.is_bigtiff:
             return None
         check_size(page.imagewidth, page.imagelength)

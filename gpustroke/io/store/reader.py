@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 FORMAT_VERSION = 1
 ROOT_FILE = "zarr.json"
-_MEND = "Run the same `gpustroke analyze` again with --repair."
+_MEND = "Run the same analysis again with `repair=True`."
 _PAGES_A_BATCH = 1000
 
 
@@ -55,7 +55,16 @@ class Store:
         return self.attributes["settings"]
 
     def records(self, skip_damaged: bool = False) -> Iterator[PageRecord]:
-        """In no order. A page that is still being written has none yet."""
+        """Read each page's record, in no order. A page that is still being written has none yet.
+
+        Parameters
+        ----------
+        skip_damaged : bool
+
+        Returns
+        -------
+        iterator of PageRecord
+        """
         names = (f"pages/{name}/{RECORD_FILE}" for name in self.folder.names("pages"))
         for name, content in self.folder.read_many(names):
             try:
@@ -74,7 +83,17 @@ class Store:
         raise UsageError(f"The store has no page {page!r}. `gpustroke export STORE pages` lists them.")
 
     def pages(self, with_table: str | None = None) -> list[str]:
-        """The names of all pages, or of those that have this table."""
+        """List the pages in natural order.
+
+        Parameters
+        ----------
+        with_table : str, optional
+            Only those that have this table.
+
+        Returns
+        -------
+        list of str
+        """
         names, tables = [], {"pages"}
         for record in self.records():
             tables.update(record.rows)
@@ -83,12 +102,23 @@ class Store:
         if with_table and not names:
             raise UsageError(
                 f"No page of the store has the table {with_table!r}; it has {', '.join(sorted(tables))}. "
-                "`gpustroke analyze --with` adds analyses, and `gpustroke status --failed` lists failures."
+                "Analyze again with more `analyses`, or see the errors in the table pages."
             )
         return sorted(names, key=natural_key)
 
     def table(self, name: str, columns: str | Sequence[str] | None = None) -> "pd.DataFrame":
-        """One table over all pages, as users corrected it: all its flat columns, or `page` and the named ones."""
+        """Read one table over all pages, as users corrected it. docs/columns.md gives the units.
+
+        Parameters
+        ----------
+        name : str
+        columns : str or list of str, optional
+            Only these, beside `page`. Else all flat ones.
+
+        Returns
+        -------
+        DataFrame
+        """
         columns = [columns] if isinstance(columns, str) else columns
         table = pa.concat_tables(parquet.regrouped(self.batches(name, columns)), promote_options="permissive")
         if unknown := [column for column in columns or () if column not in table.column_names]:
@@ -98,7 +128,18 @@ class Store:
         return table.to_pandas()
 
     def batches(self, name: str, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
-        """The same in pieces, for tables that outgrow the memory. A piece lacks the columns that its pages lack."""
+        """Read a table in pieces, for one that outgrows the memory.
+
+        Parameters
+        ----------
+        name, columns
+            As in `table`.
+
+        Returns
+        -------
+        iterator of pyarrow.Table
+            A piece lacks the columns that its pages lack.
+        """
         wanted = None if columns is None else [column for column in columns if column != "page"]
         if name == "pages":
             yield from self._page_batches(wanted)
@@ -120,7 +161,19 @@ class Store:
             yield pa.Table.from_pylist([r.details | vars(r) | {"source": printable(r.source)} for r in records], schema)
 
     def columns(self, page: str, table: str, names: Sequence[str] | None = None) -> Columns:
-        """One page's table as it was analyzed, in arrays, nested columns included."""
+        """Read one page's table as it was analyzed, nested columns included.
+
+        Parameters
+        ----------
+        page, table : str
+        names : list of str, optional
+            Only these columns.
+
+        Returns
+        -------
+        dict
+            An array or `Curves` for each column.
+        """
         return self._decode(page, table, parquet.decode_columns, names)
 
     def _decode(self, page: str, table: str, decode: Callable[..., Any], names: Sequence[str] | None) -> Any:
@@ -132,7 +185,18 @@ class Store:
             raise StoreError(f"The table {table} of {page} is damaged ({error}). {_MEND}") from error
 
     def image(self, page: str, kind: str = "grey") -> Any:
-        """A Dask array: `grey` (H, W), `ink` (H, W, boolean) or the reduced `preview` (h, w, RGB)."""
+        """Open one of a page's images.
+
+        Parameters
+        ----------
+        page : str
+        kind : {"grey", "ink", "preview"}
+
+        Returns
+        -------
+        Dask array
+            (H, W) uint8, (H, W) bool, or the reduced (h, w, 3) uint8.
+        """
         import dask.array
 
         image = dask.array.from_zarr(self.pixels(page, kind))
@@ -180,7 +244,16 @@ class Store:
         return [name for name, path in paths.items() if sizes.get(path) != record.files[name]]
 
     def page(self, name: str) -> "Page":
-        """Everything about one page as it was analyzed, in memory."""
+        """Read everything about one page, as it was analyzed.
+
+        Parameters
+        ----------
+        name : str
+
+        Returns
+        -------
+        Page
+        """
         from gpustroke.page import Page
 
         record = self.record(name)
@@ -212,5 +285,14 @@ StoreLike: TypeAlias = Store | str | PathLike[str]
 
 
 def open_store(store: StoreLike) -> Store:
-    """Open a folder or an fsspec URL that `analyze` wrote."""
+    """Open what `analyze_collection` wrote.
+
+    Parameters
+    ----------
+    store : Store, path or URL
+
+    Returns
+    -------
+    Store
+    """
     return store if isinstance(store, Store) else Store(store)

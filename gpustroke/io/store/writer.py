@@ -18,7 +18,7 @@ def create_store(location: str | PathLike[str]) -> Store:
     folder = Folder(location)
     if folder.read_json(ROOT_FILE) is None:
         if folder.fs.isfile(folder.root) or any(not name.endswith(PARTIAL_SUFFIX) for name in folder.names()):
-            raise UsageError(f"{location} exists and is not a gpustroke store. Choose another place with -o.")
+            raise UsageError(f"{location} exists and is not a gpustroke store. Choose another `store`.")
         _write_root(folder, {"format_version": FORMAT_VERSION, "settings": {}})
     return Store(location)
 
@@ -32,8 +32,8 @@ def agree_settings(store: Store, settings: Mapping[str, Any]) -> None:
     ]
     if differing and any(record.analyses for record in store.records(skip_damaged=True)):
         raise UsageError(
-            f"The store was made with other settings: {', '.join(differing)}. Give the same --config and --set "
-            "as before, or choose a new store with -o."
+            f"The store was made with other settings: {', '.join(differing)}. Give the same `config` and `overrides` "
+            "as before, or choose a new `store`."
         )
     if stored | dict(settings) != stored:
         _write_root(store.folder, attributes | {"settings": stored | dict(settings)})

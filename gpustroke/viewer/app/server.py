@@ -93,7 +93,7 @@ class Viewer:
         try:
             listener = socket.create_server((LOOPBACK, port))
         except OSError as error:
-            raise UsageError(f"Cannot use port {port}: {error.strerror}. Leave --port out to get a free one.") from None
+            raise UsageError(f"Cannot use port {port}: {error.strerror}. Leave `port` out to get a free one.") from None
         with listener:
             self._server = make_server(LOOPBACK, port, app, True, request_handler=_QuietHandler, fd=listener.fileno())
             self.url = f"http://{LOOPBACK}:{listener.getsockname()[1]}/"
@@ -123,5 +123,19 @@ class Viewer:
 
 
 def view(store: StoreLike, port: int = 0, device: str = "auto") -> Viewer:
-    """Start the viewer in the background, on loopback. Open its `url` in a browser."""
+    """Start the viewer in the background, on loopback.
+
+    Parameters
+    ----------
+    store : Store, path or URL
+    port : int
+        0 takes any free one.
+    device : {"auto", "cpu", "cuda"}
+        Where it trains.
+
+    Returns
+    -------
+    Viewer
+        Open its `url` in a browser, and `close` it afterwards.
+    """
     return Viewer(create_app(store, device), port)

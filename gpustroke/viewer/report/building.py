@@ -40,10 +40,29 @@ def report(
     hand_labels: Location | None = None,
     device: str = "auto",
 ) -> Path:
-    """Write a folder that any browser opens without a server, and return the path of its `index.html`.
+    """Write a folder that any browser opens without a server.
 
-    `pages` are names or globs of the pages to picture; without them, `pictures` pages are chosen evenly.
-    Labels that were saved in the viewer stand in for `tool_labels` and `hand_labels`.
+    Parameters
+    ----------
+    store : Store, path or URL
+    output : path
+        A folder.
+    title : str, optional
+        Else the store's name.
+    pages : str or list of str
+        The names or globs of the pages to picture.
+    pictures : int
+        Without `pages`, so many are chosen at even steps.
+    model : ToolModel or path, optional
+        Names the tools.
+    tool_labels, hand_labels : path, optional
+        Labels files. Else the labels that were saved in the viewer are used.
+    device : {"auto", "cpu", "cuda"}
+
+    Returns
+    -------
+    Path
+        Its `index.html`.
     """
     subject, output = Subject(open_store(store)), Path(output)
     earlier, pictured = _earlier_files(output), subject.pictured([pages] if isinstance(pages, str) else pages, pictures)
@@ -123,7 +142,7 @@ def _earlier_files(output: Path) -> set[str]:
         if "report_versions" in (record := json.loads((output / _RECORD).read_bytes())):
             return set(record["files"]) & _files(output)
     if taken := [name for name in _OWN_NAMES if (output / name).exists()]:
-        raise UsageError(f"{output} has a {taken[0]} that is not from a report. Choose another folder with -o.")
+        raise UsageError(f"{output} has a {taken[0]} that is not from a report. Choose another `output`.")
     return set()
 
 
