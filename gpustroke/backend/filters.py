@@ -48,6 +48,11 @@ def erode(image: Array, radius: int) -> Array:
     return _extreme(image, 2 * radius + 1, is_maximum=False)
 
 
+def close(image: Array, radius: int) -> Array:
+    """Fills in what is dark and narrower than a square."""
+    return erode(dilate(image, radius), radius)
+
+
 def _extreme(image: Array, side: int, is_maximum: bool) -> Array:
     if not on_gpu(image):
         return (cv2.dilate if is_maximum else cv2.erode)(image, np.ones((side, side), np.uint8))

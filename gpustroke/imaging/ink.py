@@ -54,7 +54,7 @@ class Ink:
 def find_ink(grey: Array, settings: InkSettings, within: Within | None = None, scan: Scan | None = None) -> Ink:
     """Find the ink in an (H, W) 8-bit image. Its `scan` adds the colours."""
     if settings.method == "otsu":
-        return given_ink(grey, grey <= otsu_threshold(filters.histogram(grey)), within)
+        return given_ink(grey, grey <= _otsu_threshold(filters.histogram(grey)), within)
     ink, pores = _adaptive_ink(grey, settings, within, scan)
     # Chalk and charcoal catch only the paper's peaks. Blurred by the size of that grain, they are strokes.
     for _ in range(_GRAIN_ROUNDS):
@@ -160,9 +160,8 @@ def _blurred(grey: Array, radius: int) -> Array:
     )
 
 
-def otsu_threshold(counts: np.ndarray) -> int:
+def _otsu_threshold(counts: np.ndarray) -> int:
     """The highest grey value of the darker class, or -1 for an image of one value."""
-    below, mass = counts.cumsum().astype(float), (counts * _LEVELS).cumsum()
-    sizes = below * (below[-1] - below)
-    between = (mass[-1] * below - mass * below[-1]) ** 2 / np.maximum(sizes, 1)
-    return int(between.argmax()) if sizes.any() else -1
+    from skimage.filters import threshold_otsu  # slow to import
+
+    return int(threshold_otsu(hist=counts)) if np.count_nonzero(counts) > 1 else -1

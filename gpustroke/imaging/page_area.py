@@ -13,7 +13,6 @@ from gpustroke.backend import filters
 from gpustroke.backend.arrays import Array, to_host
 from gpustroke.backend.jit import jit
 from gpustroke.imaging.components import Components
-from gpustroke.imaging.paper import close
 
 _THUMBNAIL = 600
 _LETTER_RADIUS = 2.2  # stroke widths: closes a line of dense text over
@@ -33,7 +32,8 @@ def lies_on_page(marks: Components, reduced: Array, reduction: int, stroke_width
     factor = reduction * further
     if min(marks.shape) < max(_MIN_STROKE_WIDTHS * stroke_width, 16 * factor):
         return np.ones(marks.count, bool)
-    paper = to_host(filters.shrink(close(reduced, round(_LETTER_RADIUS * stroke_width / reduction)), further))
+    closed = filters.close(reduced, round(_LETTER_RADIUS * stroke_width / reduction))
+    paper = to_host(filters.shrink(closed, further))
     rows, starts, stops = marks.runs.T
     cells, lengths = rows // factor * paper.shape[1] + (starts + stops) // (2 * factor), stops - starts
     # Counting runs, a ruler's ticks and a chart's patches weigh little against writing.

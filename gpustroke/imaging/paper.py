@@ -6,6 +6,7 @@ from gpustroke.backend import filters
 from gpustroke.backend.arrays import Array, namespace, to_host
 from gpustroke.imaging.components import Components
 from gpustroke.imaging.edges import edge_strength
+from gpustroke.imaging.plain_paper import plain_paper
 from gpustroke.imaging.strips import STRIP_PIXELS
 from gpustroke.imaging.survey import Survey
 
@@ -27,20 +28,15 @@ def reduction_for(stroke_width: float, pixels: int) -> int:
     return 2 ** int(np.clip(max(np.log2(stroke_width / 1.7), for_memory), 0, 7))
 
 
-def close(image: Array, radius: int) -> Array:
-    return filters.erode(filters.dilate(image, radius), radius)
-
-
 def paper_under_ink(reduced: Array, survey: Survey, factor: int) -> Array:
     """Close the strokes over, and the solid ink too, and smooth what is left."""
     xp, width = namespace(reduced), survey.stroke_width / factor
-    strokeless = close(reduced, round(_STROKE_RADIUS * width + _LENS_BLUR / factor))
+    strokeless = filters.close(reduced, round(_STROKE_RADIUS * width + _LENS_BLUR / factor))
     further = 2 ** int(np.clip(np.log2(width), 0, 7))
-    wide = close(filters.shrink(strokeless, further), round(_SOLID_RADIUS * width / further))
-    # A solid too large for that closing still lies below the paper's usual tone.
-    wide = xp.maximum(
-        filters.enlarge(xp.maximum(wide, np.uint8(_LEAST_TONE * survey.paper)), further, reduced.shape), strokeless
-    )
+    # A solid too large for this closing still lies below the paper's usual tone.
+    darkest = _LEAST_TONE * survey.paper
+    wide = plain_paper(filters.shrink(strokeless, further), round(_SOLID_RADIUS * width / further), darkest)
+    wide = xp.maximum(filters.enlarge(wide, further, reduced.shape), strokeless)
     solid = filters.dilate(_solid_ink(reduced, strokeless, wide, survey, width).view(np.uint8), max(1, round(width)))
     rough = xp.maximum(strokeless, wide * solid)
     # At the leaf's edge a blurred paper would be brighter than the bed, and draw a line there.

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from gpustroke.imaging.plain_paper import divide_by_paper
 from gpustroke.initials.picture import blurred, resized
 
 PITCH = 24  # from one line of text to the next, in pixels of the layers
@@ -29,11 +30,11 @@ def page_layers(grey: np.ndarray, preview: np.ndarray) -> PageLayers | None:
     size = np.array(grey.shape[::-1])
     shrunk = min(1.0, _SURVEY_SIDE / np.sqrt(grey.size))
     survey = _scaled(grey, size * shrunk)
-    pitch = line_pitch(_darkness(survey, max(survey.shape) // 60 + 1))
+    pitch = line_pitch(255 - _lightness(survey, max(survey.shape) // 60 + 1))
     if pitch is None:
         return None
     size = size * shrunk * PITCH / pitch
-    darkness = _darkness(_scaled(survey if pitch >= PITCH else grey, size), PITCH)
+    darkness = 255 - _lightness(_scaled(survey if pitch >= PITCH else grey, size), PITCH)
     ink = _ink(darkness)
     paint = _paint(_scaled(preview, size), darkness, ink)
     return PageLayers(_without_rules(ink), paint, np.divide(grey.shape, ink.shape)[::-1])
@@ -50,6 +51,8 @@ def is_page_of_text(grey: np.ndarray, preview: np.ndarray) -> bool:
 
 def line_pitch(darkness: np.ndarray) -> float | None:
     """The first strong repeat down narrow strips of the page, which skew and columns do not disturb."""
+    from scipy.signal import find_peaks  # slow to import
+
     height, width = darkness.shape
     if min(height, width) < 2 * _STRIP:
         return None
@@ -57,24 +60,12 @@ def line_pitch(darkness: np.ndarray) -> float | None:
     strips = np.sqrt(cv2.resize(edges, (width // _STRIP, height), interpolation=cv2.INTER_AREA) + 1)
     strips = cv2.GaussianBlur(strips, (1, 0), 0, sigmaY=1.5) - cv2.blur(strips, (1, height // 12 | 1))
     repeats = np.fft.irfft((np.abs(np.fft.rfft(strips, 2 * height, axis=0)) ** 2).sum(axis=1))[: height // 5]
-    peaks, strengths = prominent_peaks(repeats, 0.03 * repeats[0] + 1e-3)
+    peaks, properties = find_peaks(repeats, prominence=0.03 * repeats[0] + 1e-3)
     if (letter := _letter_height(_ink(darkness))) is None:
         return None
     # On a title page no distance repeats, or that of whole headings does.
-    strengths *= (peaks >= max(_LEAST_PITCH, 1.1 * letter)) & (peaks <= 4.5 * letter)
+    strengths = properties["prominences"] * (peaks >= max(_LEAST_PITCH, 1.1 * letter)) * (peaks <= 4.5 * letter)
     return float(peaks[np.argmax(strengths >= 0.5 * strengths.max())]) if strengths.any() else 2.4 * letter
-
-
-def prominent_peaks(values: np.ndarray, least: float) -> tuple[np.ndarray, np.ndarray]:
-    """The places and prominences of `scipy.signal.find_peaks`, which takes as long to import as five pages do."""
-    peaks = 1 + np.flatnonzero((values[1:-1] > values[:-2]) & (values[1:-1] >= values[2:]))
-    offsets, is_higher = np.arange(len(values)) - peaks[:, None], values > values[peaks, None]
-    # On each side, the lowest value before the curve rises above the peak.
-    left = (offsets <= 0) & ~np.logical_or.accumulate((is_higher & (offsets < 0))[:, ::-1], axis=1)[:, ::-1]
-    right = (offsets >= 0) & ~np.logical_or.accumulate(is_higher & (offsets > 0), axis=1)
-    bases = [np.where(side, values, np.inf).min(axis=1) for side in (left, right)]
-    prominences = values[peaks].astype(float) - np.maximum(*bases)
-    return peaks[prominences >= least], prominences[prominences >= least]
 
 
 def _heights_and_areas(ink: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -88,9 +79,9 @@ def _heights_and_areas(ink: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def _letter_height(ink: np.ndarray) -> float | None:
     """The median over the marks, where a speck counts little and an ornament no more than a large letter."""
     heights = _heights_and_areas(ink)[0]
-    heights = np.sort(heights[heights >= 4])
-    weights = np.cumsum(np.minimum(heights, len(ink) / 40))
-    return float(heights[np.searchsorted(weights, weights[-1] / 2)]) if len(heights) >= 12 else None
+    heights = heights[heights >= 4]
+    weights = np.minimum(heights, len(ink) / 40)
+    return float(np.quantile(heights, 0.5, weights=weights, method="inverted_cdf")) if len(heights) >= 12 else None
 
 
 def _ink(darkness: np.ndarray) -> np.ndarray:
@@ -114,20 +105,15 @@ def _scaled(image: np.ndarray, size: np.ndarray) -> np.ndarray:
     return cv2.resize(image, (width, height))
 
 
-def _paper(image: np.ndarray, pitch: int) -> np.ndarray:
-    """The image without anything dark that is narrower than three lines."""
+def _lightness(image: np.ndarray, pitch: int) -> np.ndarray:
+    """Against a paper without anything dark that is narrower than three lines."""
     small = _scaled(image, np.array(image.shape[1::-1]) * min(1, 8 / pitch))
-    closed = cv2.morphologyEx(small, cv2.MORPH_CLOSE, np.ones((25, 25), np.uint8))
-    return cv2.resize(cv2.max(cv2.blur(closed, (5, 5)), 1), image.shape[1::-1])
-
-
-def _darkness(grey: np.ndarray, pitch: int) -> np.ndarray:
-    return 255 - cv2.divide(grey, _paper(grey, pitch), scale=255)
+    return divide_by_paper(image, small, 12, lambda paper: cv2.blur(paper, (5, 5)))[0]
 
 
 def _paint(colour: np.ndarray, darkness: np.ndarray, ink: np.ndarray) -> np.ndarray:
     """Where the hue is not the one that this page's ink and paper give at the same darkness."""
-    hue = cv2.cvtColor(cv2.divide(colour, _paper(colour, PITCH), scale=255), cv2.COLOR_RGB2YCrCb)
+    hue = cv2.cvtColor(_lightness(colour, PITCH), cv2.COLOR_RGB2YCrCb)
     bands, away = darkness[::3, ::3] // 16, []
     for channel in cv2.split(hue)[1:]:
         counts = np.bincount((bands.astype(int) * 256 + channel[::3, ::3]).ravel(), minlength=4096).reshape(16, 256)

@@ -13,7 +13,8 @@ import numpy as np
 from gpustroke.backend import filters
 from gpustroke.imaging.components import Components
 from gpustroke.imaging.edges import edge_strength
-from gpustroke.imaging.paper import close, quantiles
+from gpustroke.imaging.paper import quantiles
+from gpustroke.imaging.plain_paper import divide_by_paper
 
 _LETTER_PX, _LEAST_LETTER_PX = 18, 11
 _MOST_PIXELS = 6e6
@@ -82,8 +83,10 @@ def prepare_leaf(grey: np.ndarray, colour: np.ndarray | None, ink: np.ndarray, m
     factor = int(max(1, min(max(letter // _LETTER_PX, for_speed), *grey.shape)))
     grey, letter = _reduced(grey, factor), letter / factor
     image = filters.smooth(cv2.cvtColor(grey, cv2.COLOR_GRAY2RGB) if colour is None else _reduced(colour, factor))
-    paper = _paper(image, letter)
-    absorbed = cv2.bitwise_not(filters.ratio(image, paper))
+    half = cv2.resize(image, [-(-side // 2) for side in image.shape[1::-1]], interpolation=cv2.INTER_AREA)
+    # All that is wider than a letter counts as paper: stains, shadows and the scanner's bed.
+    lightness, paper = divide_by_paper(image, half, max(2, round(_PAPER_RADIUS * letter / 2)), filters.smooth)
+    absorbed = cv2.bitwise_not(lightness)
     # A closing follows the peaks of the paper's grain, so that bare paper comes out a little dark.
     absorbed = cv2.subtract(absorbed, (*(quantiles(absorbed[..., channel], 0.4)[0] for channel in range(3)), 0))
     channels = tuple(cv2.split(absorbed))
@@ -105,13 +108,6 @@ def stretched(mask: np.ndarray, width: int, height: int) -> np.ndarray:
     """Enlarged without blending. Copying whole rows is several times as fast as OpenCV's way down."""
     rows = cv2.resize(np.arange(len(mask), dtype=np.int32)[None], (height, 1), interpolation=cv2.INTER_NEAREST)[0]
     return cv2.resize(mask, (width, len(mask)), interpolation=cv2.INTER_NEAREST)[rows]
-
-
-def _paper(image: np.ndarray, letter: float) -> np.ndarray:
-    """All that is wider than a letter counts as paper: stains, shadows and the scanner's bed."""
-    half = cv2.resize(image, [-(-side // 2) for side in image.shape[1::-1]], interpolation=cv2.INTER_AREA)
-    closed = filters.smooth(close(half, max(2, round(_PAPER_RADIUS * letter / 2))))
-    return cv2.resize(np.maximum(closed, 1), image.shape[1::-1])
 
 
 def _without_foxing(darkness: np.ndarray, green: np.ndarray, blue: np.ndarray) -> np.ndarray:

@@ -7,8 +7,8 @@ wander into a printed book's narrow margin, and cut off the marks there.
 import cv2
 import numpy as np
 
+from gpustroke.backend.filters import close
 from gpustroke.backend.jit import jit
-from gpustroke.imaging.paper import close
 from gpustroke.marks.leaf import Leaf, stretched
 
 _CELL = 0.25  # letters

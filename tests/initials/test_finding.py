@@ -2,12 +2,10 @@ import cv2
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.signal import find_peaks
 
 import gpustroke
 from gpustroke.config import load_settings
 from gpustroke.geometry import mark_boxes
-from gpustroke.initials.page_layers import prominent_peaks
 from gpustroke.io.read.images import scan_from_array
 from gpustroke.pipeline.initials import ANALYSIS
 from gpustroke.pipeline.work import PageWork
@@ -39,13 +37,6 @@ def test_initials_are_found_and_the_headpiece_is_not(style, scale):
     found = boxes_of(cv2.resize(page.image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA))
     assert len(found) == 2
     assert np.diag(overlaps(found / scale, pd.DataFrame(page.truth["initials"])[BOX])).min() > 0.75
-
-
-@pytest.mark.parametrize("length", [1, 2, 3, 20, 300])
-def test_peaks_equal_scipy(length):
-    values = np.random.default_rng(length).normal(size=length).cumsum().astype(np.float32)
-    (peaks, prominences), expected = prominent_peaks(values, 0.5), find_peaks(values, prominence=0.5)
-    assert (peaks.tolist(), prominences.tolist()) == (expected[0].tolist(), expected[1]["prominences"].tolist())
 
 
 def test_a_block_without_text_beside_it_is_no_initial():
