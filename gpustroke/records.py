@@ -57,9 +57,8 @@ class Curves:
         return Curves(points, self.offsets)
 
     def take(self, indices: np.ndarray) -> "Curves":
-        offsets = np.concatenate([[0], np.cumsum(self.counts[indices])]).astype(np.int64)
-        sources = np.arange(offsets[-1]) + np.repeat(self.offsets[indices] - offsets[:-1], self.counts[indices])
-        return Curves(self.points.take(sources, axis=0), offsets)
+        sources = joined_ranges(self.offsets[indices], self.counts[indices])
+        return Curves.from_counts(self.points.take(sources, axis=0), self.counts[indices])
 
     def keep_points(self, kept: np.ndarray) -> "Curves":
         return Curves(self.points.compress(kept, axis=0), np.concatenate([[0], np.cumsum(kept)])[self.offsets])
@@ -72,6 +71,11 @@ def row_counts(tables: Tables) -> dict[str, int]:
 def box_corners(columns: Columns) -> np.ndarray:
     """(rows, 4): x0, y0, x1, y1."""
     return np.column_stack([columns[corner] for corner in CORNERS])
+
+
+def joined_ranges(starts: np.ndarray | int, counts: np.ndarray) -> np.ndarray:
+    """`counts[i]` successive numbers from each `starts[i]`, end to end."""
+    return np.arange(counts.sum()) + np.repeat(starts + counts - np.cumsum(counts), counts)
 
 
 def flat_columns(columns: Columns) -> Columns:

@@ -37,10 +37,22 @@ def plane(array: Array, dtype: type, name: str) -> Array:
     xp = namespace(array)
     array = xp.asarray(array)
     if array.ndim != 2:
-        raise ValueError(f"{name} must have two dimensions, not the shape {array.shape}")
+        raise ValueError(f"`{name}` must have two dimensions, not the shape {array.shape}")
     array = xp.ascontiguousarray(array, dtype=dtype)
     if xp is np:
         # Numba compiles anew for an array that is read-only, so all are made so.
         array = array.view()
         array.flags.writeable = False
     return array
+
+
+def as_words(array: np.ndarray, word: type) -> np.ndarray:
+    """The bytes as a flat array of words, padded with zeros. Parquet would spend a word on each smaller number."""
+    content = array.tobytes()
+    return np.frombuffer(content + bytes(-len(content) % np.dtype(word).itemsize), word)
+
+
+def numbered_in_order(values: np.ndarray) -> np.ndarray:
+    """The same number for equal values, from 0 as they first appear."""
+    _, firsts, numbers = np.unique(values, return_index=True, return_inverse=True)
+    return firsts.argsort().argsort()[numbers]

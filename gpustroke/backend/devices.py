@@ -38,7 +38,7 @@ def _best_device() -> Device:
 def choose_device(wanted: str) -> Device:
     """Resolve `auto`, `cpu` or `cuda`."""
     if wanted not in ("auto", "cpu", "cuda"):
-        raise UsageError(f"The device must be auto, cpu or cuda, not {wanted!r}.")
+        raise UsageError(f"`device` must be auto, cpu or cuda, not {wanted!r}.")
     if wanted == "cpu":
         return Device("cpu", "as asked")
     best = _best_device()

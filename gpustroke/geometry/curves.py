@@ -3,7 +3,7 @@
 import numpy as np
 
 from gpustroke.backend.jit import jit
-from gpustroke.records import Curves
+from gpustroke.records import Curves, joined_ranges
 
 
 def norm(vectors: np.ndarray) -> np.ndarray:
@@ -67,7 +67,7 @@ def quantiles(values: np.ndarray, starts: np.ndarray, stops: np.ndarray, share: 
     """A quantile of each non-empty `values[start:stop]`."""
     counts = stops - starts
     firsts = np.cumsum(counts) - counts
-    picked = values[np.arange(counts.sum()) + np.repeat(starts - firsts, counts)].astype(float)
+    picked = values[joined_ranges(starts, counts)].astype(float)
     # Lifting each group above the one before lets a single sort order them all.
     lifts = np.arange(len(counts)) * (np.ptp(picked) + 1 if len(picked) else 0)
     ordered, place = np.sort(picked + np.repeat(lifts, counts)), firsts + share * (counts - 1)

@@ -76,10 +76,14 @@ class Graph:
         inner = self.indices_inward(np.minimum(np.minimum(shifts, self.end_points[..., 2]), self.lengths[:, None] / 3))
         return moved.clipped(inner, keep_ends=True).without(chosen)
 
+    def lies_between(self, inner: np.ndarray) -> np.ndarray:
+        """For each point of path i, whether it is one of those from `inner[i, 0]` to `inner[i, 1]`."""
+        indices, counts = np.arange(len(self.paths.points)), self.paths.counts
+        return (indices >= np.repeat(inner[:, 0], counts)) & (indices <= np.repeat(inner[:, 1], counts))
+
     def clipped(self, inner: np.ndarray, keep_ends: bool) -> "Graph":
         """Keep each path from point `inner[i, 0]` to point `inner[i, 1]`, and perhaps its two ends."""
-        indices, counts = np.arange(len(self.paths.points)), self.paths.counts
-        kept = (indices >= np.repeat(inner[:, 0], counts)) & (indices <= np.repeat(inner[:, 1], counts))
+        kept = self.lies_between(inner)
         kept[self.paths.end_indices] |= keep_ends
         return replace(self, paths=self.paths.keep_points(kept))
 

@@ -11,7 +11,7 @@ from gpustroke.backend.jit import jit
 from gpustroke.config.strokes import SnakeSettings
 from gpustroke.imaging.flow import gvf
 from gpustroke.imaging.ink import Ink
-from gpustroke.records import Curves
+from gpustroke.records import Curves, joined_ranges
 
 _WEAKEST_EDGE = 8
 _BAND_ROWS = 256
@@ -46,7 +46,7 @@ def _pieces(contours: Curves, overlap: int) -> tuple[Curves, np.ndarray, np.ndar
     is_long = contours.counts > _LONGEST_WHOLE
     numbers = np.where(is_long, -(-contours.counts // _PIECE), 1)
     owners = np.repeat(np.arange(len(contours)), numbers)
-    starts = (np.arange(len(owners)) - np.repeat(np.cumsum(numbers) - numbers, numbers)) * _PIECE
+    starts = joined_ranges(0, numbers) * _PIECE
     totals, margins = contours.counts[owners], overlap * is_long[owners]
     counts = np.where(is_long[owners], np.minimum(totals - starts, _PIECE), totals)
     order = np.argsort(contours.points[contours.offsets[owners] + starts, 1], kind="stable")

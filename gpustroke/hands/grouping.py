@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from gpustroke.backend.arrays import to_device
+from gpustroke.backend.arrays import numbered_in_order, to_device
 from gpustroke.hands.odds import Judge
 from gpustroke.learning.retrieval import nearest, unit_rows
 
@@ -52,7 +52,7 @@ def segment_pages(profiles: np.ndarray, judge: Judge, level: float) -> tuple[Gro
         judge.odds(means[strays], group_means(means, hands, sizes)[hands[strays - 1]]) > level - _STRAY_PAGE
     ]
     hands[strays] = hands[strays - 1]
-    groups = _in_order(hands[runs])
+    groups = numbered_in_order(hands[runs])
     changes = -_odds_across(profiles, np.cumsum(np.diff(groups, prepend=0) != 0), judge)
     odds = _odds_at_home(profiles, groups, judge)
     around = np.minimum(np.append(np.inf, changes), np.append(changes, np.inf))
@@ -105,7 +105,7 @@ def _merge(
         moves &= ~moves[best]
         if not moves.any():
             return groups, odds
-        merged = _in_order(np.where(moves, best, own))
+        merged = numbered_in_order(np.where(moves, best, own))
         groups, links = merged[groups], merged[links]
         profiles, sizes = group_means(profiles, merged, sizes), np.bincount(merged, sizes)
 
@@ -117,12 +117,6 @@ def _best_links(links: np.ndarray, odds: np.ndarray, count: int) -> tuple[np.nda
     best, best_odds = np.arange(count), np.full(count, -np.inf)
     best[linked], best_odds[linked] = links[order].ravel()[firsts ^ 1], odds[order][firsts // 2]
     return best, best_odds
-
-
-def _in_order(groups: np.ndarray) -> np.ndarray:
-    """Numbered from 0, as they first appear."""
-    _, firsts, numbers = np.unique(groups, return_index=True, return_inverse=True)
-    return np.argsort(np.argsort(firsts))[numbers]
 
 
 def _odds_at_home(profiles: np.ndarray, groups: np.ndarray, judge: Judge) -> np.ndarray:

@@ -73,7 +73,3 @@ class Judge:
         """The same for `profiles[firsts]` and `others[seconds]`, without copying them all at once."""
         batches = (slice(start, start + _PAIRS_A_BATCH) for start in range(0, len(firsts) + 1, _PAIRS_A_BATCH))
         return np.concatenate([self.odds(profiles[firsts[batch]], others[seconds[batch]]) for batch in batches])
-
-
-def chance(odds: np.ndarray) -> np.ndarray:
-    return (1 + np.tanh(odds / 2)) / 2

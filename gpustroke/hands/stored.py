@@ -1,7 +1,8 @@
-"""What the stored tables hold. Arrays go in as 8-byte words, as Parquet spends as long on a byte as on a word."""
+"""What the stored tables hold. Arrays go in as 8-byte words."""
 
 import numpy as np
 
+from gpustroke.backend.arrays import as_words
 from gpustroke.records import Columns, Curves
 
 PARTS = 4
@@ -21,10 +22,7 @@ _LAYOUTS: dict[str, tuple[type, tuple[int, ...]]] = {
 
 
 def pack(arrays: dict[str, np.ndarray]) -> Columns:
-    words = {
-        name: np.ascontiguousarray(arrays.get(name, ()), kind).ravel().view(np.int64)
-        for name, (kind, _) in _LAYOUTS.items()
-    }
+    words = {name: as_words(np.asarray(arrays.get(name, ()), kind), np.int64) for name, (kind, _) in _LAYOUTS.items()}
     return {name: Curves.from_counts(values, np.array([len(values)])) for name, values in words.items()}
 
 

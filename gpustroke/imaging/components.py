@@ -33,7 +33,7 @@ class Components:
 
     @classmethod
     def _labelled(cls, runs: np.ndarray, diagonals: bool, shape: tuple[int, int]) -> "Components":
-        labels, count = _label_runs(runs, int(diagonals))
+        labels, count, _ = label_runs(runs, int(diagonals))
         return cls(runs, labels, count, shape)
 
     def only(self, chosen: np.ndarray) -> "Components":
@@ -139,7 +139,7 @@ def _gap_runs(runs: np.ndarray, height: int, width: int) -> np.ndarray:
 
 
 @jit
-def find_root(parents: np.ndarray, item: int) -> int:
+def _find_root(parents: np.ndarray, item: int) -> int:
     while parents[item] != item:
         parents[item] = parents[parents[item]]
         item = parents[item]
@@ -147,9 +147,11 @@ def find_root(parents: np.ndarray, item: int) -> int:
 
 
 @jit
-def unite(parents: np.ndarray, one: int, other: int) -> None:
-    one, other = find_root(parents, one), find_root(parents, other)
+def unite(parents: np.ndarray, one: int, other: int) -> bool:
+    """Returns whether they were in one set already."""
+    one, other = _find_root(parents, one), _find_root(parents, other)
     parents[max(one, other)] = min(one, other)
+    return one == other
 
 
 @jit
@@ -164,7 +166,9 @@ def number_sets(parents: np.ndarray) -> int:
 
 
 @jit
-def _label_runs(runs: np.ndarray, reach: int) -> tuple[np.ndarray, int]:
+def label_runs(runs: np.ndarray, reach: int) -> tuple[np.ndarray, int, np.ndarray]:
+    """Each run's component, their number, and the holes that each run closes by touching its own component again."""
+    holes = np.zeros(len(runs), np.int32)
     parents, above = np.arange(len(runs), dtype=np.int32), 0
     for run in range(len(runs)):
         row, start, stop = runs[run, 0] - 1, runs[run, 1] - reach, runs[run, 2] + reach
@@ -172,9 +176,9 @@ def _label_runs(runs: np.ndarray, reach: int) -> tuple[np.ndarray, int]:
             above += 1
         other = above
         while runs[other, 0] == row and runs[other, 1] < stop:
-            unite(parents, run, other)
+            holes[run] += unite(parents, run, other)
             other += 1
-    return parents, number_sets(parents)
+    return parents, number_sets(parents), holes
 
 
 @jit

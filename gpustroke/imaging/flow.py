@@ -21,9 +21,9 @@ def gvf(edge_map: Array, mu: float = 0.2, iterations: int = 20, *, maximum: floa
     `maximum` replaces the map's own, so that the parts of a large image are scaled alike.
     """
     if not 0 <= mu <= 0.25:
-        raise ValueError(f"mu must be between 0 and 0.25, or the steps diverge; it is {mu}")
+        raise ValueError(f"`mu` must be between 0 and 0.25, or the steps diverge; it is {mu}")
     if iterations < 0:
-        raise ValueError(f"iterations must not be negative; it is {iterations}")
+        raise ValueError(f"`iterations` must not be negative; it is {iterations}")
     xp, on_kernel = namespace(edge_map), kernels.takes(edge_map)
     stays_bytes = not on_kernel and getattr(edge_map, "dtype", None) == np.uint8
     edges = plane(edge_map, np.uint8 if stays_bytes else np.float32, "edge_map")
@@ -32,7 +32,7 @@ def gvf(edge_map: Array, mu: float = 0.2, iterations: int = 20, *, maximum: floa
         return field[0], field[1]
     highest = maximum or float(edges.max())
     if not math.isfinite(highest):
-        raise ValueError("edge_map holds values that are not finite")
+        raise ValueError("`edge_map` holds values that are not finite")
     half_scale = np.float32(0.5 / highest if highest > 0 else 0.5)
 
     advance, most = (_advance_cuda, _STEPS_A_LAUNCH) if on_kernel else (_advance_cpu, _STEPS_A_SWEEP)

@@ -9,6 +9,9 @@ from typing import Any
 
 import numpy as np
 from scipy import ndimage
+from scipy.optimize import linear_sum_assignment
+from scipy.spatial.distance import cdist
+from sklearn.metrics.cluster import contingency_matrix, rand_score
 
 from gpustroke.imaging.distance import distance_transform
 
@@ -48,30 +51,16 @@ def drd(found: np.ndarray, truth: np.ndarray) -> float:
     return _share(np.abs(found - ink_around)[found != truth].sum(), np.count_nonzero(blocks % 64))
 
 
-def _overlaps(found: np.ndarray, truth: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For each two segments that meet: their numbers in either labelling, and their common pixels."""
-    first, second = (np.unique(labels.ravel(), return_inverse=True)[1] for labels in _pair(found, truth, None))
-    pairs, counts = np.unique(first * (second.max() + 1) + second, return_counts=True)
-    return *np.divmod(pairs, second.max() + 1), counts.astype(float)
-
-
 def rand_index(found: np.ndarray, truth: np.ndarray) -> float:
-    """The share of pixel pairs on which two masks or label images agree (equation 3.5)."""
-    first, second, common = _overlaps(found, truth)
-    disagreeing = (
-        (np.bincount(first, common) ** 2).sum() + (np.bincount(second, common) ** 2).sum() - 2 * common @ common
-    )
-    return 1 - _share(disagreeing, common.sum() * (common.sum() - 1))
+    found, truth = _pair(found, truth, None)
+    return float(rand_score(truth.ravel(), found.ravel())) if truth.size > 1 else math.nan
 
 
 def global_consistency_error(found: np.ndarray, truth: np.ndarray) -> float:
-    """Martin's GCE of two masks or label images: 0 where either is a refinement of the other.
-
-    The thesis's equation 3.7 takes the minimum for each pixel, which is Martin's local error. Its text
-    describes the global one, with the minimum of the two sums.
-    """
-    first, second, common = _overlaps(found, truth)
-    errors = [(common * (1 - common / np.bincount(side, common)[side])).sum() for side in (first, second)]
+    found, truth = _pair(found, truth, None)
+    table = contingency_matrix(found.ravel(), truth.ravel(), sparse=True).tocoo()
+    common = table.data
+    errors = [(common * (1 - common / np.bincount(side, common)[side])).sum() for side in (table.row, table.col)]
     return _share(min(errors), common.sum())
 
 
@@ -122,9 +111,6 @@ def formation_counts(found: np.ndarray, truth: np.ndarray) -> FormationCounts:
 
 def match_points(found: np.ndarray, truth: np.ndarray, reach: float | np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Pair as many (n, 2) points as can be, one to one, each within `reach` of its true one. Returns their rows."""
-    from scipy.optimize import linear_sum_assignment
-    from scipy.spatial.distance import cdist
-
     distances = cdist(np.reshape(found, (-1, 2)), np.reshape(truth, (-1, 2))) / reach
     mine, theirs = linear_sum_assignment(np.where(distances <= 1, distances, distances.size + 1))
     is_near = distances[mine, theirs] <= 1

@@ -20,7 +20,7 @@ def thin(mask: Array, method: str = "guo-hall") -> Array:
     2 x 2 dots and diagonals 2 px wide. Beyond the border lies background.
     """
     if method not in ("guo-hall", "zhang-suen"):
-        raise ValueError(f"method must be 'guo-hall' or 'zhang-suen', not {method!r}")
+        raise ValueError(f"`method` must be 'guo-hall' or 'zhang-suen', not {method!r}")
     mask = plane(mask, np.bool_, "mask")
     if mask.size == 0:
         return mask.copy()

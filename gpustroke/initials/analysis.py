@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from gpustroke.backend.arrays import to_device, to_host
+from gpustroke.backend.arrays import as_words, to_device, to_host
 from gpustroke.config.initials import InitialSettings
 from gpustroke.initials import graphs
 from gpustroke.initials.blocks import LAYOUT_LENGTH, SKETCH_SIDE, Impression
 from gpustroke.initials.decomposition import decompose
 from gpustroke.initials.fourier import ANGULAR, RADIAL, fourier_descriptor
-from gpustroke.initials.picture import has_ink, packed, standard_picture
+from gpustroke.initials.picture import has_ink, standard_picture
 from gpustroke.initials.texture import TEXTURE_LENGTH, texture_counts
 from gpustroke.initials.zipf import frequent_shapes
 from gpustroke.records import Columns, Curves
@@ -55,9 +55,9 @@ def _describe(picture: np.ndarray, settings: InitialSettings, device: str) -> Co
     numbers = (picture.mean() / 255, texture.var() / (texture.var() + structure.var()), *zipf.slopes)
     return dict(zip(_NUMBERS, numbers, strict=True)) | {
         "picture_shape": picture.shape,
-        "picture": packed(picture)[:, None],
-        "texture": packed(texture_counts(picture)),
-        "sketch": packed(impression.sketch),
+        "picture": as_words(picture, np.int32)[:, None],
+        "texture": as_words(texture_counts(picture), np.int32),
+        "sketch": as_words(impression.sketch, np.int32),
         "layout": impression.layout,
         "fourier": fourier_descriptor(picture),
         "shapes_nodes": shapes.nodes,

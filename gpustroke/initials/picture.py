@@ -40,12 +40,6 @@ def has_ink(picture: np.ndarray) -> bool:
     return bool(picture.max() == 255)
 
 
-def packed(array: np.ndarray) -> np.ndarray:
-    """The bytes as 32-bit words. Parquet would spend a word on each smaller number."""
-    content = array.tobytes()
-    return np.frombuffer(content + bytes(-len(content) % 4), np.int32)
-
-
 def stored_picture(table: Columns, row: int) -> np.ndarray:
     """The standard picture in a row of the table `initials`."""
     height, width = table["picture_shape"][row]

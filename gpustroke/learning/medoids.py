@@ -53,17 +53,6 @@ def _nearest_two(distances: np.ndarray, medoids: np.ndarray) -> tuple[np.ndarray
     return owner, first, second, losses
 
 
-def silhouette(distances: np.ndarray, clusters: np.ndarray) -> float:
-    """The mean silhouette, in which an item that is alone counts 0."""
-    members = (clusters[:, None] == np.unique(clusters)).astype(distances.dtype)
-    sums, sizes = distances @ members, members.sum(axis=0)
-    mates = members @ sizes - 1
-    within, beyond = (sums * members).sum(axis=1) / mates.clip(1), np.where(members, np.inf, sums / sizes).min(axis=1)
-    if len(sizes) < 2:
-        return 0.0
-    return float(np.mean((mates > 0) * (beyond - within) / np.maximum(within, beyond).clip(1e-12)))
-
-
 def validity(distances: np.ndarray, clusters: np.ndarray) -> dict[str, float | None]:
     """Higher is better in both, and each is None where it is not defined.
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gpustroke.imaging.components import Components
+from gpustroke.records import joined_ranges
 
 
 @dataclass(frozen=True)
@@ -34,8 +35,7 @@ def cut_out(blots: Components, chosen: np.ndarray) -> list[Found]:
     for first, last in bounds.T:
         rows, starts, stops = blots.runs[order[first:last]].T
         counts = stops - starts
-        columns = np.arange(counts.sum()) + np.repeat(stops - counts.cumsum(), counts)
-        marks.append(Found.from_pixels(columns, np.repeat(rows, counts)))
+        marks.append(Found.from_pixels(joined_ranges(starts, counts), np.repeat(rows, counts)))
     return marks
 
 

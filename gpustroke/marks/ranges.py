@@ -7,16 +7,12 @@ INNER_SHARE = 0.9
 
 def box_holding(values: np.ndarray, share: float) -> tuple[np.ndarray, np.ndarray]:
     """The low and the high corner of the box around this share of (n, d) values, the outermost left out."""
-    ranks = np.array([_ranks(column) for column in values.T])
+    from scipy.stats import rankdata  # slow to import
+
+    ranks = rankdata(values.T, axis=1)
     depths = np.minimum(ranks, len(values) + 1 - ranks).min(axis=0)
     inner = values[np.argsort(-depths, kind="stable")[: int(np.ceil(share * len(values)))]]
     return inner.min(axis=0), inner.max(axis=0)
-
-
-def _ranks(values: np.ndarray) -> np.ndarray:
-    """From 1, with their mean for ties. SciPy's statistics would take half a second to import."""
-    _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
-    return (counts.cumsum() - (counts - 1) / 2)[places]
 
 
 def range_row(values: np.ndarray, reference: np.ndarray) -> dict[str, float]:

@@ -10,6 +10,7 @@ from matplotlib.collections import PolyCollection
 from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 
+from gpustroke.pictures.lettering import shortened
 from gpustroke.records import Columns
 from gpustroke.tables.declarations import BLUE
 
@@ -101,4 +102,4 @@ def texture_figure(textures: Mapping[str, Columns]) -> Figure:
 
 def _short(name: str) -> str:
     """Matplotlib would read what stands between dollar signs as mathematics."""
-    return (name if len(name) <= _LONGEST_NAME else f"…{name[1 - _LONGEST_NAME :]}").replace("$", r"\$")
+    return shortened(name, _LONGEST_NAME).replace("$", r"\$")

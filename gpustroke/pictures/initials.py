@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
+from PIL import Image, ImageDraw
 
+from gpustroke.pictures.lettering import shortened, typeface
 from gpustroke.tables.declarations import BLUE, RED
 
 if TYPE_CHECKING:
@@ -18,19 +20,16 @@ _CELL, _CAPTION, _COLUMNS, _CAPTION_LETTERS = 160, 30, 8, 26
 
 def contact_sheet(pictures: Sequence[np.ndarray], captions: Sequence[str], title: str) -> np.ndarray:
     """An RGB sheet of standard pictures in rows, each above the end of its caption."""
-    from matplotlib import get_data_path
-    from PIL import Image, ImageDraw, ImageFont
-
     step, columns = _CELL + 12, max(3, min(_COLUMNS, len(pictures)))
     sheet = Image.new("RGB", (columns * step + 12, 40 + -(-len(pictures) // columns) * (step + _CAPTION)), "white")
-    pen, font = ImageDraw.Draw(sheet), ImageFont.truetype(f"{get_data_path()}/fonts/ttf/DejaVuSans.ttf", 10)
-    pen.text((12, 10), title, "black", font.font_variant(size=16))
+    pen, font = ImageDraw.Draw(sheet), typeface(10)
+    pen.text((12, 10), title, "black", typeface(16))
     for number, (picture, caption) in enumerate(zip(pictures, captions, strict=True)):
         x, y = 12 + number % columns * step, 40 + number // columns * (step + _CAPTION)
         small = Image.fromarray(255 - picture)
         small.thumbnail((_CELL, _CELL))
         sheet.paste(small, (x, y + _CELL - small.height))
-        end = caption if len(caption) <= 2 * _CAPTION_LETTERS else "…" + caption[1 - 2 * _CAPTION_LETTERS :]
+        end = shortened(caption, 2 * _CAPTION_LETTERS)
         pen.text((x, y + _CELL + 3), f"{end[:_CAPTION_LETTERS]}\n{end[_CAPTION_LETTERS:]}", "black", font)
     return np.asarray(sheet)
 

@@ -8,9 +8,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-# From Okabe and Ito's palette, which colour-blind readers can tell apart.
-_COLOURS = ("#D55E00", "#0072B2", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#555555")
-_MARKERS = "xo^sDv"
+from gpustroke.pictures.plots import STYLES, add_legend, panel_grid
+
+_STYLES = [STYLES[1], STYLES[0], *STYLES[2:]]  # the reference is red
+_COLOURS = [style["color"] for style in _STYLES]
 _COLUMNS, _BINS = 4, 24
 Box = tuple[np.ndarray, np.ndarray]
 
@@ -25,7 +26,7 @@ def histograms(groups: Mapping[str, np.ndarray], features: Sequence[str]) -> Fig
             counts = np.histogram(sample, bins)[0]
             axes.stairs(counts, bins, fill=True, facecolor=f"{colour}40", edgecolor=colour, linewidth=1.2)
         axes.set(xlabel=feature, ylabel="marks" if column % _COLUMNS == 0 else "")
-    _legend(figure, panels[0].patches, _names(groups))
+    add_legend(figure, panels[0].patches, _names(groups), "upper center")
     return figure
 
 
@@ -36,13 +37,13 @@ def scatter_plots(
     pairs = list(combinations(range(len(features)), 2))
     figure, panels = _grid(len(pairs))
     for (across, up), axes in zip(pairs, panels, strict=True):
-        for values, colour, marker in zip(groups.values(), cycle(_COLOURS), cycle(_MARKERS)):
-            axes.plot(values[:, across], values[:, up], marker, color=colour, fillstyle="none", markersize=4)
-        for (low, high), style in zip(boxes[across, up], ("-", "--"), strict=False):
-            axes.add_patch(Rectangle((low[0], low[1]), *(high - low), fill=False, color=_COLOURS[0], linestyle=style))
+        for values, style in zip(groups.values(), cycle(_STYLES)):
+            axes.plot(values[:, across], values[:, up], **style)
+        for (low, high), dashes in zip(boxes[across, up], ("-", "--"), strict=False):
+            axes.add_patch(Rectangle((low[0], low[1]), *(high - low), fill=False, color=_COLOURS[0], linestyle=dashes))
         axes.set(xlabel=features[across], ylabel=features[up])
     names = ["90% of the reference", "all of the reference"][: len(panels[0].patches)]
-    _legend(figure, [*panels[0].lines, *panels[0].patches], _names(groups) + names)
+    add_legend(figure, [*panels[0].lines, *panels[0].patches], _names(groups) + names, "upper center")
     return figure
 
 
@@ -63,19 +64,11 @@ def crop_row(crops: Sequence[np.ndarray], titles: Sequence[str], figure: Figure 
 
 def _grid(count: int) -> tuple[Figure, list[Axes]]:
     """With fixed margins: a fitted layout takes several times as long as the drawing."""
-    columns, rows = min(count, _COLUMNS), -(-count // _COLUMNS)
-    width, height = max(3.4 * columns, 7), 2.8 * rows + 0.8
-    figure = Figure((width, height))
+    figure, panels = panel_grid(count, _COLUMNS, max(3.4 * min(count, _COLUMNS), 7), 2.8, 0.8)
+    width, height = figure.get_size_inches()
     figure.subplots_adjust(0.9 / width, 0.6 / height, 1 - 0.2 / width, 1 - 0.9 / height, 0.35, 0.3)
-    return figure, [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
+    return figure, panels
 
 
 def _names(groups: Mapping[str, np.ndarray]) -> list[str]:
     return [f"{'' if n else 'reference: '}{name} ({len(values)})" for n, (name, values) in enumerate(groups.items())]
-
-
-def _legend(figure: Figure, handles: Sequence, names: Sequence[str]) -> None:
-    # Given afterwards, since a legend drops a name that starts with an underscore.
-    legend = figure.legend(list(handles), ["-"] * len(names), loc="upper center", ncols=4, frameon=False)
-    for text, name in zip(legend.get_texts(), names, strict=True):
-        text.set(text=name, parse_math=False)

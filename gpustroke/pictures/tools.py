@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-from matplotlib import colormaps, get_data_path
-from PIL import Image, ImageDraw, ImageFont
+from matplotlib import colormaps
+from PIL import Image, ImageDraw
 
+from gpustroke.pictures.lettering import typeface
 from gpustroke.pictures.overlay import Colour, draw_dots
 
 if TYPE_CHECKING:
@@ -79,7 +79,7 @@ def with_legend(picture: np.ndarray, colours: Mapping[str, Colour], notes: Seque
 def _legend(width: int, colours: tuple[tuple[str, Colour], ...], notes: tuple[str, ...]) -> np.ndarray:
     """Kept for the next page, since setting the text takes longer than drawing a small page."""
     size = max(14, width // 50)
-    font = ImageFont.truetype(Path(get_data_path()) / "fonts" / "ttf" / "DejaVuSans.ttf", size)
+    font = typeface(size)
     entries = [(f"■ {name}", colour) for name, colour in colours]
     step = int(max(font.getlength(text) for text, _ in entries)) + 2 * size
     columns = max(1, (width - size) // step)

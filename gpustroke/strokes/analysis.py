@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gpustroke.backend.arrays import to_host
+from gpustroke.backend.arrays import numbered_in_order, to_host
 from gpustroke.config import Settings
 from gpustroke.geometry.contours import Contours, trace_contours
 from gpustroke.geometry.graph import Graph
@@ -91,9 +91,8 @@ def _stroke_table(graph: Graph, strokes: StaticStrokes, areas: np.ndarray, end_k
 def _number_knots(graph: Graph) -> np.ndarray:
     """For each end of each edge, its knot or -1. Knots are numbered as the edges first meet them."""
     at_knot = graph.degrees > 2
-    _, firsts, nodes = np.unique(graph.ends[at_knot], return_index=True, return_inverse=True)
     numbers = np.full(graph.ends.shape, -1)
-    numbers[at_knot] = firsts.argsort().argsort()[nodes]
+    numbers[at_knot] = numbered_in_order(graph.ends[at_knot])
     return numbers
 
 

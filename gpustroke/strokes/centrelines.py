@@ -47,9 +47,7 @@ def spline_stiffness(graph: Graph, smoothing: float) -> np.ndarray:
 
 def clear_of_knots(graph: Graph) -> np.ndarray:
     """For each point, whether it lies outside the circles of its stroke's knots."""
-    inner = graph.indices_inward(np.where(graph.degrees > 2, graph.end_points[..., 2], 0))
-    indices, counts = np.arange(len(graph.paths.points)), graph.paths.counts
-    return (indices >= np.repeat(inner[:, 0], counts)) & (indices <= np.repeat(inner[:, 1], counts))
+    return graph.lies_between(graph.indices_inward(np.where(graph.degrees > 2, graph.end_points[..., 2], 0)))
 
 
 def _mean_widths(graph: Graph) -> np.ndarray:

@@ -7,6 +7,8 @@ from typing import Any
 import cv2
 import numpy as np
 
+from gpustroke.records import joined_ranges
+
 _SUBPIXELS = 8
 DPI = 600
 
@@ -36,7 +38,7 @@ def _spans(corners: np.ndarray, height: int) -> np.ndarray:
     edges = np.hstack([corners, np.roll(corners, -1, axis=0)])
     tops, stops = np.ceil(np.sort(edges[:, 1::2])).clip(0, height).astype(int).T
     counts = stops - tops
-    rows = np.arange(counts.sum()) + np.repeat(stops - np.cumsum(counts), counts)
+    rows = joined_ranges(tops, counts)
     x0, y0, x1, y1 = np.repeat(edges, counts, axis=0).T
     columns = np.ceil(x0 + (rows - y0) * (x1 - x0) / (y1 - y0)).clip(0).astype(int)
     order = np.lexsort([columns, rows])

@@ -5,7 +5,9 @@ from collections.abc import Callable, Iterator
 
 import cv2
 import numpy as np
+from PIL import Image, ImageDraw
 
+from gpustroke.pictures.lettering import typeface
 from gpustroke.synthetic.canvas import Sheet, scan, smooth_noise
 
 _SIDE, _MARGIN = 280, 20
@@ -119,10 +121,6 @@ def initial_page(name: str, rng: np.random.Generator, style: str) -> Sheet:
 
 
 def _write(ink: np.ndarray, text: str, corner: tuple[int, int], size: int) -> None:
-    """Matplotlib brings the typeface along, so the letters are the same on every machine."""
-    from matplotlib import get_data_path
-    from PIL import Image, ImageDraw, ImageFont
-
-    canvas, font = Image.fromarray(ink), ImageFont.truetype(f"{get_data_path()}/fonts/ttf/DejaVuSerif.ttf", size)
-    ImageDraw.Draw(canvas).text(corner, text, 255, font, stroke_width=size // 50)
+    canvas = Image.fromarray(ink)
+    ImageDraw.Draw(canvas).text(corner, text, 255, typeface(size, "DejaVuSerif"), stroke_width=size // 50)
     ink[:] = np.asarray(canvas)

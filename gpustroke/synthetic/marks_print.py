@@ -1,15 +1,15 @@
 """A simulated page of an old printed book, with all that must not be taken for a reader's mark."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from gpustroke.pictures.lettering import typeface
 from gpustroke.synthetic.canvas import smooth_noise
 
-_FONTS = ("STIXGeneral.ttf", "DejaVuSerif.ttf", "cmr10.ttf")
+_FONTS = ("STIXGeneral", "DejaVuSerif", "cmr10")
 _LETTERS = list("eeeeaaaiiiooouunnnrrrsssttllmmccddpgbhqyfv")
 _PAGE = (58, 84)  # letter heights
 _FOXING = np.array([0.4, 0.68, 1.0], np.float32)
@@ -28,10 +28,7 @@ class PrintedPage:
 
 def printed_page(rng: np.random.Generator, letter: float) -> PrintedPage:
     """Text with a head rule, a page number and a side note, on foxed paper through which the verso shows."""
-    import matplotlib
-
-    path = Path(matplotlib.get_data_path(), "fonts", "ttf", rng.choice(_FONTS))
-    font = ImageFont.truetype(path, 100)
+    font = typeface(100, rng.choice(_FONTS))
     font = font.font_variant(size=100 * letter / -font.getbbox("x", anchor="ls")[1])
     size = round(_PAGE[0] * letter), round(_PAGE[1] * letter)
     left, right = 10 * letter, size[0] - 10 * letter

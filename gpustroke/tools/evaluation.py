@@ -45,7 +45,7 @@ def assign_folds(table: pd.DataFrame, split: str, folds: int | None, leave_one_o
     if split not in SPLITS:
         raise UsageError(f"Folds are split by {', '.join(SPLITS)}; not by {split!r}.")
     if folds is not None and (leave_one_out or folds < 2):
-        raise UsageError("Ask for leave-one-out or for a number of folds, which is at least 2.")
+        raise UsageError("Give either `leave_one_out` or `folds`, which is at least 2.")
     units = table.groupby(SPLITS[split]).ngroup()
     total, counts = units.nunique(), units.groupby(table["label"]).nunique()
     if len(lone := counts.index[counts < 2]):

@@ -88,7 +88,7 @@ class ToolModel:
         if not model.stages:
             raise UsageError(
                 f"Too few endings have the features {recipe.features}: size needs the resolution, and texture, "
-                "border and profile need strokes at least two widths long. Add `endings` to the features."
+                "border and profile need strokes at least two widths long. Add endings to `features`."
             )
         return model
 

@@ -37,18 +37,18 @@ class Recipe:
                 object.__setattr__(self, name, value.item())
         for name in ("keep", "neighbours"):
             if not isinstance(value := getattr(self, name), int | None):
-                raise UsageError(f"{name} must be a whole number, not {value!r}.")
+                raise UsageError(f"`{name}` must be a whole number, not {value!r}.")
         for name, choices in (("landmarks", ("even", "mdl")), ("classifier", ("svm", "knn"))):
             if getattr(self, name) not in choices:
-                raise UsageError(f"{name} must be {' or '.join(choices)}, not {getattr(self, name)!r}.")
+                raise UsageError(f"`{name}` must be {' or '.join(choices)}, not {getattr(self, name)!r}.")
         for name in ("keep", "C", "gamma", "neighbours"):
             if (value := getattr(self, name)) is not None and not 0 < value <= 1e6:
-                raise UsageError(f"{name} must be above 0 and at most a million, not {value}.")
+                raise UsageError(f"`{name}` must be above 0 and at most a million, not {value}.")
         if self.abstain is not None and not 0 <= self.abstain <= 0.5:
-            raise UsageError(f"abstain is a share from 0 to 0.5, not {self.abstain}.")
+            raise UsageError(f"`abstain` is a share from 0 to 0.5, not {self.abstain}.")
         for name in ("neighbours",) if self.classifier == "svm" else ("C", "gamma"):
             if getattr(self, name) is not None:
-                raise UsageError(f"{name} does not apply to the classifier {self.classifier}.")
+                raise UsageError(f"`{name}` does not apply to the classifier {self.classifier}.")
         if not isinstance(self.features, str) or not self._families <= FAMILIES.keys():
             raise UsageError(f"The features are all, or some of {','.join(FAMILIES)}; not {self.features!r}.")
 

@@ -1,11 +1,9 @@
 import numpy as np
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
-from sklearn.metrics import silhouette_score
 
-from gpustroke.learning.medoids import k_medoids, silhouette, validity
+from gpustroke.learning.medoids import k_medoids, validity
 
 
 @given(st.integers(0, 2**32 - 1), st.integers(1, 20))
@@ -17,12 +15,6 @@ def test_no_exchange_improves_the_medoids(seed, count):
     costs = [distances[choice].min(axis=0).sum() for choice in (medoids, *exchanged)]
     assert len(set(medoids)) == count
     assert costs[0] <= min(costs) + 1e-4
-
-
-@given(st.integers(0, 2**32 - 1))
-def test_silhouette_equals_scikit_learn(seed):
-    points, clusters = np.random.default_rng(seed).random((13, 2)), np.arange(13) // 4
-    assert silhouette(cdist(points, points), clusters) == pytest.approx(silhouette_score(points, clusters))
 
 
 def test_indices_by_hand():

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
 from gpustroke.collection.hands.index import Query, open_index
 from gpustroke.errors import UsageError
-from gpustroke.hands.odds import chance
 from gpustroke.hands.stored import unpack
 from gpustroke.hands.traits import EXAMPLE_SHAPE, TRAITS, Trait
 from gpustroke.io.store.reader import StoreLike, open_store
@@ -70,7 +70,7 @@ def compare(store: StoreLike, first: Query, second: Query, *, device: str = "aut
     table = pd.DataFrame([_difference(trait, *(float(row[trait.column][0]) for row in rows)) for trait in TRAITS])
     crops = dict(zip(table["trait"], map(list, zip(*map(_crops, pages), strict=True)), strict=True))
     table = table.sort_values("strength", ascending=False, ignore_index=True)
-    same_hand = chance(index.atlas.judge.odds(*profiles) - index.atlas.judge.search_cost)
+    same_hand = expit(index.atlas.judge.odds(*profiles) - index.atlas.judge.search_cost)
     return Evidence((pages[0].name, pages[1].name), float(same_hand), table, crops)
 
 

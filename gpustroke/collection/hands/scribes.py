@@ -5,13 +5,13 @@ from os import PathLike
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
 from gpustroke.backend.arrays import to_device
 from gpustroke.backend.devices import choose_device
 from gpustroke.collection.hands.index import HandIndex, open_index
 from gpustroke.errors import UsageError
 from gpustroke.hands.grouping import cluster_pages, identify_pages, segment_pages
-from gpustroke.hands.odds import chance
 from gpustroke.io.names import natural_key
 from gpustroke.io.read.labels import Labels, PageNames, read_labels
 from gpustroke.io.store.reader import StoreLike
@@ -70,7 +70,7 @@ def identify(
         index.left_out,
         page=index.pages,
         label=np.where(odds < level, UNKNOWN, given[best]),
-        confidence=chance(odds),
+        confidence=expit(odds),
         given=np.isinf(odds),
         nearest_label=given[best],
         nearest_page=index.pages[known[best]],
@@ -95,7 +95,7 @@ def cluster(store: StoreLike, *, threshold: float = 0.5, device: str = "auto") -
     """
     level, index = _level(threshold), open_index(store, device)
     found = cluster_pages(index.atlas.profiles, index.atlas.judge, level, choose_device(device).kind)
-    return _with_left_out(index.left_out, page=index.pages, label=_names(found.groups), confidence=chance(found.odds))
+    return _with_left_out(index.left_out, page=index.pages, label=_names(found.groups), confidence=expit(found.odds))
 
 
 def segment(
@@ -128,9 +128,9 @@ def segment(
         {page: reason for page, reason in index.left_out.items() if page in wanted},
         page=index.pages[numbers],
         label=_names(found.groups),
-        confidence=chance(found.odds),
+        confidence=expit(found.odds),
         change=np.diff(found.groups, prepend=0) != 0,
-        change_chance=np.append(np.nan, chance(changes)),
+        change_chance=np.append(np.nan, expit(changes)),
     )
     return table.assign(change=table["change"].eq(True))
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
 from gpustroke.backend.arrays import to_device
 from gpustroke.backend.devices import choose_device
 from gpustroke.collection.hands.index import HandIndex, Query, open_index
 from gpustroke.errors import UsageError
-from gpustroke.hands.odds import chance
 from gpustroke.io.store.reader import StoreLike
 from gpustroke.learning.retrieval import nearest
 
@@ -68,6 +68,6 @@ def _matches(
             "match_page": pd.Index(index.pages[matched]).take(which),
             "rank": ranks + 1,
             "distance": distances.ravel(),
-            "same_hand": chance(odds - judge.search_cost),
+            "same_hand": expit(odds - judge.search_cost),
         }
     )

@@ -15,7 +15,7 @@ from gpustroke.collection.initials.measures import MOST_IN_A_MATRIX, Measure
 from gpustroke.errors import UsageError
 from gpustroke.io.folder import replacing
 from gpustroke.io.store.reader import StoreLike
-from gpustroke.learning.medoids import k_medoids, silhouette, validity
+from gpustroke.learning.medoids import k_medoids, validity
 from gpustroke.pictures.initials import contact_sheet
 
 _ON_A_SHEET = 96
@@ -130,9 +130,11 @@ def nearest_medoid(to_medoids: np.ndarray, medoids: np.ndarray) -> np.ndarray:
 
 
 def best_count(distances: np.ndarray) -> int:
+    from sklearn.metrics import silhouette_score  # slow to import
+
     step = -(-len(distances) // _TRIED_ON)
     some, scores = np.ascontiguousarray(distances[::step, ::step]), {1: 0.0}
     for count in (count for count in _COUNTS if count <= len(some) // 2):
         medoids = k_medoids(some, count, starts=2)
-        scores[count] = silhouette(some, nearest_medoid(some[medoids], medoids))
+        scores[count] = silhouette_score(some, nearest_medoid(some[medoids], medoids), metric="precomputed")
     return max(scores, key=scores.__getitem__)

@@ -4,8 +4,8 @@ import numpy as np
 
 from gpustroke.backend.jit import jit
 from gpustroke.geometry.graph import Graph
-from gpustroke.imaging.components import Components, find_root, number_sets, unite
-from gpustroke.records import Columns, Curves
+from gpustroke.imaging.components import Components, label_runs
+from gpustroke.records import Columns, Curves, joined_ranges
 from gpustroke.strokes.letters.glyphs import SPECK, Glyphs, GlyphStrokes, row_starts, run_reaching
 
 _INTRUDER = 0.25  # of the largest piece in the box
@@ -19,7 +19,7 @@ def boxed_glyphs(page: Glyphs, boxes: np.ndarray) -> tuple[Glyphs, Columns]:
     frames = np.hstack([np.ceil(boxes[:, :2]).clip(0, limits), np.floor(boxes[:, 2:]).clip(-1, limits - 1)])
     frames = frames.astype(np.int64)
     runs, owners, sources = _clip_runs(page.ink.runs, row_starts(page.ink), frames)
-    pieces, closes_hole = _connect(runs, owners)
+    pieces, closes_hole = _pieces(runs, owners, frames)
     firsts = np.unique(pieces, return_index=True)[1]
     piece_boxes, formations = owners[firsts], page.ink.labels[sources[firsts]]
     areas = np.bincount(pieces, runs[:, 2] - runs[:, 1]).astype(float)
@@ -69,10 +69,7 @@ def _clip_graph(strokes: GlyphStrokes, pairs: np.ndarray, frames: np.ndarray, pe
     wide = frames[pairs[:, 0]] + [-1, -1, 1, 1]
     found, sources, starts, stops = _inner_parts(lines.points, lines.offsets, bounds, ranges, wide).T
     boxes = pairs[found, 0]
-    parts = Curves.from_counts(lines.points, stops - starts)
-    parts = parts.with_points(
-        lines.points[np.arange(parts.offsets[-1]) + (starts - parts.offsets[:-1]).repeat(parts.counts)]
-    )
+    parts = Curves.from_counts(lines.points[joined_ranges(starts, stops - starts)], stops - starts)
 
     # Each knot, and the start of each ring without one, is a node once in every box; other ends are on their own.
     is_cut = np.stack([starts, stops - 1], axis=1) != lines.end_indices[sources]
@@ -87,9 +84,8 @@ def _clip_graph(strokes: GlyphStrokes, pairs: np.ndarray, frames: np.ndarray, pe
     graph = _without_stubs(graph, is_cut.any(axis=1) & (graph.lengths < _STUB * pens[boxes]), pens[boxes])
 
     order = np.argsort(boxes[graph.formations], kind="stable")
-    points = graph.paths.points[np.argsort(boxes[graph.formations][graph.paths.curve_of_point], kind="stable")]
     return GlyphStrokes(
-        Curves.from_counts(points, graph.paths.counts[order]),
+        graph.paths.take(order),
         boxes[graph.formations[order]],
         np.where(graph.degrees > 2, graph.ends, -1).astype(np.int64)[order],
         strokes.is_dot[sources[graph.formations[order]]],
@@ -119,22 +115,13 @@ def _clip_runs(runs: np.ndarray, starts: np.ndarray, frames: np.ndarray) -> tupl
     return table[:, :3].copy(), table[:, 3].copy(), table[:, 4].copy()
 
 
-@jit
-def _connect(runs: np.ndarray, owners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The piece of each run, and how many holes it closes by touching what it is connected to already."""
-    parents, holes = np.arange(len(runs), dtype=np.int32), np.zeros(len(runs))
-    above = 0
-    for run in range(len(runs)):
-        y, start, stop = runs[run]
-        while owners[above] < owners[run] or runs[above, 0] < y - 1 or (runs[above, 0] < y and runs[above, 2] < start):
-            above += 1
-        other = above
-        while runs[other, 0] < y and runs[other, 1] <= stop:
-            holes[run] += find_root(parents, run) == find_root(parents, other)
-            unite(parents, run, other)
-            other += 1
-    number_sets(parents)
-    return parents, holes
+def _pieces(runs: np.ndarray, owners: np.ndarray, frames: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The piece of each run, and the holes that it closes. The frames are stacked, with a blank row between them."""
+    bottoms = np.cumsum((frames[:, 3] - frames[:, 1] + 2).clip(1))
+    stacked = runs.copy()
+    stacked[:, 0] += (bottoms - frames[:, 3])[owners]
+    pieces, _, holes = label_runs(stacked, 1)
+    return pieces, holes
 
 
 @jit

@@ -105,11 +105,8 @@ def _usual_size(page: Glyphs) -> tuple[float, float]:
         return least, 1.0
     weights = np.minimum(page.areas, page.pens * page.widths * 2)
     weights = np.minimum(weights, np.quantile(weights, 0.95))
-    medians = []
-    for values in (page.heights, page.pens):
-        order = np.argsort(values)
-        medians.append(values[order[np.searchsorted(np.cumsum(weights[order]), weights.sum() / 2)]])
-    return max(medians[0], least), medians[1]
+    height, pen = np.quantile([page.heights, page.pens], 0.5, axis=1, weights=weights, method="inverted_cdf")
+    return max(height, least), pen
 
 
 def _slopes(ink: np.ndarray, is_written: np.ndarray) -> np.ndarray:
