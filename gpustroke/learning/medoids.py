@@ -2,8 +2,6 @@
 
 import numpy as np
 
-from gpustroke.backend.jit import jit
-
 _STARTS = 5
 
 
@@ -12,45 +10,15 @@ def k_medoids(distances: np.ndarray, count: int, seed: int = 0, starts: int = _S
 
     No exchange of one medoid improves the result (FasterPAM: Schubert and Rousseeuw, 2021).
     """
+    from kmedoids import fasterpam  # slow to import
+
     if count == 1:
         return np.array([distances.sum(axis=0).argmin()])
     rng = np.random.default_rng(seed)
-    tried = [_exchange(distances, rng.choice(len(distances), count, replace=False)) for _ in range(starts)]
+    firsts = [rng.choice(len(distances), count, replace=False) for _ in range(starts)]
+    # On several threads it visits the items in a random order.
+    tried = [fasterpam(distances, medoids, n_cpu=1).medoids.astype(int) for medoids in firsts]
     return np.sort(min(tried, key=lambda medoids: distances[medoids].min(axis=0).sum()))
-
-
-@jit
-def _exchange(distances: np.ndarray, medoids: np.ndarray) -> np.ndarray:
-    owner, first, second, losses = _nearest_two(distances, medoids)
-    item, since = 0, 0
-    while since < len(distances):
-        changes, gain = losses.copy(), 0.0
-        for other, distance in enumerate(distances[item]):
-            if distance < first[other]:
-                gain += distance - first[other]
-                changes[owner[other]] += first[other] - second[other]
-            elif distance < second[other]:
-                changes[owner[other]] += distance - second[other]
-        if changes.min() + gain < -1e-9 * (losses.sum() - gain) and not (medoids == item).any():
-            medoids[changes.argmin()], since = item, 0
-            owner, first, second, losses = _nearest_two(distances, medoids)
-        item, since = (item + 1) % len(distances), since + 1
-    return medoids
-
-
-@jit
-def _nearest_two(distances: np.ndarray, medoids: np.ndarray) -> tuple[np.ndarray, ...]:
-    """Each item's medoid, its distances to that and to the next, and what the loss of each medoid would cost."""
-    owner, losses = np.zeros(len(distances), np.int64), np.zeros(len(medoids))
-    first, second = np.full(len(distances), np.inf), np.full(len(distances), np.inf)
-    for place, medoid in enumerate(medoids):
-        for item, distance in enumerate(distances[medoid]):
-            second[item] = min(second[item], max(first[item], distance))
-            owner[item] = place if distance < first[item] else owner[item]
-            first[item] = min(first[item], distance)
-    for item in range(len(owner)):
-        losses[owner[item]] += second[item] - first[item]
-    return owner, first, second, losses
 
 
 def validity(distances: np.ndarray, clusters: np.ndarray) -> dict[str, float | None]:
