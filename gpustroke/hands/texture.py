@@ -19,7 +19,19 @@ def four_directions(dx: int, dy: int) -> list[tuple[int, int]]:
 
 
 def cooccurrence(grey: Array, offsets: Sequence[tuple[int, int]]) -> np.ndarray:
-    """(offsets, 256, 256): how often the value i at x, y has the value j at x + dx, y + dy."""
+    """Count the pairs of grey values that lie an offset apart.
+
+    Parameters
+    ----------
+    grey : (H, W) uint8 NumPy or CuPy array
+    offsets : sequence of (dx, dy)
+        In px, with y downwards.
+
+    Returns
+    -------
+    (offsets, 256, 256) int64 NumPy array
+        How often the value i at x, y has the value j at x + dx, y + dy.
+    """
     if grey.dtype != np.uint8:
         raise UsageError(f"Co-occurrences are counted in an 8-bit grey image, not in one of {grey.dtype}.")
     grey, counts = plane(grey, np.uint8, "grey"), np.zeros((len(offsets), 256 * 256), np.int64)
@@ -48,7 +60,18 @@ def _count_pairs(here: np.ndarray, there: np.ndarray, left: int, shifted: int, w
 
 
 def haralick(counts: np.ndarray) -> np.ndarray:
-    """The measures named in `HARALICK`, of the matrix made symmetric. Entropies are in bits; NaN where undefined."""
+    """Haralick's measures of a co-occurrence matrix, which is first made symmetric.
+
+    Parameters
+    ----------
+    counts : (256, 256) array
+        One matrix of `cooccurrence`.
+
+    Returns
+    -------
+    (14,) array
+        In the order of `HARALICK`. Entropies are in bits, and what is undefined is NaN.
+    """
     if not counts.any():
         return np.full(len(HARALICK), np.nan)
     joint = (counts + counts.T) / (2 * counts.sum())
@@ -93,7 +116,20 @@ def _maximal_correlation(joint: np.ndarray, single: np.ndarray) -> float:
 
 
 def zipf_curve(counts: np.ndarray) -> tuple[np.ndarray, float, float]:
-    """The curve of log10 frequency against log10 rank as (128, 2) evenly spaced points, its area and its slope."""
+    """The curve of log10 frequency against log10 rank.
+
+    Parameters
+    ----------
+    counts : (256, 256) array
+        One matrix of `cooccurrence`.
+
+    Returns
+    -------
+    curve : (128, 2) array
+        The log10 of the rank, evenly spaced, and that of the frequency.
+    area, slope : float
+        The area under the curve and the slope of its fitted line. All three are NaN for an empty matrix.
+    """
     frequencies = np.log10(np.sort(counts[counts > 0])[::-1])
     if not len(frequencies):
         return np.full((_CURVE_POINTS, 2), np.nan), np.nan, np.nan

@@ -11,11 +11,21 @@ _FIRST_MARGIN, _BAND_MARGINS = 24, 16
 
 
 def distance_transform(mask: Array, return_indices: bool = False) -> Array:
-    """The distance from each pixel of an (H, W) mask to the nearest zero pixel, as float32.
+    """The exact Euclidean distance from each pixel to the nearest zero pixel.
 
-    With `return_indices`, a (2, H, W) int32 array follows: the row and the column of that zero. Of
-    equally near zeros the leftmost is taken, then the upper. A mask without a zero gives infinite
-    distances and the indices -1.
+    Parameters
+    ----------
+    mask : (H, W) NumPy or CuPy array
+        Its device is that of the results.
+    return_indices : bool
+        Whether to return `indices` too.
+
+    Returns
+    -------
+    distances : (H, W) float32 array
+        In px. They are infinite in a mask without a zero.
+    indices : (2, H, W) int32 array
+        The row and the column of that zero, or -1. Of equally near zeros the leftmost is taken, then the upper.
     """
     mask = plane(mask, np.bool_, "mask")
     xp = namespace(mask)

@@ -14,11 +14,23 @@ _PAD = 16  # floats before each row, which keeps it on a cache line
 
 
 def gvf(edge_map: Array, mu: float = 0.2, iterations: int = 20, *, maximum: float | None = None) -> tuple[Array, Array]:
-    """Diffuse the gradient of an (H, W) edge map, and return the field (u, v) as float32.
+    """Diffuse the gradient of an edge map by explicit steps, with central differences and a replicated border.
 
-    The edge map is scaled to a maximum of 1. Differences are central, the border is replicated, and
-    the explicit steps have unit length, which is stable only for `mu` up to 0.25. u runs along x.
-    `maximum` replaces the map's own, so that the parts of a large image are scaled alike.
+    Parameters
+    ----------
+    edge_map : (H, W) NumPy or CuPy array
+        It is scaled to a maximum of 1.
+    mu : float
+        The weight of smoothness, from 0 to 0.25. Above that the steps would diverge.
+    iterations : int
+        The number of steps, each of unit length.
+    maximum : float, optional
+        Replaces the map's own maximum, so that the parts of a large image are scaled alike.
+
+    Returns
+    -------
+    u, v : (H, W) float32 arrays
+        The field along x and along y, on the device of `edge_map`.
     """
     if not 0 <= mu <= 0.25:
         raise ValueError(f"`mu` must be between 0 and 0.25, or the steps diverge; it is {mu}")

@@ -1,6 +1,6 @@
 """Measures of a result against its truth: those of the thesis's chapter 3, and those of the DIBCO contests.
 
-Masks are (H, W) arrays in which ink is true. A measure that is undefined for its input is NaN.
+A measure that is undefined for its input is NaN.
 """
 
 import math
@@ -19,7 +19,7 @@ from gpustroke.imaging.distance import distance_transform
 def _pair(found: np.ndarray, truth: np.ndarray, dtype: type | None = bool) -> tuple[np.ndarray, np.ndarray]:
     found, truth = np.asarray(found, dtype), np.asarray(truth, dtype)
     if found.shape != truth.shape:
-        raise ValueError(f"the result has the shape {found.shape}, and its truth {truth.shape}")
+        raise ValueError(f"`found` has the shape {found.shape}, and `truth` has {truth.shape}")
     return found, truth
 
 
@@ -28,20 +28,53 @@ def _share(part: Any, whole: Any) -> float:
 
 
 def f_measure(found: np.ndarray, truth: np.ndarray) -> float:
-    """The harmonic mean of precision and recall, in per cent."""
+    """The harmonic mean of precision and recall.
+
+    Parameters
+    ----------
+    found, truth : (H, W) bool arrays
+        Ink is true.
+
+    Returns
+    -------
+    float
+        In per cent.
+    """
     found, truth = _pair(found, truth)
     return _share(200 * np.count_nonzero(found & truth), np.count_nonzero(found) + np.count_nonzero(truth))
 
 
 def psnr(found: np.ndarray, truth: np.ndarray) -> float:
-    """The peak signal-to-noise ratio, in dB."""
+    """The peak signal-to-noise ratio.
+
+    Parameters
+    ----------
+    found, truth : (H, W) bool arrays
+        Ink is true.
+
+    Returns
+    -------
+    float
+        In dB, and infinite for equal masks.
+    """
     found, truth = _pair(found, truth)
     wrong = int(np.count_nonzero(found != truth))
     return 10 * math.log10(truth.size / wrong) if wrong else math.inf
 
 
 def drd(found: np.ndarray, truth: np.ndarray) -> float:
-    """Distance-reciprocal distortion (Lu, Kot and Shi, 2004), for each mixed 8 x 8 block of the truth."""
+    """Distance-reciprocal distortion (Lu, Kot and Shi, 2004).
+
+    Parameters
+    ----------
+    found, truth : (H, W) bool arrays
+        Ink is true.
+
+    Returns
+    -------
+    float
+        The distortion for each 8 x 8 block of the truth that has both ink and paper.
+    """
     found, truth = _pair(found, truth)
     distances = np.hypot(*(np.indices((5, 5)) - 2))
     weights = np.divide(1, distances, out=np.zeros((5, 5)), where=distances > 0)
@@ -52,11 +85,38 @@ def drd(found: np.ndarray, truth: np.ndarray) -> float:
 
 
 def rand_index(found: np.ndarray, truth: np.ndarray) -> float:
+    """The share of pixel pairs on which two segmentations agree (equation 3.5).
+
+    Parameters
+    ----------
+    found, truth : (H, W) arrays
+        Masks or label images.
+
+    Returns
+    -------
+    float
+        From 0 to 1.
+    """
     found, truth = _pair(found, truth, None)
     return float(rand_score(truth.ravel(), found.ravel())) if truth.size > 1 else math.nan
 
 
 def global_consistency_error(found: np.ndarray, truth: np.ndarray) -> float:
+    """Martin's global consistency error.
+
+    The thesis's equation 3.7 takes the minimum for each pixel, which is Martin's local error. Its text describes the
+    global one, with the minimum of the two sums.
+
+    Parameters
+    ----------
+    found, truth : (H, W) arrays
+        Masks or label images.
+
+    Returns
+    -------
+    float
+        From 0, where either is a refinement of the other, to 1.
+    """
     found, truth = _pair(found, truth, None)
     table = contingency_matrix(found.ravel(), truth.ravel(), sparse=True).tocoo()
     common = table.data
@@ -65,7 +125,18 @@ def global_consistency_error(found: np.ndarray, truth: np.ndarray) -> float:
 
 
 def boundary_displacement_error(found: np.ndarray, truth: np.ndarray) -> float:
-    """The mean distance, in px, from a boundary pixel to the other mask's boundary, averaged both ways."""
+    """The mean distance from a boundary pixel to the other mask's boundary.
+
+    Parameters
+    ----------
+    found, truth : (H, W) bool arrays
+        Ink is true.
+
+    Returns
+    -------
+    float
+        In px, averaged both ways.
+    """
     one, other = (mask & ~ndimage.binary_erosion(mask, border_value=1) for mask in _pair(found, truth))
     if not one.any() or not other.any():
         return math.nan
@@ -93,6 +164,17 @@ class FormationCounts:
 
 
 def formation_counts(found: np.ndarray, truth: np.ndarray) -> FormationCounts:
+    """Compare the 8-connected components of two masks.
+
+    Parameters
+    ----------
+    found, truth : (H, W) bool arrays
+        Ink is true.
+
+    Returns
+    -------
+    FormationCounts
+    """
     (mine, found_count), (theirs, true_count) = (ndimage.label(mask, np.ones((3, 3))) for mask in _pair(found, truth))
     is_common = (mine > 0) & (theirs > 0)
     (first, second), common = np.unique([mine[is_common], theirs[is_common]], axis=1, return_counts=True)
@@ -118,5 +200,16 @@ def match_points(found: np.ndarray, truth: np.ndarray, reach: float | np.ndarray
 
 
 def faulty_ending_rate(true: int, missed: int, false: int, distorted: int = 0) -> float:
-    """Equation 3.22."""
+    """The thesis's equation 3.22.
+
+    Parameters
+    ----------
+    true, missed, false, distorted : int
+        The numbers of endings that exist, that were not found, that were invented, and that have a wrong shape.
+
+    Returns
+    -------
+    float
+        The faulty endings as a share of the true ones.
+    """
     return _share(missed + false + distorted, true)

@@ -14,10 +14,20 @@ Ring = tuple[int, int, int, int, int, int, int, int]
 
 
 def thin(mask: Array, method: str = "guo-hall") -> Array:
-    """Thin the non-zero pixels of an (H, W) mask to lines, and return them as a boolean array.
+    """Thin a mask to lines that are one pixel wide.
 
-    `guo-hall` equals `skimage.morphology.thin`. `zhang-suen` is the textbook algorithm, which erases
-    2 x 2 dots and diagonals 2 px wide. Beyond the border lies background.
+    Parameters
+    ----------
+    mask : (H, W) NumPy or CuPy array
+        Non-zero pixels are ink. Beyond the border lies background.
+    method : {"guo-hall", "zhang-suen"}
+        The first equals `skimage.morphology.thin`. The second is the textbook algorithm, which erases 2 x 2 dots and
+        diagonals 2 px wide.
+
+    Returns
+    -------
+    (H, W) bool array
+        The skeleton, on the device of `mask`.
     """
     if method not in ("guo-hall", "zhang-suen"):
         raise ValueError(f"`method` must be 'guo-hall' or 'zhang-suen', not {method!r}")

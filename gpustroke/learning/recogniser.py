@@ -36,10 +36,21 @@ class _Trial:
 class Recogniser(ScoringClassifier):
     """A `DagSvm` or a `ScaledKnn` behind F-score selection, with calibrated probabilities and a novelty score.
 
-    Each of `features` (how many to keep), `C`, `gamma` and `neighbours` is searched where it is None. The
-    search, the calibration and the limit of novelty all come from folds that keep the `groups` of `fit`
-    whole. `abstain` is the share of familiar samples whose novelty may pass 1; None weighs that
-    against how many samples of an unseen class would be caught.
+    Parameters
+    ----------
+    classifier : {"svm", "knn"}
+    features : int, optional
+        How many features to keep. It is searched where it is None.
+    C, gamma, neighbours : optional
+        As in `DagSvm` and `ScaledKnn`. Each is searched where it is None.
+    balanced : bool
+        Whether all classes weigh the same, however many samples they have.
+    abstain : float, optional
+        The share of familiar samples whose novelty may pass 1. None weighs that against how many samples of an unseen
+        class would be caught.
+    seed : int
+        For the folds and the sample of the search.
+    device : {"auto", "cpu", "cuda"}
     """
 
     def __init__(
@@ -58,6 +69,20 @@ class Recogniser(ScoringClassifier):
         self.balanced, self.abstain, self.seed, self.device = balanced, abstain, seed, device
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Search, fit and calibrate.
+
+        Parameters
+        ----------
+        X : (samples, features) array
+        y : (samples,) array
+            The class of each sample.
+        groups : (samples,) array, optional
+            The search, the calibration and the limit of novelty come from folds that keep these whole.
+
+        Returns
+        -------
+        self
+        """
         X, codes = self._training_set(X, y)
         low, self.median_, high = np.quantile(X, [0.1, 0.5, 0.9], axis=0)
         self.spread_ = np.where(high > low, (high - low) / 2, np.maximum(np.ptp(X, axis=0), 1e-12))
@@ -74,15 +99,48 @@ class Recogniser(ScoringClassifier):
         return self
 
     def class_scores(self, X: Any) -> np.ndarray:
+        """The logarithms of the probabilities, but for a constant in each row.
+
+        Parameters
+        ----------
+        X : (samples, features) array
+
+        Returns
+        -------
+        (samples, classes) array
+            In the order of `classes_`.
+        """
         samples = self._squashed(self._test_set(X))
         return self.sharpness_ * self.machine_.class_scores(samples[:, self.selected_])
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """With `balanced`, these suppose that every class is as likely as the others beforehand."""
+        """The probabilities. With `balanced`, they suppose that every class is as likely as the others beforehand.
+
+        Parameters
+        ----------
+        X : (samples, features) array
+
+        Returns
+        -------
+        (samples, classes) array
+            In the order of `classes_`.
+        """
         return softmax(self.class_scores(X), axis=1)
 
     def novelty(self, X: Any, labels: Any) -> np.ndarray:
-        """How unlike the class in `labels` each sample is: 0 is typical, and above 1 is unfamiliar."""
+        """How unlike a class each sample is.
+
+        Parameters
+        ----------
+        X : (samples, features) array
+        labels : (samples,) array
+            The class to compare each with, usually from `predict`.
+
+        Returns
+        -------
+        (samples,) array
+            About 0 for a typical sample, and above 1 for an unfamiliar one.
+        """
         return self.novelty_.score(
             self._squashed(self._test_set(X), _NOVELTY_REACH), np.searchsorted(self.classes_, labels)
         )

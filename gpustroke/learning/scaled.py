@@ -25,10 +25,32 @@ class ScoringClassifier(ClassifierMixin, BaseEstimator):
         raise NotImplementedError
 
     def decision_function(self, X: Any) -> np.ndarray:
+        """The `class_scores` in the form that scikit-learn expects.
+
+        Parameters
+        ----------
+        X : (samples, features) array
+
+        Returns
+        -------
+        (samples, classes) array
+            For two classes it is (samples,), and positive for the second.
+        """
         scores = self.class_scores(X)
         return (scores[:, 1] - scores[:, 0]) / 2 if len(self.classes_) == 2 else scores
 
     def predict(self, X: Any) -> np.ndarray:
+        """The class with the highest score.
+
+        Parameters
+        ----------
+        X : (samples, features) array
+
+        Returns
+        -------
+        (samples,) array
+            Values from `classes_`.
+        """
         codes = self.class_scores(X).argmax(axis=1)
         return self.classes_[codes]
 

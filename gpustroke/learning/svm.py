@@ -11,10 +11,19 @@ from gpustroke.learning.scaled import ClassWeight, ScaledClassifier, squared_dis
 
 
 class DagSvm(ScaledClassifier):
-    """Scales each feature to [-1, 1], and fits a machine for each pair of classes.
+    """A scikit-learn classifier with an RBF machine for each pair of classes, and each feature scaled to [-1, 1].
 
-    The kernel is exp(-gamma * squared distance) between scaled samples. A fitted one is nothing but
-    arrays, whichever library fitted it, and predicts the same on either device.
+    A fitted one is nothing but arrays, whichever library fitted it, and predicts the same on either device.
+
+    Parameters
+    ----------
+    C : float
+        The cost of a sample on the wrong side of the margin.
+    gamma : float
+        The kernel is exp(-gamma * squared distance) between scaled samples.
+    class_weight : "balanced", dict or None
+        The weight of each class, as in scikit-learn.
+    device : {"auto", "cpu", "cuda"}
     """
 
     def __init__(
@@ -23,6 +32,18 @@ class DagSvm(ScaledClassifier):
         self.C, self.gamma, self.class_weight, self.device = C, gamma, class_weight, device
 
     def fit(self, X: Any, y: Any) -> Self:
+        """Fit the machines.
+
+        Parameters
+        ----------
+        X : (samples, features) array
+        y : (samples,) array
+            The class of each sample.
+
+        Returns
+        -------
+        self
+        """
         scaled, codes, weights = self._fit_scale(X, y)
         device = choose_device(self.device).kind
         coefficients, self.intercepts_ = fit_pairs(scaled, codes, weights, float(self.C), float(self.gamma), device)
@@ -31,7 +52,17 @@ class DagSvm(ScaledClassifier):
         return self
 
     def pairwise_decisions(self, X: Any) -> np.ndarray:
-        """(samples, pairs), in the order 0-1, 0-2, ..., 1-2, ...; positive for the second class."""
+        """The decision of each machine.
+
+        Parameters
+        ----------
+        X : (samples, features) array
+
+        Returns
+        -------
+        (samples, pairs) array
+            In the order 0-1, 0-2, ..., 1-2, ..., and positive for the second class.
+        """
         device = choose_device(self.device).kind
         scaled, vectors, coefficients = (
             to_device(array, device) for array in (self._scaled(X), self.vectors_, self.coefficients_)
@@ -40,7 +71,17 @@ class DagSvm(ScaledClassifier):
         return to_host(xp.concatenate([xp.exp(part, out=part) @ coefficients for part in exponents])) + self.intercepts_
 
     def class_scores(self, X: Any) -> np.ndarray:
-        """Each class's worst decision against any other. The class at the DAG's leaf has the highest score."""
+        """Each class's worst decision against any other. The class at the DAG's leaf has the highest score.
+
+        Parameters
+        ----------
+        X : (samples, features) array
+
+        Returns
+        -------
+        (samples, classes) array
+            In the order of `classes_`.
+        """
         pairwise, count = np.ascontiguousarray(self.pairwise_decisions(X).T), len(self.classes_)
         rows, (firsts, seconds) = np.arange(pairwise.shape[1]), np.triu_indices(count, 1)
         pair_of, scores = np.zeros((count, count), int), np.full((count, len(rows)), np.inf)

@@ -23,7 +23,17 @@ _CHANGE, _QUIET = "#d53c00", "#8a8a8a"
 
 
 def draw_examples(picture: np.ndarray, boxes: Mapping[str, Sequence[int]], scale: float = 1) -> None:
-    """Frame and name the place where each trait shows, on an RGB picture of the page at `scale`."""
+    """Frame and name the place where each trait shows.
+
+    Parameters
+    ----------
+    picture : (H, W, 3) uint8 array
+        An RGB picture of the page, which is drawn on in place.
+    boxes : mapping
+        For each trait x0, y0, x1, y1 in px of the page, as `hands.example_boxes` gives them.
+    scale : float
+        The size of the picture over that of the page.
+    """
     for x0, y0, x1, y1 in set(map(tuple, boxes.values())):
         name = ", ".join(trait for trait, box in boxes.items() if tuple(box) == (x0, y0, x1, y1))
         corner, opposite = (round(x0 * scale), round(y0 * scale)), (round(x1 * scale), round(y1 * scale))
@@ -35,7 +45,17 @@ def draw_examples(picture: np.ndarray, boxes: Mapping[str, Sequence[int]], scale
 
 
 def codex_figure(table: "pd.DataFrame") -> Figure:
-    """From the table of `segment`: who wrote each page, and how likely a change is before it."""
+    """Plot who wrote each page of a codex, and how likely a change is before it.
+
+    Parameters
+    ----------
+    table : DataFrame
+        The result of `hands.segment`.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+    """
     figure = Figure(figsize=(12, 7), layout="constrained")
     hands, changes = figure.subplots(2, sharex=True, height_ratios=(3, 2))
     (codes, labels), places = table["label"].factorize(), np.arange(len(table))

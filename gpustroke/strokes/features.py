@@ -33,7 +33,20 @@ def landmarks(outlines: Curves, widths: np.ndarray) -> np.ndarray:
 
 
 def curvegram(points: np.ndarray, scales: tuple[float, ...]) -> np.ndarray:
-    """(scales, endings, 65): the curvature after a Gaussian of each scale, in landmarks. Convex is positive."""
+    """The curvature of endings after Gaussian smoothing at several scales.
+
+    Parameters
+    ----------
+    points : (endings, 65, 2) array
+        Evenly spaced x and y, as `landmarks` gives them.
+    scales : tuple of float
+        The standard deviation of each Gaussian, in landmarks.
+
+    Returns
+    -------
+    (scales, endings, 65) array
+        In radians for each unit of `points`. Convex is positive.
+    """
     x, y = np.ascontiguousarray(np.moveaxis(points, 2, 0))
     rows = []
     for scale in scales:

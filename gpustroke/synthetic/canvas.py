@@ -15,7 +15,17 @@ DPI = 600
 
 @dataclass(frozen=True)
 class Sheet:
-    """A simulated scan, its true ink, and its truth as rows by table, without the column `page`."""
+    """A simulated scan with its truth.
+
+    Attributes
+    ----------
+    name : str
+        Its path within a folder of sheets.
+    image, mask : arrays
+        The (H, W) grey or (H, W, 3) RGB image as uint8, and its true ink as (H, W) bool.
+    truth : dict
+        A list of rows for each table, without the column `page`. Places are in px.
+    """
 
     name: str
     image: np.ndarray

@@ -15,7 +15,19 @@ _LETTERS = "ABCDEGHLMNOPQRSTV"
 
 
 def initial_sheets(rng: np.random.Generator, count: int) -> Iterator[Sheet]:
-    """`count` blocks in each style, each printed twice: fresh, and later and worn."""
+    """Simulate woodblocks that are each printed twice: fresh, and later and worn.
+
+    Parameters
+    ----------
+    rng : numpy.random.Generator
+    count : int
+        The number of blocks in each of the `STYLES`.
+
+    Returns
+    -------
+    iterator of Sheet
+        Each is labelled with its style, and grouped by its block.
+    """
     for style in STYLES:
         for number in range(count):
             block = cut_block(rng, style)
@@ -103,7 +115,20 @@ def reprint(ink: np.ndarray, rng: np.random.Generator, wear: float = 1.0) -> np.
 
 
 def initial_page(name: str, rng: np.random.Generator, style: str) -> Sheet:
-    """A printed page with a headpiece, a heading and two paragraphs, each of which begins with an initial."""
+    """Simulate a printed page with a headpiece, a heading and two paragraphs that each begin with an initial.
+
+    Parameters
+    ----------
+    name : str
+        The path of the sheet within its folder.
+    rng : numpy.random.Generator
+    style : {"dotted", "hatched", "outline", "vines"}
+
+    Returns
+    -------
+    Sheet
+        1000 x 1500 px, with the boxes in the table `initials` of its truth.
+    """
     ink, boxes, pitch = np.zeros((1500, 1000), np.uint8), [], 40
     band = np.zeros((_SIDE, _SIDE), np.uint8)
     STYLES[style](band, rng)

@@ -48,7 +48,24 @@ def mark_sheets(rng: np.random.Generator, count: int) -> Iterator[Sheet]:
 def marked_sheet(
     name: str, page: PrintedPage, rng: np.random.Generator, readers: Sequence[str], medium: str = "pencil"
 ) -> Sheet:
-    """Marks down both margins, and an underline. Its mask holds the marks alone; no readers, no marks."""
+    """Simulate readers' marks down both margins of a page, and an underline.
+
+    Parameters
+    ----------
+    name : str
+        The path of the sheet within its folder.
+    page : PrintedPage
+        From `printed_page`. It is not changed.
+    rng : numpy.random.Generator
+    readers : sequence of {"plain", "bracket", "wavy"}
+        Each vertical mark is by one of them. Without any, the page stays unmarked.
+    medium : {"pencil", "black ink", "brown ink", "blue ink", "red pencil"}
+
+    Returns
+    -------
+    Sheet
+        In RGB. Its mask holds the marks alone, and its truth has the tables `marks` and `labels`.
+    """
     light, mask, marks = page.light.copy(), np.zeros(page.light.shape[:2], bool), []
     absorbs, grain = MEDIA[medium]
     for kind, reader, strokes in _planned(page, rng, readers) if readers else ():

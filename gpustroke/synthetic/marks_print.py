@@ -27,7 +27,18 @@ class PrintedPage:
 
 
 def printed_page(rng: np.random.Generator, letter: float) -> PrintedPage:
-    """Text with a head rule, a page number and a side note, on foxed paper through which the verso shows."""
+    """Simulate text with a head rule, a page number and a side note, on foxed paper through which the verso shows.
+
+    Parameters
+    ----------
+    rng : numpy.random.Generator
+    letter : float
+        The height of a small letter in px. The page is 58 such heights wide, and 84 high.
+
+    Returns
+    -------
+    PrintedPage
+    """
     font = typeface(100, rng.choice(_FONTS))
     font = font.font_variant(size=100 * letter / -font.getbbox("x", anchor="ls")[1])
     size = round(_PAGE[0] * letter), round(_PAGE[1] * letter)

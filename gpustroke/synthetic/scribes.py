@@ -54,7 +54,19 @@ SCRIBES = {
 
 
 def scribe_sheets(rng: np.random.Generator, count: int) -> Iterator[Sheet]:
-    """A codex in which each scribe writes `count` pages in turn."""
+    """Simulate a codex that four scribes write in turn.
+
+    Parameters
+    ----------
+    rng : numpy.random.Generator
+    count : int
+        The number of pages by each scribe.
+
+    Returns
+    -------
+    iterator of Sheet
+        The pages in their order, each labelled with its scribe.
+    """
     for place, (name, scribe) in enumerate(SCRIBES.items()):
         for number in range(place * count, (place + 1) * count):
             page = scribe.write(int(rng.integers(1 << 31)))

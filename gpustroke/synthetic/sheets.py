@@ -51,7 +51,23 @@ def hatch_sheets(rng: np.random.Generator, count: int) -> Iterator[Sheet]:
 
 
 def hatch_sheet(name: str, rng: np.random.Generator, angle: float, spacing: str) -> Sheet:
-    """Three strokes across three: 9 knots, 24 static strokes, 12 endings and 4 holes."""
+    """Simulate three strokes across three: 9 knots, 24 static strokes, 12 endings and 4 holes.
+
+    Parameters
+    ----------
+    name : str
+        The path of the sheet within its folder.
+    rng : numpy.random.Generator
+    angle : float
+        At which the strokes cross, in degrees.
+    spacing : {"narrow", "wide"}
+        Two or three stroke widths from axis to axis.
+
+    Returns
+    -------
+    Sheet
+        Its truth has the table `knots`.
+    """
     width, turn, opening = rng.uniform(11, 15), rng.uniform(0, np.pi), np.radians(angle)
     step = HATCH_SPACINGS[spacing] * width / np.sin(opening)
     length = 2 * (step + width / 2 / np.tan(opening / 2) + 3.5 * width)

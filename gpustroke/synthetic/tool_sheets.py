@@ -25,7 +25,19 @@ _CELL, _DRAWING_ROWS = 330, 4
 
 
 def tool_sheets(rng: np.random.Generator, count: int) -> Iterator[Sheet]:
-    """For each of `count` specimens of each tool, a sheet of strokes and one of letters; then a drawing."""
+    """Simulate reference sheets of the nine tools, and a drawing that mixes them.
+
+    Parameters
+    ----------
+    rng : numpy.random.Generator
+    count : int
+        The number of specimens of each tool.
+
+    Returns
+    -------
+    iterator of Sheet
+        For each specimen a labelled sheet of strokes and one of letters, and lastly the sheet named `DRAWING`.
+    """
     for name, implement in IMPLEMENTS.items():
         for number in range(count):
             tool, labels = implement.specimen(rng), {"labels": [{"label": name, "group": f"{name}-{number}"}]}

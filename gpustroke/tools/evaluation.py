@@ -23,7 +23,15 @@ _BINS = 10
 
 @dataclass(frozen=True)
 class Evaluation:
-    """`figures` is plain JSON. `cases` has each held-out ending, the least certain first; `pages` has the votes."""
+    """The result of `tools.evaluate`.
+
+    Attributes
+    ----------
+    figures : dict
+        Plain JSON, in which accuracies are shares from 0 to 1.
+    cases, pages : DataFrame
+        Each held-out ending, the least certain first; and the vote of each page.
+    """
 
     figures: dict[str, Any]
     cases: pd.DataFrame
@@ -43,7 +51,7 @@ class Evaluation:
 def assign_folds(table: pd.DataFrame, split: str, folds: int | None, leave_one_out: bool, seed: int) -> np.ndarray:
     """Up to ten groups are each held out in turn, and more are dealt into five folds."""
     if split not in SPLITS:
-        raise UsageError(f"Folds are split by {', '.join(SPLITS)}; not by {split!r}.")
+        raise UsageError(f"`split` must be one of {', '.join(SPLITS)}; not {split!r}.")
     if folds is not None and (leave_one_out or folds < 2):
         raise UsageError("Give either `leave_one_out` or `folds`, which is at least 2.")
     units = table.groupby(SPLITS[split]).ngroup()

@@ -18,7 +18,7 @@ _SHAPES = {name: name for name in ("angular", "rough", "elliptic", "pointed", "r
 def regroup(labels: Iterable[str], grouping: str) -> dict[str, str]:
     """The class for each label, found by the English words in it. It is "" for one that takes no part."""
     if grouping not in GROUPINGS:
-        raise UsageError(f"The groupings are {', '.join(GROUPINGS)}; not {grouping!r}.")
+        raise UsageError(f"`grouping` must be one of {', '.join(GROUPINGS)}; not {grouping!r}.")
     if grouping == "all":
         return {label: label for label in labels}
     patterns = {"six-shapes": _SHAPES, "reed-metal": _PENS}.get(grouping, _MEDIA)

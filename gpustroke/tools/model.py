@@ -52,11 +52,24 @@ class Samples:
 
 @dataclass
 class ToolModel:
-    """`stages` are recognisers with the columns that each needs, the best informed first.
+    """A trained recogniser of tools, as `tools.train` and `tools.load_model` return it.
 
-    An ending goes to the first for which it has every value, so that nothing is filled in for a page of
-    unknown resolution, or for a stroke too short to have a texture. `least_widths` has, for each class, the
-    width in px below which a stroke is too coarse to compare. `facts` tells what it was trained on.
+    Attributes
+    ----------
+    classes : list of str
+        The tools that it knows.
+    facts : dict
+        What it was trained on.
+    recipe : Recipe
+        The choices of its training.
+    stages : list
+        Recognisers with the columns that each needs, the best informed first. An ending goes to the first for which it
+        has every value, so that nothing is filled in for a page of unknown resolution, or for a stroke too short to
+        have a texture.
+    least_widths : (classes,) array
+        The width in px below which a stroke is too coarse to compare.
+    aligner : MdlLandmarks or None
+        Places the landmarks, if the recipe asks for that.
     """
 
     recipe: Recipe
@@ -108,7 +121,13 @@ class ToolModel:
         return probabilities, novelty
 
     def ranking(self) -> pd.DataFrame:
-        """The features of the first stage by falling F-score, and whether each is used."""
+        """The features of the first stage, by falling F-score.
+
+        Returns
+        -------
+        DataFrame
+            The columns `feature`, `f_score` and `used`.
+        """
         columns, recogniser = self.stages[0]
         is_used = np.isin(np.arange(len(columns)), recogniser.selected_)
         table = pd.DataFrame({"feature": columns, "f_score": recogniser.f_scores_, "used": is_used})

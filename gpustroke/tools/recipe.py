@@ -50,7 +50,7 @@ class Recipe:
             if getattr(self, name) is not None:
                 raise UsageError(f"`{name}` does not apply to the classifier {self.classifier}.")
         if not isinstance(self.features, str) or not self._families <= FAMILIES.keys():
-            raise UsageError(f"The features are all, or some of {','.join(FAMILIES)}; not {self.features!r}.")
+            raise UsageError(f"`features` must be all, or some of {','.join(FAMILIES)}; not {self.features!r}.")
 
     @property
     def _families(self) -> set[str]:

@@ -43,11 +43,34 @@ def graph_edit_distance(
 ) -> float | None:
     """The cost of a cheap edit path from `g` to `h`, and so never less than the true distance.
 
-    The arguments before `method` are those of `networkx.graph_edit_distance`. Graphs may be directed and have loops
-    and parallel edges. A substitution of infinite cost is forbidden. The result is None above `upper_bound`.
+    The arguments before `method` are those of `networkx.graph_edit_distance`.
 
-    `method` assigns the nodes: `signature` by HEOM on their attributes, `bipartite` as Riesen and Bunke do, and
-    `refined` by local search from that assignment and from `restarts` others, or until `timeout` seconds are over.
+    Parameters
+    ----------
+    g, h : NetworkX graphs
+        Both directed or both not. They may have loops and parallel edges.
+    node_match, edge_match : callable, optional
+        Says of two attribute dicts whether they are equal. Substituting unequal ones costs 1.
+    node_subst_cost, edge_subst_cost : callable, optional
+        The cost for two attribute dicts, in place of the match. An infinite cost forbids the substitution.
+    node_del_cost, node_ins_cost, edge_del_cost, edge_ins_cost : callable, optional
+        The cost for one attribute dict, which is otherwise 1.
+    roots : pair of nodes, optional
+        A node of `g` and the node of `h` that it must become.
+    upper_bound : float, optional
+        The greatest distance of interest.
+    timeout : float, optional
+        The seconds after which no further restart begins.
+    method : {"refined", "bipartite", "signature"}
+        How nodes are assigned: by HEOM on their attributes (signature), as Riesen and Bunke do (bipartite), or by local
+        search from that assignment (refined).
+    restarts, seed : int
+        The number of further starts of the local search, and the seed from which they are drawn.
+
+    Returns
+    -------
+    float or None
+        The distance in the units of the costs, or None if it is above `upper_bound`.
     """
     deadline = time.monotonic() + (np.inf if timeout is None else timeout)
     _check(g, h, roots, method)
@@ -75,13 +98,13 @@ def graph_edit_distance(
 
 def _check(g: Any, h: Any, roots: tuple[Hashable, Hashable] | None, method: str) -> None:
     if method not in METHODS:
-        raise UsageError(f"The methods are {', '.join(METHODS)}, not {method!r}.")
+        raise UsageError(f"`method` must be one of {', '.join(METHODS)}; not {method!r}.")
     if not (hasattr(g, "is_directed") and hasattr(h, "is_directed")):
         raise UsageError(f"Give two NetworkX graphs, not a {type(g).__name__} and a {type(h).__name__}.")
     if g.is_directed() != h.is_directed():
         raise UsageError("One graph is directed and the other is not. Convert one, with to_directed().")
     if roots is not None and (roots[0] not in g or roots[1] not in h):
-        raise UsageError(f"The roots {roots} must be a node of the first graph and one of the second.")
+        raise UsageError(f"`roots` must be a node of `g` and one of `h`, not {roots}.")
     if max(len(g) * len(h), g.size() * h.size()) > MAX_PAIRS:
         raise UsageError(f"These graphs have more than {MAX_PAIRS:,} pairs of nodes or edges. Compare parts of them.")
 

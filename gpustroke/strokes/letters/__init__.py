@@ -22,7 +22,25 @@ def describe_formations(tables: Tables, ink: np.ndarray, formations: Components 
 def describe_letters(
     tables: Tables, ink: np.ndarray, boxes: np.ndarray, labels: np.ndarray, formations: Components | None = None
 ) -> Columns:
-    """One row for each box x0, y0, x1, y1, which holds the pixels whose centres lie in it or on its sides."""
+    """Measure the static features of letters in boxes.
+
+    Parameters
+    ----------
+    tables : dict
+        A page's `tables`, with those of the stroke analysis.
+    ink : (H, W) bool array
+        The same page's `ink`.
+    boxes : (letters, 4) array
+        x0, y0, x1, y1 in px. A box holds the pixels whose centres lie in it or on its sides.
+    labels : (letters,) array of str
+    formations : Components, optional
+        The components of `ink`, which saves finding them again.
+
+    Returns
+    -------
+    dict of (letters,) arrays
+        The columns of the table `letters`.
+    """
     boxes = np.asarray(boxes, float).reshape(-1, 4)
     page = formation_glyphs(tables, formations or Components.of(ink))
     letters, counts = boxed_glyphs(page, boxes)
