@@ -162,7 +162,7 @@ def test_two_viewers_see_each_others_labels_and_a_newer_format_is_refused(api, s
     assert other.get("item", **ending(0))["label"] == "a"
     store.folder.write_json(f"edits/labels/{change}", {"format_version": 3})
     with pytest.raises(StoreError, match="newer"):
-        StoredLabels(store).rows("tool")
+        StoredLabels(store.folder.root).rows("tool")
 
 
 def test_a_rejected_initial_is_no_match(books):
