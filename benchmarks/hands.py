@@ -15,7 +15,7 @@ from gpustroke.hands.texture import describe_texture, four_directions
 from gpustroke.hands.traits import TRAITS
 from gpustroke.io.read.images import read_scan
 from gpustroke.learning.retrieval import manhattan
-from gpustroke.pipeline.hands import ANALYSIS
+from gpustroke.pipeline.hands import run
 from gpustroke.pipeline.work import PageWork
 
 MODERN, MANUSCRIPTS = ("icdar2013", "arabic-modern"), ("medieval", "arabic-manuscripts")
@@ -33,7 +33,7 @@ def hands_of(name):
 @cache
 def sample(name, seed=None):
     """Every sample has enough writing, so none is left out."""
-    rows = [ANALYSIS.run(PageWork(scan, load_settings(), "cpu"))["hands"] for scan in scans(name, seed)]
+    rows = [run(PageWork(scan, load_settings(), "cpu"))["hands"] for scan in scans(name, seed)]
     assert all(row["enough_writing"][0] for row in rows)
     return rows, hands_of(name)
 

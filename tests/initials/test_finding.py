@@ -7,7 +7,7 @@ import gpustroke
 from gpustroke.config import load_settings
 from gpustroke.geometry import mark_boxes
 from gpustroke.io.read.images import scan_from_array
-from gpustroke.pipeline.initials import ANALYSIS
+from gpustroke.pipeline.initials import run
 from gpustroke.pipeline.work import PageWork
 from gpustroke.records import Guidance, Zone
 from gpustroke.synthetic.initials import STYLES, initial_page
@@ -21,9 +21,7 @@ def overlaps(boxes, others):
 
 
 def initials_of(image, config="default", zones=None):
-    return ANALYSIS.run(PageWork(scan_from_array(image), load_settings(config), "cpu", Guidance(zones=zones)))[
-        "initials"
-    ]
+    return run(PageWork(scan_from_array(image), load_settings(config), "cpu", Guidance(zones=zones)))["initials"]
 
 
 def boxes_of(*arguments, **keywords):
