@@ -21,9 +21,9 @@ from distributed import Client
 import gpustroke
 from gpustroke.backend.devices import choose_device
 from gpustroke.errors import ImageError
-from gpustroke.pipeline import ANALYSES
 from gpustroke.run import job
 from gpustroke.run.cluster import connect
+from gpustroke.tables import analyses
 from tests.conftest import require, wait_until
 from tests.drawing import bars, save, strokes_by_page
 
@@ -159,7 +159,7 @@ def test_a_lone_page_that_killed_the_run_gets_a_worker_the_next_time(tmp_path):
     assert [(run.returncode, run.stdout) for run in runs] == [(9, b""), (0, b"1 done, 0 blank, 0 failed\n")]
 
 
-@pytest.mark.parametrize("analysis", ANALYSES)
+@pytest.mark.parametrize("analysis", analyses())
 def test_no_page_compiles_what_the_warm_up_did_not(analysis):
     """Or every worker would compile it at once, in the middle of a run and without a word."""
     script = """

@@ -9,7 +9,7 @@ import gpustroke
 from gpustroke.errors import UsageError
 from gpustroke.io.export.table_files import write_batches
 from gpustroke.io.names import export_path
-from gpustroke.pictures.overlay import ENDING
+from gpustroke.tables.strokes import ENDINGS
 from tests.drawing import bars, save
 
 
@@ -51,7 +51,7 @@ def test_ink_is_black_and_the_overlay_marks_the_tips(store, tmp_path):
     page = store.page("sub/b.png")
     np.testing.assert_array_equal(np.array(Image.open(tmp_path / "ink/sub/b.png.png")) == 0, page.ink)
     x, y = page.endings[["x", "y"]].round().astype(int).iloc[0]
-    assert Image.open(tmp_path / "overlay/sub/b.png.png").getpixel((x, y)) == ENDING
+    assert Image.open(tmp_path / "overlay/sub/b.png.png").getpixel((x, y)) == ENDINGS.colour
     assert page._repr_png_().startswith(b"\x89PNG")
 
 
