@@ -14,6 +14,8 @@ from click.testing import CliRunner
 
 import gpustroke
 from gpustroke.cli import main
+from gpustroke.io.store.page_record import PageRecord
+from gpustroke.io.store.writer import create_store, write_record
 from tests.drawing import bars, save
 from tests.released.test_documented_names import PATHS
 
@@ -50,6 +52,12 @@ def test_an_error_names_the_argument_in_python_and_the_flag_in_the_shell(tmp_pat
         gpustroke.analyze_collection(image, tmp_path / "store", band=0)
     result = CliRunner().invoke(main, ["analyze", str(image), "-o", str(tmp_path / "store"), "--band", "0"])
     assert "--band must be at least 1" in result.output
+
+
+def test_the_shell_names_the_flag_in_a_stored_cause_too(tmp_path):
+    record = PageRecord("p", "p", 0, 1, "", status="failed", error="choose one with `band`")
+    write_record(create_store(tmp_path / "store"), record)
+    assert "choose one with --band" in CliRunner().invoke(main, ["status", str(tmp_path / "store"), "--failed"]).output
 
 
 def test_the_version_is_the_commands():

@@ -1,6 +1,7 @@
 import click
 
-from gpustroke.cli import options
+from gpustroke.cli import analyze, options
+from gpustroke.cli.flags import with_flags
 
 
 @click.command("status")
@@ -17,4 +18,4 @@ def command(store: str, failed: bool, suspect: bool) -> None:
     found = status(store)
     click.echo(found)
     for page, cause in ((found.failures if failed else {}) | (found.suspects if suspect else {})).items():
-        click.echo(f"{page}: {cause}")
+        click.echo(f"{page}: {with_flags(cause, analyze.command)}")

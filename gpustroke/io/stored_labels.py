@@ -69,8 +69,7 @@ class StoredLabels:
         )
 
     def labels(self, question: str) -> Labels:
-        if question not in QUESTIONS:
-            raise UsageError(f"A label names the {' or '.join(QUESTIONS)}, not {question!r}.")
+        check_question(question)
         return self.store.edits.labels(question)
 
     def rows(self, question: str) -> list[LabelRow]:
@@ -88,6 +87,11 @@ class StoredLabels:
             group = "" if (given := found.group_of(page)) == page else given
             rows += [label_row(page, row.label, row.group or group, row.box) for row in matching[last:]]
         return self.add(question, rows), found.warnings()
+
+
+def check_question(question: str) -> None:
+    if question not in QUESTIONS:
+        raise UsageError(f"A label names the {' or '.join(QUESTIONS)}, not {question!r}.")
 
 
 def _spellings(known: set[str], typed: list[str]) -> dict[str, str]:

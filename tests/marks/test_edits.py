@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from gpustroke import StoredLabels
 from gpustroke.collection import marks
 from gpustroke.io.edits.places import anchors, inside
+from gpustroke.io.folder import Folder
 from gpustroke.io.names import digest
 from gpustroke.io.parquet import encode_table
 from gpustroke.io.store.page_record import PageRecord
@@ -104,3 +105,20 @@ def test_an_anchor_holds_its_own_item_alone(shapes):
     columns = columns_of(np.hstack([centres - halves, centres + halves]))
     held = [inside(columns, box) for box in anchors(columns, list(range(len(shapes))))]
     np.testing.assert_array_equal(held, np.eye(len(shapes)))
+
+
+def test_undoing_an_action_that_changed_nothing_leaves_the_one_before(store):
+    marks.correct(store, "p", 0, "symbol")
+    marks.correct(store, "p", 1, None)
+    marks.undo_correction(store)
+    assert kinds(store)[0] == "symbol"
+
+
+def test_a_correction_reads_neither_the_whole_log_again_nor_other_pages(store, tmp_path, monkeypatch):
+    content = {"format_version": 1, "page": "other", "edits": [{"box": [0, 0, 9, 9], "kind": "symbol"}]}
+    store.folder.write_json(f"edits/marks/{digest('other')}/00000000000000000001-00000000.json", content)
+    files, read = [], Folder.read
+    monkeypatch.setattr(Folder, "read", lambda folder, name: files.append(name) or read(folder, name))
+    for _ in range(10):
+        marks.correct(tmp_path / "store", "p", 0, "symbol")
+    assert sum(name.startswith("edits/") for name in files) < 10

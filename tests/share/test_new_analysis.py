@@ -17,14 +17,14 @@ from tests.conftest import wait_until
 from tests.drawing import bars, save
 from tests.share.toy_analysis import BLOTS
 from tests.viewer.browser import colour_at, on_screen, wait_for_pictures
-from tests.viewer.conftest import browser, visit  # noqa: F401
+from tests.viewer.conftest import Api, browser, visit  # noqa: F401
 
 
 @pytest.fixture
-def store(run, tmp_path, monkeypatch):
+def store(run, tmp_path, monkeypatch, request):
     """The file is added as if it lay in gpustroke/tables."""
     (folder := tmp_path / "added").mkdir()
-    shutil.copy(Path(__file__).with_name("toy_analysis.py"), folder / "blots.py")
+    shutil.copy(Path(__file__).with_name(getattr(request, "param", "toy_analysis.py")), folder / "blots.py")
     monkeypatch.setattr(tables, "__path__", [*tables.__path__, str(folder)])
     forget_declarations()
     yield run(save(tmp_path / "a.png", bars(2)), analyses="blots", dpi=254).store
@@ -73,3 +73,23 @@ def test_the_viewer_draws_it_and_takes_its_rejection(store, visit):  # noqa: F81
     tab.click("text=Reject as wrong")
     tab.locator(".details .chip", has_text="rejected").wait_for()
     assert list(store.table("blots")["blot"]) == [0]
+
+
+@pytest.mark.parametrize("store", ["toy_shapes.py"], indirect=True)
+@pytest.mark.parametrize(("name", "x", "y"), [("pricks", 60, 30), ("rulings", 40, 70), ("stains", 70, 15)])
+def test_each_geometry_is_picked_rejected_and_exported(store, tmp_path, page_schema, name, x, y):
+    api, noun = Api(store), name[:-1]
+    item = api.get("pick", page="a.png", x=x, y=y, reach=2, tables=name)["item"]
+    assert item["number"] == 1
+    assert api.get("crop", page="a.png", table=name, number=1).startswith(b"\xff\xd8")
+    targets = [{"page": "a.png", "table": name, "number": 1}]
+    for is_rejected, left in ((True, [0]), (False, [0, 1])):
+        api.post("reject", table=name, rejected=is_rejected, targets=targets)
+        assert api.get("layer", page="a.png", table=name)["rejected"] == [False, is_rejected]
+        assert list(store.table(name)[noun]) == left
+        for what in ("svg", "iiif", "page-xml"):
+            gpustroke.export(store, what, tmp_path / "out", tables=name)
+        assert len(etree.parse(tmp_path / "out/a.png.svg").find(f"*[@id='{name}']")) == len(left)
+        assert len(json.loads((tmp_path / "out/a.png.json").read_text())["items"]) == len(left)
+        page_schema.assertValid(regions := etree.parse(tmp_path / "out/a.png.xml"))
+        assert len(regions.findall(".//{*}CustomRegion")) == len(left)

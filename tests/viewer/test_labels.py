@@ -160,7 +160,7 @@ def test_two_viewers_see_each_others_labels_and_a_newer_format_is_refused(api, s
     assert api.get("item", **ending(0))["label"] == "b"
     api.post("undo", change=change)
     assert other.get("item", **ending(0))["label"] == "a"
-    store.folder.write_json(f"edits/labels/{change}", {"format_version": 3})
+    store.folder.write_json(f"edits/labels/{change[:20]}-00000000.json", {"format_version": 3})
     with pytest.raises(StoreError, match="newer"):
         StoredLabels(store.folder.root).rows("tool")
 

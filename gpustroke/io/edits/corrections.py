@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from gpustroke.io.edits.log import EditLog
-from gpustroke.io.edits.places import REJECTED, centres
+from gpustroke.io.edits.places import REJECTED, centres, places
 from gpustroke.records import Columns
 from gpustroke.tables import declared_tables
 
@@ -42,9 +42,10 @@ class Corrections:
         table = declared_tables()[name]
         if not table.is_rejectable:
             return {}
-        found = {"rejected": self._labels(table.rejection).at(page, *centres(columns))[0] == REJECTED}
+        x, y = centres(places(table, columns))
+        found = {"rejected": self._labels(table.rejection).at(page, x, y)[0] == REJECTED}
         if table.kinds:
-            kinds = self._labels(table.correction).at(page, *centres(columns))[0]
+            kinds = self._labels(table.correction).at(page, x, y)[0]
             found[table.kind_column] = np.where(kinds == "", columns[table.kind_column], kinds)
         return found
 
@@ -57,5 +58,5 @@ class Corrections:
         questions = [table.rejection, table.correction] if table.is_rejectable else []
         if not any(page in self._labels(question).by_page for question in questions):
             return None
-        names = table.place + ([table.kind_column] if table.kinds else [])
+        names = (table.place or [str(table.curve)]) + ([table.kind_column] if table.kinds else [])
         return self.verdicts(page, name, self._read(page, name, names))

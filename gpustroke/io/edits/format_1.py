@@ -4,6 +4,7 @@ A file of labels had one question. Corrected marks lay apart, below `edits/marks
 whole box and one word, its kind or `rejected`, and held for the mark that overlapped that box by more than half.
 """
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ import numpy as np
 from gpustroke.geometry.mark_boxes import SAME, overlaps
 from gpustroke.io.edits.places import REJECTED, item_rows
 from gpustroke.io.folder import Folder
-from gpustroke.io.names import page_folder
+from gpustroke.io.names import digest, page_folder
 from gpustroke.io.parquet import decode_columns
 from gpustroke.io.read.labels import LabelRow
 from gpustroke.records import CORNERS, box_corners
@@ -20,21 +21,33 @@ from gpustroke.tables.marks import MARKS
 _FOLDER = "edits/marks"
 
 
-def answers(content: dict[str, Any]) -> dict[str, list[dict[str, Any]]]:
-    return {content["question"]: content["rows"]}
-
-
 def corrected_pages(folder: Folder, question: str) -> list[str]:
     """The hashes of the pages whose corrections bear on this question."""
     names = folder.names(_FOLDER) if question in (MARKS.rejection, MARKS.correction) else []
     return sorted(name for name in names if name.isalnum())
 
 
-def corrections(folder: Folder, page_hash: str, question: str) -> list[LabelRow]:
-    names = sorted(name for name in folder.names(f"{_FOLDER}/{page_hash}") if name.endswith(".json"))
-    if not (files := [folder.read_json(f"{_FOLDER}/{page_hash}/{name}") for name in names]):
-        return []
-    page = files[0]["page"]
+@dataclass(frozen=True)
+class Corrections:
+    """What the files of the pages with these `hashes` answer to one question."""
+
+    folder: Folder
+    question: str
+    hashes: frozenset[str]
+
+    def pages(self) -> list[str]:
+        return [file["page"] for page_hash in sorted(self.hashes) for file in self._files(page_hash)]
+
+    def rows(self, page: str) -> list[LabelRow]:
+        files = self._files(digest(page)) if self.hashes and digest(page) in self.hashes else []
+        return _converted(self.folder, page, self.question, files) if files else []
+
+    def _files(self, page_hash: str) -> list[dict[str, Any]]:
+        names = sorted(name for name in self.folder.names(f"{_FOLDER}/{page_hash}") if name.endswith(".json"))
+        return [self.folder.read_json(f"{_FOLDER}/{page_hash}/{name}") for name in names]
+
+
+def _converted(folder: Folder, page: str, question: str, files: list[dict[str, Any]]) -> list[LabelRow]:
     boxes = _present_marks(folder, page)
     said: dict[int, str] = {}
     for edit in (edit for file in files for edit in file["edits"]):

@@ -9,8 +9,9 @@ import re
 import time
 import uuid
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import lru_cache
 from typing import TypeAlias
 
 import numpy as np
@@ -32,7 +33,7 @@ _ENTRY_NAME = re.compile(r"\d{20}-[0-9a-f]{8}\.json")
 class EditLog:
     def __init__(self, folder: Folder) -> None:
         self._folder = folder
-        self._entries: dict[str, Entry] = {}
+        self._entries = _entries_read(folder.url)
         self._in_force: dict[str, tuple[list[str], Labels]] = {}
 
     def add(self, entry: Entry) -> str:
@@ -40,7 +41,6 @@ class EditLog:
         answers = {
             question: [{"page": row.page, "label": row.label, "group": row.group, "box": row.box} for row in rows]
             for question, rows in entry.items()
-            if rows
         }
         # Later than every entry so far, even if this machine's clock is behind.
         moment = max([time.time_ns(), *(int(name[:20]) + 1 for name in self.names()[-1:])])
@@ -63,7 +63,8 @@ class EditLog:
                 return {}
             if content["format_version"] > FORMAT_VERSION:
                 raise StoreError("The edits were written by a newer gpustroke. Upgrade to read them.")
-            answers = format_1.answers(content) if content["format_version"] == 1 else content["answers"]
+            is_first = content["format_version"] == 1
+            answers = {content["question"]: content["rows"]} if is_first else content["answers"]
             self._entries[name] = {question: [label_row(**row) for row in rows] for question, rows in answers.items()}
         return self._entries[name]
 
@@ -72,17 +73,40 @@ class EditLog:
         names, earlier = self.names(), format_1.corrected_pages(self._folder, question)
         state, cached = earlier + names, self._in_force.get(question)
         if cached is None or cached[0] != state:
-            rows = [row for page in earlier for row in format_1.corrections(self._folder, page, question)]
-            rows += [row for name in names for row in self.entry(name).get(question, [])]
-            cached = self._in_force[question] = state, _in_force(rows)
+            given = defaultdict(list)
+            for row in (row for name in names for row in self.entry(name).get(question, [])):
+                given[row.page].append(row)
+            by_page = _InForce(given, format_1.Corrections(self._folder, question, frozenset(earlier)))
+            cached = self._in_force[question] = state, Labels(by_page, [])
         return cached[1]
 
 
-def _in_force(rows: Iterable[LabelRow]) -> Labels:
-    by_page = defaultdict(list)
-    for row in rows:
-        by_page[row.page].append(row)
-    return Labels({page: kept for page, given in by_page.items() if (kept := _in_force_on_page(given))}, [])
+@lru_cache(4)
+def _entries_read(url: str) -> dict[str, Entry]:
+    """An entry never changes, and a script that names its store in each call would else read them all each time."""
+    return {}
+
+
+class _InForce(Mapping[str, list[LabelRow]]):
+    """Rows by page. A page's are worked out when they are asked for, since most actions concern one page."""
+
+    def __init__(self, given: dict[str, list[LabelRow]], earlier: format_1.Corrections) -> None:
+        self._given, self._earlier = given, earlier
+        self._kept: dict[str, list[LabelRow]] = {}
+
+    def __getitem__(self, page: str) -> list[LabelRow]:
+        if page not in self._kept:
+            rows = self._earlier.rows(page) + self._given.get(page, [])
+            self._kept[page] = rows and _in_force_on_page(rows)
+        if not self._kept[page]:
+            raise KeyError(page)
+        return self._kept[page]
+
+    def __iter__(self) -> Iterator[str]:
+        return (page for page in dict.fromkeys([*self._earlier.pages(), *self._given]) if page in self)
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
 
 
 def _in_force_on_page(rows: list[LabelRow]) -> list[LabelRow]:

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from gpustroke.io.read.labels import LabelRow
-from gpustroke.records import Columns
+from gpustroke.records import CORNERS, Columns, Curves
+from gpustroke.tables.declarations import Table
 
 REJECTED = "rejected"
 _LEAST_REACH = 0.02  # px, twice the rounding of a saved box
@@ -16,6 +17,19 @@ _SHORT_OF_HALFWAY = 0.49
 def label_row(page: str, label: str, group: str = "", box: Iterable[float] | None = None) -> LabelRow:
     """An empty label takes back earlier ones. Two decimals cannot be mistaken for a thousands separator."""
     return LabelRow(0, page, label, group, None if box is None else tuple(round(float(v), 2) for v in box), {})
+
+
+def curve_boxes(curves: Curves) -> np.ndarray:
+    """(curves, 4): the x0, y0, x1, y1 around each."""
+    points, firsts = curves.points[:, :2], curves.offsets[:-1]
+    return np.hstack([np.minimum.reduceat(points, firsts), np.maximum.reduceat(points, firsts)])
+
+
+def places(table: Table, columns: Columns) -> Columns:
+    """The columns by which edits find the rows: a box may have a point too, and a curve counts as its box."""
+    if table.geometry == "curve":
+        return dict(zip(CORNERS, curve_boxes(columns[str(table.curve)]).T, strict=True))
+    return {name: columns[name] for name in (*table.place, "width_px") if name in columns}
 
 
 def centres(columns: Columns) -> tuple[np.ndarray, np.ndarray]:

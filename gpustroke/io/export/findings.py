@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gpustroke.io.edits.corrections import Corrections
+from gpustroke.io.edits.places import curve_boxes
 from gpustroke.io.export.markup import Texts, escaped, join_rows
 from gpustroke.io.store.page_record import PageRecord
 from gpustroke.records import Columns, Curves, box_corners
@@ -73,10 +74,9 @@ def _boxes(table: Table, columns: Columns) -> np.ndarray:
     if table.geometry == "box":
         return box_corners(columns)
     if table.curve:
-        points, firsts = columns[table.curve].points[:, :2], columns[table.curve].offsets[:-1]
         # A centreline runs half a width inside its stroke.
         is_centreline = table.geometry == "curve" and "width_px" in columns
         reach = np.nan_to_num(columns["width_px"][:, None] / 2) if is_centreline else 0
-        return np.hstack([np.minimum.reduceat(points, firsts) - reach, np.maximum.reduceat(points, firsts) + reach])
+        return curve_boxes(columns[table.curve]) + reach * np.array([-1, -1, 1, 1], np.float32)
     places = np.column_stack([columns["x"], columns["y"]])
     return np.hstack([places - _POINT_REACH, places + _POINT_REACH])

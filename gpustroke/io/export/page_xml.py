@@ -38,7 +38,7 @@ def _regions(found: Findings) -> Texts:
         page_type, zone = found.table.page_region
         tag, kind = "TextRegion", f'type="{page_type}" custom="structure {{{{type:{zone};}}}}"'
     x0, y0, x1, y1 = (found.boxes + np.array([0, 0, 1, 1])).T
-    content = fill("<UserDefined>{attributes}</UserDefined>", attributes=_attributes(found))
+    content = _attributes(found)
     if found.table.page_region and "label" in found.measures:
         label = fill(
             "<TextEquiv><Unicode>{text}</Unicode></TextEquiv>", text=escaped(found.measures["label"], xml_text)
@@ -49,11 +49,13 @@ def _regions(found: Findings) -> Texts:
     return fill(region, number=found.numbers, content=content, x0=x0, y0=y0, x1=x1, y1=y1)
 
 
-def _attributes(found: Findings) -> Texts:
+def _attributes(found: Findings) -> Texts | str:
+    """PAGE forbids an empty list of them."""
     values = {name: (_TYPES[column.dtype.kind], escaped(column, xml_text)) for name, column in found.measures.items()}
     if found.curves is not None:
         values[str(found.table.curve)] = "string", point_lists(found.curves)
-    return join_rows(
+    attributes = [
         fill(f'<UserAttribute name="{name}" type="xsd:{kind}" value="{{value}}"/>', value=column)
         for name, (kind, column) in values.items()
-    )
+    ]
+    return join_rows(["<UserDefined>", *attributes, "</UserDefined>"]) if attributes else ""

@@ -69,7 +69,7 @@ def _elements(found: Findings, radius: float) -> Texts:
         w, h = (found.boxes[:, 2:] - found.boxes[:, :2]).T + 1
         tag, place = "rect", fill('x="{x}" y="{y}" width="{w}" height="{h}"', x=x, y=y, w=w, h=h)
     if table.kinds:
-        colours = np.array([_hex(table.kinds[kind]) for kind in found.columns[table.kind_column]])
+        colours = np.array([_hex(table.kinds.get(kind, table.colour)) for kind in found.columns[table.kind_column]])
         place = fill('{place} stroke="{colour}"', place=place, colour=colours)
     element = f'<{tag} id="{table.noun}-{{number}}" {{place}}><title>{{title}}</title></{tag}>'
     return fill(element, number=found.numbers, place=place, title=found.descriptions(xml_text))

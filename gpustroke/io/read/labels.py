@@ -40,7 +40,7 @@ class LabelRow:
 class Labels:
     """For each page the rows that match it, in the file's order, and the rows that match no page."""
 
-    by_page: dict[str, list[LabelRow]]
+    by_page: Mapping[str, list[LabelRow]]
     unmatched: list[LabelRow]
 
     @property

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from gpustroke.errors import UsageError
-from gpustroke.io.edits.places import centres
+from gpustroke.io.edits.places import centres, curve_boxes
 from gpustroke.records import CORNERS, Columns, Curves, box_corners, flat_columns
 from gpustroke.tables import declared_tables
 from gpustroke.tables.declarations import Table
@@ -36,7 +36,7 @@ def verdicts(page: StoredPage, name: str) -> Columns:
     table, columns = _shown(name), page.table(name)
     found = page.store.corrections().verdicts(page.name, name, columns)
     if table.question and table.geometry:
-        found["label"] = page.store.edits.labels(table.question).at(page.name, *centres(columns))[0]
+        found["label"] = page.store.edits.labels(table.question).at(page.name, *centres(page.places(name)))[0]
     elif table.question:
         row = page.store.edits.labels(table.question).of_page(page.name)
         found["label"] = np.array([row.label if row else ""], object)
@@ -151,11 +151,11 @@ def extent(page: StoredPage, table: str, number: int) -> list[float]:
     columns = page.table(table)
     if table == "hands":
         return _writing_sample(page)
-    if "x0" in columns:
+    if _shown(table).geometry == "box":
         return [float(columns[corner][number]) for corner in CORNERS]
     lines = outline(page, table, number)
     assert lines is not None
-    return [*lines.points[:, :2].min(axis=0).tolist(), *lines.points[:, :2].max(axis=0).tolist()]
+    return curve_boxes(lines)[0].tolist()
 
 
 def _writing_sample(page: StoredPage) -> list[float]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from gpustroke.errors import UsageError
 from gpustroke.io.edits.places import REJECTED, anchors, inside, item_rows, label_row, rows_taking_back
-from gpustroke.io.stored_labels import QUESTIONS
+from gpustroke.io.stored_labels import QUESTIONS, check_question
 from gpustroke.tables import declared_tables
 from gpustroke.tables.declarations import Table
 from gpustroke.viewer.app import items
@@ -60,8 +60,7 @@ def _by_page(space: Workspace, targets: Sequence[Target]) -> Iterator[tuple[Stor
 
 def give_label(space: Workspace, question: str, label: str, group: str, targets: Sequence[Target]) -> str:
     """Returns the name of the change, by which it can be undone."""
-    if question not in QUESTIONS:
-        raise UsageError(f"A label names the {' or '.join(QUESTIONS)}, not {question!r}.")
+    check_question(question)
     asking = [table.name for table in declared_tables().values() if table.question == question]
     rows = []
     for page, chosen in _by_page(space, targets):
@@ -69,7 +68,7 @@ def give_label(space: Workspace, question: str, label: str, group: str, targets:
             raise UsageError("A hand is named for whole pages, a tool also for endings, and a reader also for marks.")
         boxes: list[Any] = [target.box for target in chosen if target.table in (None, "hands")]
         if singles := [target for target in chosen if target.table not in (None, "hands")]:
-            boxes += list(anchors(page.table(singles[0].table or ""), [target.row(page) for target in singles]))
+            boxes += list(anchors(page.places(singles[0].table or ""), [target.row(page) for target in singles]))
         rows += [label_row(page.name, label, group, box) for box in boxes]
     return space.labels.add(question, rows)
 
@@ -84,11 +83,11 @@ def reject(space: Workspace, name: str, targets: Sequence[Target], is_wrong: boo
     for page, chosen in _by_page(space, targets):
         numbers = _numbers_meant(page, name, chosen)
         if is_wrong:
-            rows += item_rows(page.name, page.table(name), numbers, REJECTED)
+            rows += item_rows(page.name, page.places(name), numbers, REJECTED)
         else:
             is_rejected = items.verdicts(page, name)["rejected"]
             numbers = [number for number in numbers if is_rejected[number]]
-            rows += rows_taking_back(saved.get(page.name, []), page.table(name), numbers)
+            rows += rows_taking_back(saved.get(page.name, []), page.places(name), numbers)
         count += len(numbers)
     if not count:
         raise UsageError(f"The selection holds no {'' if is_wrong else 'rejected '}{name}.")
@@ -102,7 +101,7 @@ def set_kind(space: Workspace, targets: Sequence[Target], kind: str) -> str:
         raise UsageError(f"The selection holds nothing whose kind can be {kind!r}.")
     rows = []
     for page, chosen in _by_page(space, targets):
-        rows += item_rows(page.name, page.table(table.name), _numbers_meant(page, table.name, chosen), kind)
+        rows += item_rows(page.name, page.places(table.name), _numbers_meant(page, table.name, chosen), kind)
     return space.store.edits.add({table.correction: rows})
 
 
@@ -113,7 +112,7 @@ def _rejectable() -> dict[str, Table]:
 def _numbers_meant(page: StoredPage, table: str, targets: Sequence[Target]) -> list[int]:
     numbers = {target.row(page) for target in targets if target.table == table}
     for box in (target.box for target in targets if target.box):
-        numbers.update(np.flatnonzero(inside(page.table(table), box)).tolist())
+        numbers.update(np.flatnonzero(inside(page.places(table), box)).tolist())
     return sorted(numbers)
 
 

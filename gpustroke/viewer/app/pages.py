@@ -8,10 +8,12 @@ import cv2
 import numpy as np
 
 from gpustroke.errors import UsageError
+from gpustroke.io.edits.places import places
 from gpustroke.io.names import digest
 from gpustroke.io.store.page_record import PageRecord
 from gpustroke.io.store.reader import Store, decoding, has_image
 from gpustroke.records import Columns
+from gpustroke.tables import declared_tables
 
 TILE = 1024  # as the store's chunks
 
@@ -43,6 +45,9 @@ class StoredPage:
         if name not in self.record.rows:
             raise UsageError(f"The page {self.name!r} has no table {name!r}. `gpustroke analyze --with` adds analyses.")
         return _table(self, name)
+
+    def places(self, name: str) -> Columns:
+        return places(declared_tables()[name], self.table(name))
 
     def preview(self) -> np.ndarray:
         return _preview(self)
