@@ -5,29 +5,14 @@ A command imports what it needs only when it runs, which keeps `--help` quick.
 
 import logging
 import sys
-from importlib import import_module
 from typing import Any
 
 import click
 
+from gpustroke.cli import analyze, demo, doctor, export, hands, initials, marks, report, status, synth, tools, view
 from gpustroke.cli.flags import with_flags
 from gpustroke.errors import GpustrokeError
 from gpustroke.version import __version__
-
-COMMANDS = (
-    "demo",
-    "doctor",
-    "synth",
-    "analyze",
-    "status",
-    "export",
-    "view",
-    "report",
-    "tools",
-    "hands",
-    "marks",
-    "initials",
-)
 
 
 class _WrongCall(click.ClickException):
@@ -36,18 +21,15 @@ class _WrongCall(click.ClickException):
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return import_module(f"gpustroke.cli.{cmd_name}").command if cmd_name in COMMANDS else None
+        return list(self.commands)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
         except GpustrokeError as error:
             # Any command may advise to analyze anew.
-            commands = (self.get_command(ctx, name) for name in ("analyze", ctx.invoked_subcommand or ""))
-            raise _WrongCall(with_flags(str(error), *commands)) from error
+            command = self.commands.get(ctx.invoked_subcommand or "")
+            raise _WrongCall(with_flags(str(error), analyze.command, command)) from error
         except BrokenPipeError:
             raise
         except OSError as error:
@@ -58,7 +40,7 @@ class _Echo(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         from tqdm import tqdm
 
-        tqdm.write(with_flags(record.getMessage(), import_module("gpustroke.cli.analyze").command), sys.stderr)
+        tqdm.write(with_flags(record.getMessage(), analyze.command), sys.stderr)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -71,3 +53,7 @@ def main() -> None:
     log = logging.getLogger("gpustroke")
     log.handlers = [_Echo()]
     log.setLevel(logging.INFO)
+
+
+for module in (demo, doctor, synth, analyze, status, export, view, report, tools, hands, marks, initials):
+    main.add_command(module.command)

@@ -8,9 +8,7 @@ from gpustroke.cli import options
 @click.argument("what")
 @click.option("-o", "--output", required=True, metavar="FILE|DIR", help="A file for a table, else a folder.")
 @click.option(
-    "--tables",
-    metavar="NAMES",
-    help="For svg, iiif and page-xml: some of formations,strokes,knots,endings,letters,initials,marks.",
+    "--tables", metavar="NAMES", help="For svg, iiif and page-xml: tables with places, such as strokes,marks."
 )
 @click.option(
     "--base-url", metavar="URL", help="For iiif: where the folder will be served. Else http://localhost:8000."
@@ -20,7 +18,7 @@ def command(store: str, what: str, output: str, tables: str | None, base_url: st
 
     \b
     WHAT goes to a .csv, .parquet or .xlsx file:
-      a table     pages, formations, strokes, knots, endings, letters, hands, marks, initials
+      a table     pages, strokes, endings, marks, or any other that the dictionary lists
       dictionary  every column with its unit and meaning; also as .md
     or to a folder:
       ink         PNG, with the ink black

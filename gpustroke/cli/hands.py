@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from gpustroke.cli import options
-from gpustroke.cli.output_checks import check_table, plot_name
+from gpustroke.collection import hands
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -20,7 +20,7 @@ _method = click.option(
 _threshold = click.option(
     "--threshold", default=0.5, show_default=True, help="The chance from which pages count as one hand."
 )
-_plot = click.option("--plot", metavar="PICTURE", callback=plot_name, help="Draw it, as .png, .pdf or .svg.")
+_plot = options.plot_file("--plot", metavar="PICTURE", help="Draw it, as .png, .pdf or .svg.")
 
 
 @click.group("hands")
@@ -43,9 +43,6 @@ def search(output: str | None, **choices: Any) -> None:
 
     Example: gpustroke hands search scans.store --top 5 --query fragment.jpg
     """
-    from gpustroke.collection import hands
-
-    check_table(output)
     table = hands.search(**choices)
     options.answer(table, output, "The store has no other page with enough writing." if table.empty else None)
 
@@ -61,9 +58,6 @@ def identify(output: str | None, **choices: Any) -> None:
 
     Example: gpustroke hands identify scans.store --labels scribes.csv -o found.csv
     """
-    from gpustroke.collection import hands
-
-    check_table(output, choices["labels"])
     table = hands.identify(**choices)
     asked = table[~table["given"] & table["note"].isna()]
     heading = f"{table['given'].sum():,} pages were labelled. Of the {len(asked):,} others:"
@@ -80,9 +74,6 @@ def cluster(output: str | None, **choices: Any) -> None:
 
     Example: gpustroke hands cluster scans.store -o groups.csv
     """
-    from gpustroke.collection import hands
-
-    check_table(output)
     table = hands.cluster(**choices)
     heading = f"Hands: {table['label'].nunique():,}. Pages: {table['label'].count():,}."
     options.answer(table, output, _summary(table, heading, _counts(table)))
@@ -100,9 +91,6 @@ def segment(plot: str | None, output: str | None, **choices: Any) -> None:
 
     Example: gpustroke hands segment codex.store -o hands.csv --plot hands.png
     """
-    from gpustroke.collection import hands
-
-    check_table(output)
     table = hands.segment(**choices)
     lines = [f"{row.page}: {row.label} ({row.change_chance:.0%})" for row in table[table["change"]].itertuples()]
     heading = f"Hands: {table['label'].nunique():,}. Pages: {table['label'].count():,}. Changes: {len(lines):,}."
@@ -125,8 +113,6 @@ def evaluate(as_json: bool, **choices: Any) -> None:
 
     Example: gpustroke hands evaluate scans.store --labels scribes.csv --by period
     """
-    from gpustroke.collection import hands
-
     figures = hands.evaluate(**choices)
     click.echo(json.dumps(figures) if as_json else _score_table(figures))
 
@@ -143,9 +129,6 @@ def compare(plot: str | None, output: str | None, **choices: Any) -> None:
 
     Example: gpustroke hands compare scans.store ms12/001r.tif ms12/090v.tif --plot evidence.png
     """
-    from gpustroke.collection import hands
-
-    check_table(output)
     evidence = hands.compare(**choices)
     options.answer(evidence.table, output, str(evidence))
     if plot:
@@ -155,14 +138,12 @@ def compare(plot: str | None, output: str | None, **choices: Any) -> None:
 @command.command()
 @options.store
 @click.argument("pages", nargs=-1, required=True, metavar="PAGE...")
-@click.option("-o", "--output", required=True, metavar="PICTURE", callback=plot_name)
+@options.plot_file("-o", "--output", required=True, metavar="PICTURE")
 def zipf(store: str, pages: tuple[str, ...], output: str) -> None:
     """Plot the co-occurrence matrices and Zipf curves of pages analyzed with --config thesis.
 
     Example: gpustroke hands zipf thesis.store ms12/001r.tif ms31/004v.tif -o zipf.png
     """
-    from gpustroke.collection import hands
-
     _save(hands.texture_plot(store, pages), output)
 
 

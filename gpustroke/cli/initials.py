@@ -1,22 +1,19 @@
 """`gpustroke initials`."""
 
 import json
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
+import gpustroke
 from gpustroke.cli import options
-from gpustroke.cli.output_checks import check_table
+from gpustroke.collection import initials
 
 _MEASURES = "texture, fourier, or shapes- or regions- followed by signature, bipartite or refined."
 _measure = click.option("--measure", default="texture", show_default=True, metavar="NAME", help=_MEASURES)
-
-
-def _graph_workers(function: Callable[..., Any]) -> Callable[..., Any]:
-    workers = click.option("--workers", type=click.IntRange(1), help="CPU cores for graphs and blocks. [default: all]")
-    return workers(click.option("--scheduler", metavar="ADDRESS", help="A Dask scheduler for graphs.")(function))
+_workers = click.option("--workers", type=click.IntRange(1), help="CPU cores for graphs and blocks. [default: all]")
+_scheduler = click.option("--scheduler", metavar="ADDRESS", help="A Dask scheduler for graphs.")
 
 
 @click.group("initials")
@@ -33,16 +30,14 @@ def command() -> None:
 @click.option("--query", metavar="IMAGE", help="An image file or a page of the store. [default: every initial]")
 @click.option("--by", type=click.Choice(["style", "block"]), default="style", show_default=True)
 @_measure
-@_graph_workers
+@_workers
+@_scheduler
 @options.table_output
 def search(store: str, top: int, query: str | None, by: str, output: str | None, **how: Any) -> None:
     """Find initials of the same style, or impressions of the same block.
 
     Example: gpustroke initials search books --by block --query q.jpg --top 5
     """
-    from gpustroke.collection import initials
-
-    check_table(output)
     table, summary = initials.search(store, top, query, by, **how), None
     if by == "block" and query is None:
         verified = table[table["same_block"]].sort_values("distance").drop(columns=["rank", "same_block"])
@@ -57,16 +52,14 @@ def search(store: str, top: int, query: str | None, by: str, output: str | None,
 @click.option("-k", type=click.IntRange(1), help="The number of clusters. [default: by the best silhouette]")
 @click.option("--sheets", metavar="DIR", help="Where the contact sheets go. [default: beside the table]")
 @_measure
-@_graph_workers
+@_workers
+@_scheduler
 @options.table_output
 def cluster(store: str, k: int | None, sheets: str | None, output: str | None, **how: Any) -> None:
     """Group the initials by style, with a contact sheet for each cluster.
 
     Example: gpustroke initials cluster books -k 4 -o styles.csv
     """
-    from gpustroke.collection import initials
-
-    check_table(output)
     found = initials.cluster(store, k, **how)
     sizes = ", ".join(map(str, found.table["cluster"].value_counts()))
     indices = f"Dunn index {_figure(found.dunn)}, Goodman-Kruskal index {_figure(found.goodman_kruskal)}"
@@ -86,52 +79,38 @@ def compare(first: str, second: str, output: str, table: str | None) -> None:
 
     Example: gpustroke initials compare 1538.jpg 1560.jpg -o wear.png
     """
-    from gpustroke.collection import initials
-    from gpustroke.io.export.table_files import write_table
-
     found = initials.compare(first, second, output)
     click.echo(f"{found.summary()}\nWrote {output}")
     if table:
-        click.echo(f"Wrote {options.counted(write_table(found.differences, table), 'row')} to {table}")
+        options.write(found.differences, table)
 
 
 @command.command()
 @options.store
-@click.option("--labels", metavar="CSV", help="A table with the columns page and label, for retrieval scores.")
+@options.labels_file(help="A table with the columns page and label, for retrieval scores.")
 @click.option("-k", type=click.IntRange(1), help="The number of clusters. [default: that of the labels, or 4]")
 @click.option("--measure", "measures", multiple=True, metavar="NAME", help=f"Only these: {_MEASURES}")
-@_graph_workers
+@_workers
+@_scheduler
 @options.as_json
 @options.table_output
-def evaluate(
-    store: str,
-    labels: str | None,
-    k: int | None,
-    measures: tuple[str, ...],
-    as_json: bool,
-    output: str | None,
-    **how: Any,
-) -> None:
+def evaluate(measures: tuple[str, ...], as_json: bool, output: str | None, **choices: Any) -> None:
     """Compare the measures by their clusters and, with labels, by what they retrieve.
 
     Example: gpustroke initials evaluate books --labels styles.csv
     """
     import pandas as pd
 
-    from gpustroke.collection import initials
     from gpustroke.collection.initials.measures import MEASURES
-    from gpustroke.io.export.table_files import write_table
 
-    check_table(output, labels)
-    report = initials.evaluate(store, labels, k, measures=measures or MEASURES, **how)
+    report = initials.evaluate(measures=measures or MEASURES, **choices)
     table = pd.DataFrame(report["measures"]).set_index("measure").apply(pd.to_numeric).reset_index()
     if not as_json:
         click.echo(f"{report['initials']:,} initials in {report['k']} clusters")
-        options.answer(table, output)
-        return
+        return options.answer(table, output)
     click.echo(json.dumps(report))
     if output:
-        write_table(table, output)
+        gpustroke.write_table(table, output)
 
 
 def _figure(value: float | None) -> str:

@@ -5,10 +5,10 @@ from typing import Any
 import click
 
 from gpustroke.cli import options
-from gpustroke.cli.output_checks import check_table
+from gpustroke.collection import marks
 
 _kind = click.option("--kind", default="vertical", show_default=True, help="The kind of marks to use.")
-_labels = click.option("--labels", metavar="CSV", help="A table with the columns page and label, and perhaps a box.")
+_labels = options.labels_file(help="A table with the columns page and label, and perhaps a box.")
 _reader = click.option("--reader", metavar="LABEL", help="Use only the marks with this label.")
 _k = click.option("-k", type=int, metavar="N", help="The number of clusters.  [default: as many as stand apart]")
 _FEATURES = "Sets (shape, tool, thesis, comparable) or columns of the table marks, with commas between."
@@ -32,8 +32,6 @@ def show(store: str, output: str) -> None:
 
     Example: gpustroke marks show book -o pictures
     """
-    from gpustroke.collection import marks
-
     click.echo(f"Wrote {options.counted(marks.write_overlays(store, output), 'picture')} to {output}")
 
 
@@ -52,8 +50,6 @@ def correct(
 
     Example: gpustroke marks correct book 012.tif 3 --kind symbol
     """
-    from gpustroke.collection import marks
-
     choices = (kind is not None) + reject + undo
     if table is not None and page is None and not choices:
         click.echo(f"Corrected {options.counted(marks.correct_from_table(store, table), 'mark')}.")
@@ -78,8 +74,6 @@ def corrections(store: str, output: str | None) -> None:
 
     Example: gpustroke marks corrections book -o corrections.csv
     """
-    from gpustroke.collection import marks
-
     table = marks.corrections(store)
     if len(table) or output:
         options.answer(table, output)
@@ -100,9 +94,6 @@ def cluster(store: str, k: int | None, output: str | None, **choices: Any) -> No
 
     Example: gpustroke marks cluster book -o clusters.csv
     """
-    from gpustroke.collection import marks
-
-    check_table(output, choices["labels"])
     found = marks.cluster(store, k, **choices)
     options.answer(found.table, output, str(found))
 
@@ -122,8 +113,6 @@ def compare(stores: tuple[str, ...], output: str, **choices: Any) -> None:
 
     Example: gpustroke marks compare known-book other-book -o plots
     """
-    from gpustroke.collection import marks
-
     comparison = marks.compare(stores, **choices)
     files = comparison.write(output)
     click.echo(comparison.ranges.to_string(index=False, float_format="{:.3f}".format, na_rep=""))
@@ -133,7 +122,7 @@ def compare(stores: tuple[str, ...], output: str, **choices: Any) -> None:
 @command.command()
 @options.store
 @click.option("--reference", required=True, metavar="STORE", help="The marks of the known reader.")
-@click.option("--labels", metavar="CSV", help="Labels for the reference, if not all its marks are that reader's.")
+@options.labels_file(help="Labels for the reference, if not all its marks are that reader's.")
 @_reader
 @_k
 @_features
@@ -145,9 +134,6 @@ def attribute(store: str, reference: str, crops: str | None, output: str | None,
 
     Example: gpustroke marks attribute other-book --reference known-book -o fits.csv --crops crops
     """
-    from gpustroke.collection import marks
-
-    check_table(output, choices["labels"])
     found = marks.attribute(store, reference, **choices)
     options.answer(found.table, output, str(found))
     if crops:

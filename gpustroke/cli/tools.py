@@ -5,7 +5,6 @@ from typing import Any
 import click
 
 from gpustroke.cli import options
-from gpustroke.cli.output_checks import check_table, plot_name
 
 _pages = click.option("--pages", multiple=True, metavar="FOLDER|GLOB", help="Only these pages. May be given again.")
 _RECIPE = (
@@ -82,34 +81,25 @@ def train(store: str, labels: str, output: str, pages: tuple[str, ...], **choice
 @click.option("--folds", type=click.IntRange(2), help="Else one for each of up to ten groups, and five for more.")
 @click.option("--leave-one-out", is_flag=True, help="A fold for each group, or for each of what --split names.")
 @click.option("--shuffle", is_flag=True, help="Shuffle the labels by page: a control that should score at chance.")
-@click.option("--plot", metavar="FILE", callback=plot_name, help="Draw the confusion matrix as .png, .pdf or .svg.")
-@click.option(
-    "-o",
-    "--output",
-    metavar="FILE",
-    help="Write the held-out endings, the least certain first, as .csv, .parquet or .xlsx.",
-)
+@options.plot_file("--plot", metavar="FILE", help="Draw the confusion matrix as .png, .pdf or .svg.")
+@options.table_file(help="Write the held-out endings, the least certain first, as .csv, .parquet or .xlsx.")
 @options.as_json
 @_recipe
-def evaluate(
-    store: str, labels: str, plot: str | None, output: str | None, as_json: bool, pages: tuple[str, ...], **choices: Any
-) -> None:
+def evaluate(plot: str | None, output: str | None, as_json: bool, pages: tuple[str, ...], **choices: Any) -> None:
     """Measure how well the labelled tools are told apart, with whole groups or pages held out.
 
     Example: gpustroke tools evaluate sheets.store --labels labels.csv --plot confusion.pdf
     """
     from gpustroke.collection import tools
-    from gpustroke.io.export.table_files import write_table
     from gpustroke.tools.summaries import describe_evaluation
 
-    check_table(output, labels)
-    evaluation = tools.evaluate(store, labels, pages=pages or None, progress=True, **choices)
+    evaluation = tools.evaluate(pages=pages or None, progress=True, **choices)
     click.echo(json.dumps(evaluation.figures) if as_json else describe_evaluation(evaluation))
     if plot:
         tools.confusion_plot(evaluation, plot)
         click.echo(f"Wrote {plot}", err=as_json)
     if output:
-        click.echo(f"Wrote {write_table(evaluation.cases, output):,} rows to {output}", err=as_json)
+        options.write(evaluation.cases, output, as_json)
 
 
 @command.command()
@@ -132,7 +122,6 @@ def predict(
     from gpustroke.collection import tools
     from gpustroke.tools.summaries import describe_predictions
 
-    check_table(output)
     loaded = tools.load_model(model, device)
     table = tools.predict(store, loaded, per=per, pages=pages or None)
     options.answer(table, output, describe_predictions(table, per, loaded))

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from os import PathLike
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +11,7 @@ from PIL.PngImagePlugin import PngInfo
 
 from gpustroke.errors import UsageError
 from gpustroke.io.export.table_files import write_table
-from gpustroke.io.names import export_path
+from gpustroke.io.names import Location, export_path
 from gpustroke.io.read.images import SIMULATED_KEY
 from gpustroke.synthetic.canvas import DPI, Sheet
 from gpustroke.synthetic.initials import initial_sheets
@@ -33,7 +32,7 @@ KINDS: dict[str, Callable[[np.random.Generator, int], Iterator[Sheet]]] = {
 _MARKER = "SIMULATED.txt"
 
 
-def synthesize(kind: str, output: str | PathLike[str], count: int = 4, seed: int = 0) -> int:
+def synthesize(kind: str, output: Location, count: int = 4, seed: int = 0) -> int:
     """Write simulated sheets to `images/`, their ink to `masks/`, and their truth as CSV files.
 
     Parameters

@@ -24,15 +24,10 @@ def encode_table(columns: Columns) -> pa.Buffer:
         pa.field(name, array.type, metadata=_point_format(column.points) if isinstance(column, Curves) else None)
         for (name, column), array in zip(columns.items(), arrays, strict=True)
     ]
+    table, sink = pa.table(arrays, schema=pa.schema(fields)), pa.BufferOutputStream()
     # Measured floats have no repeats for a dictionary to find, and little for a compressor.
-    options: dict[str, object] = {
-        "compression": "none",
-        "use_dictionary": False,
-        "write_statistics": False,
-        "write_page_checksum": True,
-    }
-    options["row_group_size"] = _ROWS_A_GROUP
-    pq.write_table(pa.table(arrays, schema=pa.schema(fields)), sink := pa.BufferOutputStream(), **options)
+    plain = {"compression": "none", "use_dictionary": False, "write_statistics": False}
+    pq.write_table(table, sink, _ROWS_A_GROUP, write_page_checksum=True, **plain)
     return sink.getvalue()
 
 
@@ -76,9 +71,8 @@ def _to_arrow(column: np.ndarray | Curves) -> pa.Array:
     if isinstance(column, Curves):
         points = np.ascontiguousarray(column.points)
         offsets = column.offsets.astype(np.int64) * (points.itemsize * math.prod(points.shape[1:]))
-        return pa.Array.from_buffers(
-            pa.large_binary(), len(column), [None, *map(pa.py_buffer, (offsets, points.ravel()))]
-        )
+        buffers = [None, pa.py_buffer(offsets), pa.py_buffer(points.ravel())]
+        return pa.Array.from_buffers(pa.large_binary(), len(column), buffers)
     if column.ndim == 2:
         return pa.FixedSizeListArray.from_arrays(column.ravel(), column.shape[1])
     if column.dtype.kind in "OU":

@@ -79,7 +79,7 @@ class StoredLabels:
 
     def add_file(self, question: str, path: str | PathLike[str], pages: Iterable[str]) -> tuple[str, list[str]]:
         """Add a labels file as one change. Returns its name, and a warning for each row that matches no page."""
-        found = read_labels(path, pages)
+        found = read_labels(path, pages, quiet=True)
         rows = []
         for page, matching in found.by_page.items():
             # In a file, a row for the whole page also replaces the boxes above it.

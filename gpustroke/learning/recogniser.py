@@ -141,9 +141,8 @@ class Recogniser(ScoringClassifier):
         (samples,) array
             About 0 for a typical sample, and above 1 for an unfamiliar one.
         """
-        return self.novelty_.score(
-            self._squashed(self._test_set(X), _NOVELTY_REACH), np.searchsorted(self.classes_, labels)
-        )
+        samples = self._squashed(self._test_set(X), _NOVELTY_REACH)
+        return self.novelty_.score(samples, np.searchsorted(self.classes_, labels))
 
     def _squashed(self, X: np.ndarray, reach: float = 1) -> np.ndarray:
         """Pulls outliers in, since one of them would otherwise take up most of the range from -1 to 1."""

@@ -16,18 +16,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 # Paul Tol's muted scheme, which colour-blind readers can tell apart, and one orange.
-_PALETTE = (
-    "#332288",
-    "#CC6677",
-    "#117733",
-    "#DDCC77",
-    "#88CCEE",
-    "#882255",
-    "#44AA99",
-    "#EE7733",
-    "#AA4499",
-    "#999933",
-)
+_PALETTE = bytes.fromhex("332288 CC6677 117733 DDCC77 88CCEE 882255 44AA99 EE7733 AA4499 999933")
 _UNKNOWN: Colour = (110, 110, 110)
 _LEAST_LEGEND_WIDTH = 560
 _OPACITY = 0.85
@@ -35,9 +24,8 @@ _OPACITY = 0.85
 
 def tool_colours(classes: Sequence[str]) -> dict[str, Colour]:
     """A colour for each class, and grey for `unknown`."""
-    if len(classes) <= len(_PALETTE):
-        colours = [tuple(bytes.fromhex(code[1:])) for code in _PALETTE]
-    else:
+    colours = np.reshape(list(_PALETTE), (-1, 3)).tolist()
+    if len(classes) > len(colours):
         colours = colormaps["turbo"](np.linspace(0, 1, len(classes)), bytes=True).tolist()
     return {name: (c[0], c[1], c[2]) for name, c in zip(classes, colours, strict=False)} | {"unknown": _UNKNOWN}
 

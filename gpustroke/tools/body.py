@@ -50,12 +50,8 @@ def _measure(
     stations, strip = np.empty((most, 5), np.float32), np.empty((most, LANES), np.float32)
     borders = np.empty((most, 2, 3), np.float32)
     for ending in range(len(tips)):
-        line, x, y, width = (
-            points[bounds[ending, 0] : bounds[ending, 1] + 1],
-            tips[ending, 0],
-            tips[ending, 1],
-            tips[ending, 2],
-        )
+        line = points[bounds[ending, 0] : bounds[ending, 1] + 1]
+        x, y, width = tips[ending, 0], tips[ending, 1], tips[ending, 2]
         is_first = abs(line[0, 0] - x) + abs(line[0, 1] - y) <= abs(line[-1, 0] - x) + abs(line[-1, 1] - y)
         count = place_stations(line[:: 1 if is_first else -1], width, stations)
         if count < _LEAST_STATIONS:

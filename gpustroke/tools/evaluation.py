@@ -57,7 +57,12 @@ def assign_folds(table: pd.DataFrame, split: str, folds: int | None, leave_one_o
     units = table.groupby(SPLITS[split]).ngroup()
     total, counts = units.nunique(), units.groupby(table["label"]).nunique()
     if len(lone := counts.index[counts < 2]):
-        raise UsageError(_too_few(list(lone), split))
+        unit = "group (a page, where the labels give no group)" if split == "group" else split
+        raise UsageError(
+            f"Each class needs endings in at least two of the unit {unit}, one to learn from and one to test on. "
+            f"Missing: a second {split} of {', '.join(lone)}. Scan and label another sheet of each, "
+            "made on another day."
+        )
     if folds is not None and folds > total:
         raise UsageError(f"{folds} folds need as many {split}s, and the labelled endings lie in {total}.")
     count = total if leave_one_out or (folds is None and total <= _EACH_IN_TURN) else folds or _USUAL_FOLDS
@@ -68,14 +73,6 @@ def assign_folds(table: pd.DataFrame, split: str, folds: int | None, leave_one_o
     if spread.min() < 2:
         raise UsageError(f"All of {spread.idxmin()} fell into one of the {count} folds. Ask for more folds.")
     return assigned
-
-
-def _too_few(labels: list[str], split: str) -> str:
-    unit = "group (a page, where the labels give no group)" if split == "group" else split
-    return (
-        f"Each class needs endings in at least two of the unit {unit}, one to learn from and one to test on. "
-        f"Missing: a second {split} of {', '.join(labels)}. Scan and label another sheet of each, made on another day."
-    )
 
 
 def cross_validate(
@@ -92,11 +89,11 @@ def cross_validate(
         rankings.append(model.ranking())
         chosen.append(model.parameters())
 
-    cases = ending_labels(table, classes, probabilities, novelty).assign(
-        truth=table["label"], group=table["group"], fold=folds
-    )
+    cases = ending_labels(table, classes, probabilities, novelty)
+    cases = cases.assign(truth=table["label"], group=table["group"], fold=folds)
     votes = with_silent(vote(table, classes, probabilities, novelty, "page"), pages)
     ranking = pd.concat(rankings).groupby("feature", as_index=False).mean().sort_values("f_score", ascending=False)
+    silent = int((votes["endings"] == 0).sum())
     figures = {
         "endings": len(cases),
         "classes": classes,
@@ -104,11 +101,7 @@ def cross_validate(
         "folds": len(chosen),
         **_figures(cases, classes),
         "calibration_error": calibration_error(cases),
-        "pages": {
-            "pages": len(votes),
-            "without_endings": int((votes["endings"] == 0).sum()),
-            **_figures(votes, classes),
-        },
+        "pages": {"pages": len(votes), "without_endings": silent, **_figures(votes, classes)},
         "ranking": ranking.to_dict("records"),
         "recipe": asdict(recipe),
         "chosen": chosen,
@@ -138,6 +131,5 @@ def calibration_error(cases: pd.DataFrame) -> float | None:
     if named.empty:
         return None
     gaps = (named["label"] == named["truth"]) - named["confidence"]
-    return float(
-        gaps.groupby((named["confidence"] * _BINS).astype(int).clip(0, _BINS - 1)).sum().abs().sum() / len(gaps)
-    )
+    bins = (named["confidence"] * _BINS).astype(int).clip(0, _BINS - 1)
+    return float(gaps.groupby(bins).sum().abs().sum() / len(gaps))

@@ -136,9 +136,7 @@ class ToolModel:
     def parameters(self) -> dict[str, Any]:
         """What the search chose for the first stage."""
         recogniser = self.stages[0][1]
-        chosen = {
-            name: value for name, value in vars(recogniser.machine_).items() if name in ("C", "gamma", "neighbours")
-        }
+        chosen = {k: v for k, v in vars(recogniser.machine_).items() if k in ("C", "gamma", "neighbours")}
         return {"features": len(recogniser.selected_), **chosen}
 
     def to_arrays(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:

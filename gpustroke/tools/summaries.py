@@ -37,9 +37,8 @@ def describe_evaluation(evaluation: Evaluation) -> str:
         *_scores("Endings", figures),
     ]
     if pages["pages"]:
-        lines += _scores(
-            f"One vote for each of {pages['pages']} pages ({pages['without_endings']} have no ending)", pages
-        )
+        title = f"One vote for each of {pages['pages']} pages ({pages['without_endings']} have no ending)"
+        lines += _scores(title, pages)
     ranking = evaluation.ranking.head(_FEATURES_SHOWN).set_axis(["feature", "F-score", "folds that use it"], axis=1)
     lines += ["", "True class (rows) against answer (columns):", evaluation.confusion.to_string(), ""]
     return "\n".join([*lines, ranking.to_string(index=False, formatters=[str, "{:.2f}".format, "{:.0%}".format])])

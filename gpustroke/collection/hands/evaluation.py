@@ -1,7 +1,6 @@
 """How well the labelled hands find each other, beside what the look of the images alone would score."""
 
 from collections.abc import Iterator
-from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ from gpustroke.backend.devices import choose_device
 from gpustroke.collection.hands.index import TOO_LITTLE, open_index
 from gpustroke.collection.hands.scribes import labelled_pages
 from gpustroke.errors import UsageError
-from gpustroke.io.names import natural_key
+from gpustroke.io.names import Location, natural_key
 from gpustroke.io.read.labels import Labels
 from gpustroke.io.store.reader import StoreLike
 from gpustroke.learning.retrieval import Metric, distance_blocks, rank_matches, retrieval_scores
@@ -19,7 +18,7 @@ from gpustroke.learning.retrieval import Metric, distance_blocks, rank_matches, 
 
 def evaluate(
     store: StoreLike,
-    labels: str | PathLike[str],
+    labels: Location,
     by: str | None = None,
     *,
     method: str | None = None,

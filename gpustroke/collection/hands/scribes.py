@@ -1,18 +1,17 @@
 """Which hand wrote each page: a named one, one of those found, or the one that goes on from the page before."""
 
 import logging
-from os import PathLike
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from gpustroke.backend.arrays import to_device
 from gpustroke.backend.devices import choose_device
 from gpustroke.collection.hands.index import HandIndex, open_index
 from gpustroke.errors import UsageError
 from gpustroke.hands.grouping import cluster_pages, identify_pages, segment_pages
-from gpustroke.io.names import natural_key
+from gpustroke.io.names import Location, natural_key
 from gpustroke.io.read.labels import Labels, PageNames, read_labels
 from gpustroke.io.store.reader import StoreLike
 from gpustroke.learning.retrieval import nearest
@@ -21,13 +20,11 @@ log = logging.getLogger("gpustroke")
 UNKNOWN = "unknown"
 
 
-def labelled_pages(index: HandIndex, labels_file: str | PathLike[str]) -> tuple[dict[int, str], Labels]:
+def labelled_pages(index: HandIndex, labels_file: Location) -> tuple[dict[int, str], Labels]:
     """The hands by the page's number in the index, and the whole file. `unknown` is no label."""
     pages = index.pages.tolist()
     labels = read_labels(labels_file, [*pages, *index.left_out])
-    for warning in labels.warnings():
-        log.warning(warning)
-    if any(row.box for rows in labels.by_page.values() for row in rows):
+    if any(row.box for row in labels.rows):
         log.warning("Hands are told page by page, so the labels with a box are not used.")
     hands = {number: row.label for number, page in enumerate(pages) if (row := labels.of_page(page)) and row.is_known}
     if not hands:
@@ -35,9 +32,7 @@ def labelled_pages(index: HandIndex, labels_file: str | PathLike[str]) -> tuple[
     return hands, labels
 
 
-def identify(
-    store: StoreLike, labels: str | PathLike[str], *, threshold: float = 0.5, device: str = "auto"
-) -> pd.DataFrame:
+def identify(store: StoreLike, labels: Location, *, threshold: float = 0.5, device: str = "auto") -> pd.DataFrame:
     """Give each page one of the labelled hands, or "unknown".
 
     Parameters
@@ -138,7 +133,7 @@ def segment(
 def _level(threshold: float) -> float:
     if not 0 < threshold < 1:
         raise UsageError(f"The threshold is a chance between 0 and 1, such as 0.5, not {threshold}.")
-    return float(np.log(threshold / (1 - threshold)))
+    return float(logit(threshold))
 
 
 def _names(groups: np.ndarray) -> np.ndarray:
@@ -146,7 +141,6 @@ def _names(groups: np.ndarray) -> np.ndarray:
 
 
 def _with_left_out(left_out: dict[str, str], **columns: np.ndarray) -> pd.DataFrame:
-    table = (
-        pd.DataFrame(columns).set_index("page").reindex(sorted([*columns["page"].tolist(), *left_out], key=natural_key))
-    )
+    pages = sorted([*columns["page"].tolist(), *left_out], key=natural_key)
+    table = pd.DataFrame(columns).set_index("page").reindex(pages)
     return table.assign(note=table.index.map(left_out.get).astype("string")).reset_index()

@@ -1,6 +1,5 @@
 """Sets the measures side by side: how well each clusters and, given labels, how well it retrieves."""
 
-import logging
 from collections.abc import Iterable
 from os import PathLike
 from typing import Any
@@ -16,7 +15,6 @@ from gpustroke.io.store.reader import StoreLike
 from gpustroke.learning.medoids import k_medoids, validity
 from gpustroke.learning.retrieval import rank_matches, retrieval_scores
 
-log = logging.getLogger("gpustroke")
 _CLASSES_OF_THE_PAPER = 4
 
 
@@ -48,9 +46,8 @@ def evaluate(
         `initials`, `k`, and under `measures` a row for each. With labels, the scores of "texture" stand on top too.
     """
     initials = Initials(store)
-    chosen = [
-        Measure(initials, name, workers, scheduler) for name in ([measures] if isinstance(measures, str) else measures)
-    ]
+    names = [measures] if isinstance(measures, str) else measures
+    chosen = [Measure(initials, name, workers, scheduler) for name in names]
     classes, groups = (None, None) if labels is None else _labels_of(initials, labels)
     rows = initials.sample(MOST_IN_A_MATRIX, None if classes is None else np.flatnonzero(classes != ""))
     check_count(k, len(rows))
@@ -70,8 +67,6 @@ def evaluate(
 def _labels_of(initials: Initials, path: str | PathLike[str]) -> tuple[np.ndarray, np.ndarray]:
     """The label and the group at the centre of each initial."""
     labels = read_labels(path, initials.store.pages())
-    for warning in labels.warnings():
-        log.warning(warning)
     classes, groups = (column.astype(str) for column in initials.labels_at(labels))
     if len(set(classes) - {""}) < 2:
         raise UsageError("The labels must give initials to at least two classes. A box must hold an initial's centre.")

@@ -33,9 +33,8 @@ _Task: TypeAlias = tuple[GraphSet, GraphSet | None, str]
 def graph_set(graphs: Mapping[str, Curves], kind: str, rows: np.ndarray) -> GraphSet:
     """Some of the graphs in the columns of the table `initials`."""
     nodes, edges = (graphs[f"{kind}_{part}"].take(rows) for part in ("nodes", "edges"))
-    return GraphSet(
-        nodes, edges.with_points(comparable_edges(edges.points)) if kind == "shapes" else edges, *_COSTS[kind]
-    )
+    edges = edges.with_points(comparable_edges(edges.points)) if kind == "shapes" else edges
+    return GraphSet(nodes, edges, *_COSTS[kind])
 
 
 def graph_distances(

@@ -137,10 +137,8 @@ def attribute(
     fits = fit_to_reference(values, known_values, spreads, itself)
     table = marks[PLACE].assign(fit=fits.fits, distance=fits.distances)
     for rank, rows in enumerate(fits.nearest.T, 1):
-        table[f"nearest_page_{rank}"], table[f"nearest_mark_{rank}"] = (
-            known["page"].array[rows],
-            known["mark"].array[rows],
-        )
+        table[f"nearest_page_{rank}"] = known["page"].array[rows]
+        table[f"nearest_mark_{rank}"] = known["mark"].array[rows]
     alone, partners, joint = _paired_and_joint(values, known_values, spreads, k)
     pairs = marks.iloc[partners]
     known = known[PLACE].assign(nearest_page=pairs["page"].array, nearest_mark=pairs["mark"].array)

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations
 from os import PathLike
 from pathlib import Path, PurePosixPath
@@ -138,9 +139,7 @@ def compare(
     for name in sorted(named.keys() - set(marks["store"])):
         log.warning("The store %s has no %s marks, and is left out.", name, kind)
     if labels is None:
-        marks["set"] = [
-            _place(store, page, by, len(named) > 1) for store, page in zip(marks["store"], marks["page"], strict=True)
-        ]
+        marks["set"] = list(map(partial(_place, by, len(named) > 1), marks["store"], marks["page"]))
     else:
         marks["set"] = labels_of(marks, labels, opened).replace("", "unlabelled")
     if features is not None and (empty := [name for name in views["chosen"] if marks[name].isna().all()]):
@@ -161,7 +160,7 @@ def _named(stores: list[Store]) -> dict[str, Store]:
     return short if len(short) == len(urls) else urls
 
 
-def _place(store: str, page: str, by: str, has_several_stores: bool) -> str:
+def _place(by: str, has_several_stores: bool, store: str, page: str) -> str:
     file, frame, _ = page.rpartition("#")
     folders = file.split("/") if frame and page[len(file) + 1 :].isdigit() else page.split("/")[:-1]
     parts = [store] * (has_several_stores or not folders) + folders

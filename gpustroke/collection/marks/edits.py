@@ -9,7 +9,7 @@ import pandas as pd
 from gpustroke.collection.marks.selection import PLACE
 from gpustroke.errors import UsageError
 from gpustroke.geometry.mark_boxes import SAME, overlaps
-from gpustroke.io.edits.places import REJECTED, inside, item_rows, rows_taking_back
+from gpustroke.io.edits.places import REJECTED, centres, inside, item_rows, rows_taking_back
 from gpustroke.io.names import Location
 from gpustroke.io.read.labels import LabelRow, match_rows, read_label_rows
 from gpustroke.io.store.reader import StoreLike, open_store
@@ -136,19 +136,13 @@ def corrections(store: StoreLike) -> pd.DataFrame:
         place, `mark` is empty and the box is the one in which a mark's centre is awaited.
     """
     store, rows = open_store(store), []
-    saved = [store.edits.labels(question).by_page for question in _QUESTIONS]
-    for page in (page for page in store.pages("marks") if any(page in by_page for by_page in saved)):
+    saved = [store.edits.labels(question) for question in _QUESTIONS]
+    for page in store.pages("marks"):
+        if not (given := [row for labels in saved for row in labels.by_page.get(page, []) if row.label]):
+            continue
         marks = store.columns(page, "marks", CORNERS)
-        boxes = box_corners(marks)
-        said: dict[int, str] = {}
-        awaited = []
-        for by_page in saved:
-            found = np.full(len(boxes), "", object)
-            for row in by_page.get(page, []):
-                holds = inside(marks, row.box or ())
-                found[holds] = row.label
-                if row.label and not holds.any():
-                    awaited.append((page, None, row.label, *map(round, row.box or ())))
-            said |= {mark: kind for mark, kind in enumerate(found) if kind}
-        rows += [(page, mark, kind, *boxes[mark].tolist()) for mark, kind in sorted(said.items())] + awaited
+        kinds, rejections = (labels.at(page, *centres(marks))[0] for labels in saved)
+        said = zip(np.where(rejections == "", kinds, rejections), box_corners(marks).tolist(), strict=True)
+        rows += [(page, mark, kind, *box) for mark, (kind, box) in enumerate(said) if kind]
+        rows += [(page, None, r.label, *map(round, r.box)) for r in given if r.box and not inside(marks, r.box).any()]
     return pd.DataFrame(rows, columns=PLACE).astype({"mark": "Int64"})

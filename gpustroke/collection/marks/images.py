@@ -1,13 +1,11 @@
 """Pictures of the marks in a store."""
 
-from pathlib import Path
-
 import cv2
 import numpy as np
 
 from gpustroke.errors import UsageError
-from gpustroke.io.export.exports import write_png
-from gpustroke.io.names import Location, export_path
+from gpustroke.io.export.exports import write_picture
+from gpustroke.io.names import Location
 from gpustroke.io.store.reader import Store, StoreLike, has_image, open_store
 from gpustroke.pictures.results import draw_tables
 from gpustroke.records import CORNERS
@@ -82,5 +80,5 @@ def write_overlays(store: StoreLike, output: Location) -> int:
     store = open_store(store)
     pages = [page for page in store.pages("marks") if store.record(page).rows["marks"]]
     for page in pages:
-        write_png(overlay(store, page), export_path(Path(output), page, ".png"))
+        write_picture(overlay(store, page), output, page)
     return len(pages)

@@ -17,10 +17,6 @@ FEW_MARKS = 20
 _MOST_CLUSTERS = 50
 
 
-def _text(table: pd.DataFrame) -> str:
-    return table.to_string(index=False, float_format="{:.3f}".format, na_rep="")
-
-
 @dataclass(frozen=True)
 class Clustering:
     """`table` has each mark's `cluster`; `indices` has Davies-Bouldin, the silhouette and the test for each k."""
@@ -34,16 +30,15 @@ class Clustering:
         return int(self.table["cluster"].nunique())
 
     def __str__(self) -> str:
-        sizes = self.table["cluster"].value_counts().sort_index()
-        verdict = f"{self.readers} clusters, of {', '.join(map(str, sizes))} marks."
+        sizes = ", ".join(map(str, self.table["cluster"].value_counts().sort_index()))
+        verdict = f"{self.readers} clusters, of {sizes} marks."
         if self.is_k_given:
-            verdict = (
-                f"Marks in each cluster: {', '.join(map(str, sizes))}. Without a given number, the readers are counted."
-            )
+            verdict = f"Marks in each cluster: {sizes}. Without a given number, the readers are counted."
         elif self.readers == 1:
             verdict = f"One reader: {len(self.table)} marks in one cluster."
             verdict += " With so few marks, a second reader could go unnoticed." * (len(self.table) < FEW_MARKS)
-        return "\n".join([_text(self.indices)] * bool(len(self.indices)) + [verdict])
+        indices = self.indices.to_string(index=False, float_format="{:.3f}".format, na_rep="")
+        return f"{indices}\n{verdict}" if len(self.indices) else verdict
 
 
 def cluster(

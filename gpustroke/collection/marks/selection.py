@@ -64,8 +64,6 @@ def read_marks(
 def labels_of(marks: pd.DataFrame, file: Location, stores: Sequence[Store]) -> pd.Series:
     labels = read_labels(file, {page for store in stores for page in store.pages()})
     result = np.full(len(marks), "", object)
-    for warning in labels.warnings():
-        log.warning(warning)
     x, y = centres({corner: marks[corner].to_numpy() for corner in CORNERS})
     for page, rows in marks.groupby("page").indices.items():
         result[rows] = labels.at(page, x[rows], y[rows])[0]

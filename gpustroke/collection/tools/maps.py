@@ -8,8 +8,8 @@ import numpy as np
 from gpustroke.collection.tools.prediction import comparable_model
 from gpustroke.collection.tools.reading import Pages, choose_pages, read_batches, read_units
 from gpustroke.errors import UsageError
-from gpustroke.io.export.exports import write_png
-from gpustroke.io.names import Location, export_path
+from gpustroke.io.export.exports import write_picture
+from gpustroke.io.names import Location
 from gpustroke.io.store.reader import Store, StoreLike, open_store
 from gpustroke.tools.model import ToolModel
 from gpustroke.tools.summaries import SIMULATED_NOTE
@@ -62,7 +62,7 @@ def write_tool_maps(
     store = open_store(store)
     model, names = comparable_model(store, model, device), choose_pages(store, pages)
     for page, picture in zip(names, _maps(store, model, names, legend=True), strict=True):
-        write_png(picture, export_path(Path(output), page, ".png"))
+        write_picture(picture, output, page)
     return len(names)
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from gpustroke.errors import UsageError
 from gpustroke.io.names import Location
-from gpustroke.io.read.labels import Labels, PageNames, read_labels
+from gpustroke.io.read.labels import PageNames, read_labels
 from gpustroke.io.store.reader import Store
 from gpustroke.records import Columns
 from gpustroke.strokes.features import landmarks
@@ -87,7 +87,9 @@ def read_labelled(store: Store, labels_file: Location, recipe: Recipe, grouping:
     """Endings that the image's border cuts are left out, and so are those labelled `unknown`."""
     labels = read_labels(labels_file, store.pages())
     chosen = choose_pages(store, wanted)
-    _warn(labels, set(chosen if wanted is None else store.pages("endings")))
+    analyzed = set(chosen if wanted is None else store.pages("endings"))
+    if lost := [page for page in labels.by_page if page not in analyzed]:
+        log.warning("%d labelled pages have no strokes analyzed and are left out, such as %s.", len(lost), lost[0])
     pages = [page for page in chosen if page in labels.by_page]
     names = {row.label for page in pages for row in labels.by_page[page] if row.is_known}
     classes, parts, whole = regroup(names, grouping), {}, []
@@ -106,15 +108,6 @@ def read_labelled(store: Store, labels_file: Location, recipe: Recipe, grouping:
     return Labelled(_joined(used), pd.DataFrame(whole, columns=["page", "truth", "group"], dtype="str"), is_simulated)
 
 
-def _warn(labels: Labels, analyzed: set[str]) -> None:
-    for warning in labels.warnings():
-        log.warning(warning)
-    if missing := [page for page in labels.by_page if page not in analyzed]:
-        log.warning(
-            "%d labelled pages have no strokes analyzed and are left out, such as %s.", len(missing), missing[0]
-        )
-
-
 def _check_classes(parts: dict[str, Columns], classes: set[str], grouping: str) -> None:
     if not 2 <= len(classes) <= _MOST_CLASSES:
         among = "" if grouping == "all" else f" in the grouping {grouping}"
@@ -123,9 +116,8 @@ def _check_classes(parts: dict[str, Columns], classes: set[str], grouping: str) 
             f"The labels must name from 2 to {_MOST_CLASSES} classes{among}, and name {len(classes)}{listed}."
         )
     counts = pd.Series(np.concatenate([[], *(columns["label"] for columns in parts.values())])).value_counts()
-    if scarce := [
-        f"{name} has {counts.get(name, 0)}" for name in sorted(classes) if counts.get(name, 0) < _FEWEST_ENDINGS
-    ]:
+    counts = counts.reindex(sorted(classes), fill_value=0)
+    if scarce := [f"{name} has {count}" for name, count in counts.items() if count < _FEWEST_ENDINGS]:
         raise UsageError(
             f"Each class needs at least {_FEWEST_ENDINGS} endings; {', '.join(scarce)}. Label more strokes, check "
             "the spelling and the boxes, or see in `gpustroke export STORE overlay` whether the strokes were found."

@@ -228,9 +228,8 @@ def _attribute_table(items: Sequence[Attributes]) -> np.ndarray:
         rows = [row for row, item in enumerate(items) if name in item]
         values = [items[row][name] for row in rows]
         if all(isinstance(value, Real) for value in values):
-            table[rows, column] = np.subtract(values, min(values), dtype=float) / (
-                float(max(values) - min(values)) or 1
-            )
+            span = float(max(values) - min(values)) or 1
+            table[rows, column] = np.subtract(values, min(values), dtype=float) / span
         else:
             table[rows, column] = np.unique([repr(value) for value in values], return_inverse=True)[1]
     return table

@@ -7,7 +7,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from gpustroke.io.export.table_files import write_batches
-from gpustroke.io.folder import replacing
+from gpustroke.io.folder import write_whole
 from gpustroke.tables import declared_tables
 from gpustroke.tables.answers import ANSWERS
 from gpustroke.tables.declarations import Column, Table, millimetre_column
@@ -63,6 +63,5 @@ def write_dictionary(output: str | PathLike[str]) -> int:
     """As .md or as a table file. Returns the number of columns described."""
     if Path(output).suffix.lower() != ".md":
         return write_batches([pa.Table.from_pylist(dictionary())], output)
-    with replacing(Path(output)) as partial:
-        partial.write_text(dictionary_markdown(), "utf-8")
+    write_whole(Path(output), dictionary_markdown())
     return len(dictionary())

@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from os import PathLike
 from pathlib import Path, PurePosixPath
 from urllib.parse import quote
 
@@ -19,8 +18,8 @@ from gpustroke.io.export.findings import Findings, read_findings
 from gpustroke.io.export.page_xml import page_xml
 from gpustroke.io.export.svg import page_svg
 from gpustroke.io.export.table_files import write_batches
-from gpustroke.io.folder import replacing
-from gpustroke.io.names import export_path, natural_key
+from gpustroke.io.folder import replacing, write_whole
+from gpustroke.io.names import Location, export_path, natural_key
 from gpustroke.io.store.page_record import PageRecord
 from gpustroke.io.store.reader import Store, StoreLike, has_image, open_store
 from gpustroke.pictures.overlay import encoded, enlarged
@@ -33,7 +32,7 @@ _PAGES_AT_ONCE = 4  # drawing and encoding a picture leave the GIL free, and tak
 def export(
     store: StoreLike,
     what: str,
-    output: str | PathLike[str],
+    output: Location,
     *,
     tables: str | Iterable[str] | None = None,
     base_url: str | None = None,
@@ -77,16 +76,15 @@ def export(
         raise UsageError("No page of the store is analyzed. The table pages gives the errors.")
     if tables is not None and not any(table in record.rows for record in records for table in chosen):
         raise UsageError(f"No page of the store has {' or '.join(chosen)}. Analyze again with more `analyses`.")
-    suffix, write = PAGE_EXPORTS[what]
+    suffix, content = PAGE_EXPORTS[what]
 
     def write_page(record: PageRecord) -> None:
-        with replacing(export_path(job.folder, record.page, suffix)) as partial:
-            write(job, record, partial)
+        write_whole(export_path(job.folder, record.page, suffix), content(job, record))
 
     with ThreadPoolExecutor(min(_PAGES_AT_ONCE, os.cpu_count() or 1) if suffix == ".png" else 1) as pool:
         list(pool.map(write_page, records))
     if what == "iiif":
-        job.write_manifest(records)
+        write_whole(job.folder / "manifest.json", job.manifest(records))
     return len(records)
 
 
@@ -114,16 +112,13 @@ def page_overlay(store: Store, corrections: Corrections, record: PageRecord) -> 
     if strokes := tables.get("strokes"):
         regions = stroke_regions(store.read_image(page, "ink").view(bool), strokes["centreline"], strokes["formation"])
     if has_image(record, "grey"):
-        grey = store.read_image(page, "grey")
-    else:
-        grey = enlarged(
-            store.read_image(page, "preview"), record.preview_factor, (record.height or 0, record.width or 0)
-        )
-    return draw_results(grey, regions, tables)
+        return draw_results(store.read_image(page, "grey"), regions, tables)
+    shape = record.height or 0, record.width or 0
+    return draw_results(enlarged(store.read_image(page, "preview"), record.preview_factor, shape), regions, tables)
 
 
-def write_png(picture: np.ndarray, path: Path) -> None:
-    path.write_bytes(encoded(picture, ".png"))
+def write_picture(picture: np.ndarray, folder: Location, page: str) -> None:
+    write_whole(export_path(Path(folder), page, ".png"), encoded(picture, ".png"))
 
 
 @dataclass(frozen=True)
@@ -134,28 +129,24 @@ class _Export:
     tables: list[str]
     base: str
 
-    def write_ink(self, record: PageRecord, path: Path) -> None:
-        paper = 1 - self.store.read_image(record.page, "ink")
-        Image.fromarray(paper * np.uint8(255)).save(path, "PNG", compress_level=1)
+    def ink(self, record: PageRecord) -> bytes:
+        return encoded((1 - self.store.read_image(record.page, "ink")) * np.uint8(255), ".png")
 
-    def write_overlay(self, record: PageRecord, path: Path) -> None:
-        write_png(page_overlay(self.store, self.corrections, record), path)
+    def overlay(self, record: PageRecord) -> bytes:
+        return encoded(page_overlay(self.store, self.corrections, record), ".png")
 
-    def write_svg(self, record: PageRecord, path: Path) -> None:
-        path.write_text(page_svg(self.corrections, record, self._findings(record)), "utf-8")
+    def svg(self, record: PageRecord) -> str:
+        return page_svg(self.corrections, record, self._findings(record))
 
-    def write_page_xml(self, record: PageRecord, path: Path) -> None:
-        path.write_text(page_xml(record, self._findings(record)), "utf-8")
+    def page_xml(self, record: PageRecord) -> str:
+        return page_xml(record, self._findings(record))
 
-    def write_annotations(self, record: PageRecord, path: Path) -> None:
-        url = self._url(record, ".json")
-        path.write_text(iiif_annotations.annotation_page(record, self._findings(record), self.base, url), "utf-8")
+    def annotations(self, record: PageRecord) -> str:
+        return iiif_annotations.annotation_page(record, self._findings(record), self.base, self._url(record, ".json"))
 
-    def write_manifest(self, records: list[PageRecord]) -> None:
+    def manifest(self, records: list[PageRecord]) -> str:
         canvases = [iiif_annotations.canvas(r, self.base, self._image(r), self._url(r, ".json")) for r in records]
-        with replacing(self.folder / "manifest.json") as partial:
-            label = PurePosixPath(self.store.folder.root).name
-            partial.write_text(iiif_annotations.manifest(canvases, self.base, label), "utf-8")
+        return iiif_annotations.manifest(canvases, self.base, PurePosixPath(self.store.folder.root).name)
 
     def _image(self, record: PageRecord) -> str:
         """The library's own image, or else the store's preview, which is written beside the annotations."""
@@ -173,10 +164,10 @@ class _Export:
         return f"{self.base}/{quote(path.relative_to(self.folder).as_posix())}"
 
 
-PAGE_EXPORTS: dict[str, tuple[str, Callable[[_Export, PageRecord, Path], None]]] = {
-    "ink": (".png", _Export.write_ink),
-    "overlay": (".png", _Export.write_overlay),
-    "svg": (".svg", _Export.write_svg),
-    "iiif": (".json", _Export.write_annotations),
-    "page-xml": (".xml", _Export.write_page_xml),
+PAGE_EXPORTS: dict[str, tuple[str, Callable[[_Export, PageRecord], bytes | str]]] = {
+    "ink": (".png", _Export.ink),
+    "overlay": (".png", _Export.overlay),
+    "svg": (".svg", _Export.svg),
+    "iiif": (".json", _Export.annotations),
+    "page-xml": (".xml", _Export.page_xml),
 }

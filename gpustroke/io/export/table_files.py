@@ -1,7 +1,8 @@
 """Writes a table as CSV, Parquet or XLSX, piece by piece."""
 
-from collections.abc import Iterable, Iterator
-from itertools import chain
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
+from itertools import chain, count
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -39,40 +40,23 @@ def write_table(frame: "pd.DataFrame", path: str | PathLike[str]) -> int:
 
 
 def write_batches(batches: Iterable[pa.Table], path: str | PathLike[str]) -> int:
-    writers = {".csv": _write_csv, ".parquet": _write_parquet, ".xlsx": _write_xlsx}
+    writers = {".csv": pyarrow.csv.CSVWriter, ".parquet": pyarrow.parquet.ParquetWriter, ".xlsx": _XlsxWriter}
     if (suffix := Path(path).suffix.lower()) not in writers:
         raise UsageError(f"A table is written to a .csv, .parquet or .xlsx file, not to {path}.")
-    rows = 0
-
-    def counted() -> Iterator[pa.Table]:
-        nonlocal rows
-        for group in regrouped(batches):
+    groups = iter(_within_a_worksheet(regrouped(batches))) if suffix == ".xlsx" else regrouped(batches)
+    first, rows = next(groups), 0
+    with replacing(Path(path)) as partial, writers[suffix](partial, first.schema) as writer:
+        for group in (group.cast(first.schema) for group in chain([first], groups)):
+            columns = list(map(_guarded, group.columns)) if suffix == ".csv" else group.columns
+            writer.write_table(pa.table(columns, schema=first.schema))
             rows += len(group)
-            yield group
-
-    groups = counted()
-    first = next(groups)
-    with replacing(Path(path)) as partial:
-        writers[suffix](partial, first.schema, (group.cast(first.schema) for group in chain([first], groups)))
     return rows
-
-
-def _write_csv(path: Path, schema: pa.Schema, groups: Iterable[pa.Table]) -> None:
-    with pyarrow.csv.CSVWriter(path, schema) as writer:
-        for group in groups:
-            writer.write_table(pa.table([_guarded(column) for column in group.columns], schema=schema))
 
 
 def _guarded(column: pa.ChunkedArray) -> pa.ChunkedArray:
     """A spreadsheet would run text that starts like a formula; an apostrophe keeps it text."""
     is_text = pa.types.is_string(column.type) or pa.types.is_large_string(column.type)
     return pc.replace_substring_regex(column, r"^([=+\-@\t\r])", r"'\1") if is_text else column
-
-
-def _write_parquet(path: Path, schema: pa.Schema, groups: Iterable[pa.Table]) -> None:
-    with pyarrow.parquet.ParquetWriter(path, schema) as writer:
-        for group in groups:
-            writer.write_table(group)
 
 
 def _within_a_worksheet(groups: Iterable[pa.Table]) -> list[pa.Table]:
@@ -85,23 +69,20 @@ def _within_a_worksheet(groups: Iterable[pa.Table]) -> list[pa.Table]:
     return taken
 
 
-def _write_xlsx(path: Path, schema: pa.Schema, groups: Iterable[pa.Table]) -> None:
-    import xlsxwriter
+class _XlsxWriter(AbstractContextManager["_XlsxWriter"]):
+    def __init__(self, path: Path, schema: pa.Schema) -> None:
+        import xlsxwriter
 
-    groups = _within_a_worksheet(groups)
-    options = {
-        "constant_memory": True,
-        "strings_to_formulas": False,
-        "strings_to_urls": False,
-        "nan_inf_to_errors": True,
-    }
-    with xlsxwriter.Workbook(path, options) as book:
-        sheet, written = book.add_worksheet(), 0
-        # Text in braces would become an array formula whatever the options say.
-        sheet.add_write_handler(str, lambda target, *cell: target.write_string(*cell))
-        sheet.write_row(0, 0, schema.names, book.add_format({"bold": True}))
-        sheet.freeze_panes(1, 0)
-        for group in groups:
-            for row in zip(*(column.to_pylist() for column in group.columns), strict=True):
-                written += 1
-                sheet.write_row(written, 0, row)
+        self._book = xlsxwriter.Workbook(path, {"constant_memory": True, "nan_inf_to_errors": True})
+        self._sheet, self._rows = self._book.add_worksheet(), count(1)
+        # No text may become a formula or a link. Text in braces would, whatever the workbook's options say.
+        self._sheet.add_write_handler(str, lambda target, *cell: target.write_string(*cell))
+        self._sheet.write_row(0, 0, schema.names, self._book.add_format({"bold": True}))
+        self._sheet.freeze_panes(1, 0)
+
+    def write_table(self, group: pa.Table) -> None:
+        for row in zip(*(column.to_pylist() for column in group.columns), strict=True):
+            self._sheet.write_row(next(self._rows), 0, row)
+
+    def __exit__(self, *error: object) -> None:
+        self._book.close()

@@ -99,11 +99,8 @@ def _canvases(manifest: Any) -> Iterator[Canvas]:
         if not (urls := _urls(image)):
             log.warning("%s has no image on the web, and is passed over.", name)
             continue
-        details: dict[str, Any] = {
-            "manifest": _id(manifest),
-            "canvas": _id(canvas),
-            "folio": _text(canvas.get("label")),
-        }
+        details: dict[str, Any] = {"manifest": _id(manifest), "canvas": _id(canvas)}
+        details["folio"] = _text(canvas.get("label"))
         details |= {"canvas_size": _size(canvas), "size": _size(*_many(image.get("service")), canvas)}
         # A fragment tells apart two canvases that show one image, and is not sent to the server.
         urls[0] += f"#{number}" * (urls[0] in shown)
@@ -118,9 +115,8 @@ def _size(*items: Any) -> list[int] | None:
 
 def _image(canvas: Any) -> dict[str, Any]:
     """The first image that is painted on it; of a choice, the default."""
-    annotations = _many(canvas.get("images")) + [
-        a for page in _many(canvas.get("items")) for a in _many(page.get("items"))
-    ]
+    annotations = [each for page in _many(canvas.get("items")) for each in _many(page.get("items"))]
+    annotations = _many(canvas.get("images")) + annotations
     for body in (body for each in annotations for body in _many(each.get("resource") or each.get("body"))):
         while _kind(body) in ("Choice", "SpecificResource"):
             inner = (each for key in ("default", "items", "item", "full", "source") for each in _many(body.get(key)))

@@ -1,5 +1,6 @@
 """Labels files: which page, or which box on a page, has which label."""
 
+import logging
 import math
 import re
 import unicodedata
@@ -17,6 +18,8 @@ import numpy as np
 from gpustroke.errors import UsageError
 from gpustroke.io.read.spreadsheets import read_rows
 from gpustroke.records import CORNERS
+
+log = logging.getLogger("gpustroke")
 
 
 @dataclass(frozen=True)
@@ -89,13 +92,16 @@ def read_label_rows(path: str | PathLike[str], required: Iterable[str] = ("page"
     return rows
 
 
-def read_labels(path: str | PathLike[str], pages: Iterable[str]) -> Labels:
+def read_labels(path: str | PathLike[str], pages: Iterable[str], quiet: bool = False) -> Labels:
+    """Unless it is `quiet`, it warns of each row that matches no page."""
     labels = match_rows(read_label_rows(path), pages)
     if not labels.by_page:
         first = f", such as {labels.unmatched[0].page!r}" if labels.unmatched else ""
         raise UsageError(
             f"No row of {path} names a page of the store{first}. `gpustroke export STORE pages` lists them."
         )
+    for warning in () if quiet else labels.warnings():
+        log.warning(warning)
     return labels
 
 

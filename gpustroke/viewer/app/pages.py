@@ -54,18 +54,16 @@ class StoredPage:
 
     def tile(self, kind: str, level: int, column: int, row: int) -> np.ndarray:
         """Of `grey` or `ink` (0 to 255), reduced by 2 to the power `level`. Those at the edges are smaller."""
-        if not (
-            0 <= level <= 20 and 0 <= column * TILE << level < self.size[0] and 0 <= row * TILE << level < self.size[1]
-        ):
+        width, height = self.size
+        if not (0 <= level <= 20 and 0 <= column * TILE << level < width and 0 <= row * TILE << level < height):
             raise UsageError("That tile lies outside the page.")
         return _tile(self, kind, level, column, row)
 
     def window(self, kind: str, level: int, x0: int, y0: int, x1: int, y1: int) -> np.ndarray:
         """In the pixels of that level, without x1 and y1, and cut to the page."""
         width, height = (-(-side >> level) for side in self.size)
-        columns, rows = (
-            range(a // TILE, -(-min(b, side) // TILE)) for a, b, side in ((x0, x1, width), (y0, y1, height))
-        )
+        columns = range(x0 // TILE, -(-min(x1, width) // TILE))
+        rows = range(y0 // TILE, -(-min(y1, height) // TILE))
         whole = np.block([[self.tile(kind, level, column, row) for column in columns] for row in rows])
         return whole[y0 % TILE :, x0 % TILE :][: y1 - y0, : x1 - x0]
 

@@ -53,10 +53,7 @@ def predict_tools(space: Workspace, page: StoredPage) -> Columns:
     result = _tool_result(space)
     classes = _model(space, result["model"]).classes
     table, probabilities, novelty = _judged(page, space, result["model"])
-    rejected = items.verdicts(
-        page,
-        "endings",
-    )["rejected"]
+    rejected = items.verdicts(page, "endings")["rejected"]
     endings = ending_labels(table, classes, probabilities, novelty)
     kept = table[~rejected], classes, probabilities[~rejected], novelty[~rejected]
     strokes = vote(*kept, "stroke")

@@ -94,7 +94,7 @@ def page_names() -> Any:
 @routes.get("/page")
 def page() -> Any:
     space, page = _space(), _page()
-    rows = {question: space.labels.labels(question).by_page.get(page.name, []) for question in QUESTIONS}
+    rows = [(q, row) for q in QUESTIONS for row in space.labels.labels(q).by_page.get(page.name, [])]
     return {name: getattr(page.record, name) for name in _PAGE_FACTS} | {
         "version": page.version,
         "rows": page.record.rows,
@@ -103,11 +103,7 @@ def page() -> Any:
         "has_image": page.has_image("grey"),
         "has_model": training.saved(space, "tool") is not None,
         "hand": (training.saved(space, "hand") or {"hands": {}})["hands"].get(page.name),
-        "labels": [
-            {"question": q, "label": row.label, "group": row.group, "box": row.box}
-            for q in QUESTIONS
-            for row in rows[q]
-        ],
+        "labels": [{"question": q, "label": row.label, "group": row.group, "box": row.box} for q, row in rows],
     }
 
 
@@ -187,9 +183,8 @@ def matches() -> Any:
 def evidence() -> Any:
     (page, table, number), other = _item(), _page("other")
     if table == "initials":
-        return similar.initial_evidence(
-            (page, number), (other, items.locate(other, table, int(_number("other_number"))))
-        )
+        other_number = items.locate(other, table, int(_number("other_number")))
+        return similar.initial_evidence((page, number), (other, other_number))
     return plain(similar.hand_evidence(_space(), page, other))
 
 

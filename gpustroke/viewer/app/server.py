@@ -4,9 +4,10 @@ import os
 import socket
 import sys
 import threading
+from contextlib import AbstractContextManager
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from flask import Flask, Response, abort, jsonify, request, send_from_directory
 from werkzeug.exceptions import HTTPException
@@ -86,7 +87,7 @@ class _QuietHandler(WSGIRequestHandler):
         """A line for each tile would bury the messages that matter."""
 
 
-class Viewer:
+class Viewer(AbstractContextManager["Viewer"]):
     """A running server. `close`, or the end of a `with` block, stops it."""
 
     def __init__(self, app: Flask, port: int) -> None:
@@ -111,9 +112,6 @@ class Viewer:
 
     def close(self) -> None:
         self._server.shutdown()
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *error: Any) -> None:
         self.close()

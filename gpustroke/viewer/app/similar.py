@@ -82,10 +82,7 @@ def initials_like(space: Workspace, page: StoredPage, number: int, by: str) -> l
 
 
 def _is_rejected(page: StoredPage, number: int) -> bool:
-    return items.verdicts(
-        page,
-        "initials",
-    )["rejected"][number]
+    return items.verdicts(page, "initials")["rejected"][number]
 
 
 def _pixels(page: StoredPage, number: int) -> np.ndarray:

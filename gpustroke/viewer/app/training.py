@@ -142,9 +142,6 @@ def _learn_hands(space: Workspace, labels: Path, job: Job) -> dict[str, Any]:
         result["untested"] = str(error)
     asked = table[~table["given"]].dropna(subset="nearest_page")
     least_certain = asked.loc[(asked["confidence"] - 0.5).abs().sort_values().index[:_CASES]]
+    counts = asked["label"].value_counts().to_dict()
     named = {row.pop("page"): row for row in records(asked[["page", "label", "confidence"]])}
-    return result | {
-        "named": asked["label"].value_counts().to_dict(),
-        "unlabelled": records(least_certain),
-        "hands": named,
-    }
+    return result | {"named": counts, "unlabelled": records(least_certain), "hands": named}

@@ -70,7 +70,7 @@ def report(
     for labels, table in ((tool_labels, "endings"), (hand_labels, "hands")):
         if labels is not None:
             subject.store.pages(table)
-            read_labels(labels, subject.records)
+            read_labels(labels, subject.records, quiet=True)
     with TemporaryDirectory(prefix="gpustroke-") as scratch:
         draft, facts = _Draft(subject, Path(scratch, "report"), device), methods.provenance(subject)
         sections = draft.sections(pictured, model, {"tool": tool_labels, "hand": hand_labels}, facts)

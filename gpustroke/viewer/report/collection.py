@@ -18,12 +18,7 @@ from gpustroke.viewer.report.subject import Subject
 
 _THUMBNAIL, _LARGE = 700, 3000  # px
 _DETAIL = (70, 35)  # stroke widths
-_STROKE_KEY = {
-    "contour": CONTOURS.colour,
-    "centreline": STROKES.colour,
-    "ending": ENDINGS.colour,
-    "knot": KNOTS.colour,
-}
+_STROKE_KEY = {"contour": CONTOURS.colour, "centreline": STROKES.colour, "ending": ENDINGS.colour, "knot": KNOTS.colour}
 _LOCATION = re.compile(r"(?:\w+://|(?<![\w/])/|\b[A-Z]:\\)[^:?]*[/\\]([^\s?]*)(?:\?\S*)?")
 _FRAMES = {
     "letters": "Letter boxes are pink.",
@@ -37,7 +32,7 @@ def overview(section: Section, subject: Subject) -> None:
     statuses, simulated = Counter(record.status for record in records), sum(record.simulated for record in records)
     counted = [name for name, table in declared_tables().items() if table.geometry and subject.having(name)]
     totals = {"pages": len(records)} | {t: sum(record.rows.get(t, 0) for record in records) for t in counted}
-    section.blocks.append({"type": "totals", "totals": totals})
+    section.add("totals", totals=totals)
     if simulated:
         section.caution(
             f"Simulated pages: {simulated:,} of {len(records):,}. gpustroke drew them, and what is measured on them "
@@ -76,7 +71,7 @@ def pictures(section: Section, subject: Subject, records: list[PageRecord]) -> N
             details.append(Tile(jpeg(_detail(subject, record, picture)), record.page, note))
     has = {table for record in records for table, count in record.rows.items() if count}
     if "strokes" in has:
-        section.key(_STROKE_KEY)
+        section.add("key", colours={name: bytes(colour).hex() for name, colour in _STROKE_KEY.items()})
     if frames := [words for table, words in _FRAMES.items() if table in has]:
         section.text(*frames)
     section.gallery(tiles, f"What was found on {len(tiles):,} of the pages. A click enlarges a picture.", "page")

@@ -41,17 +41,16 @@ class Section:
     title: str
     blocks: list[dict[str, Any]] = field(default_factory=list)
 
-    def heading(self, text: str) -> None:
-        self.blocks.append({"type": "heading", "text": text})
+    def add(self, kind: str, **content: Any) -> None:
+        """A block of one of the kinds that the template knows."""
+        self.blocks.append({"type": kind, **content})
 
     def text(self, *sentences: str) -> None:
-        self.blocks.append({"type": "text", "text": " ".join(filter(None, sentences))})
+        self.add("text", text=" ".join(filter(None, sentences)))
 
     def caution(self, text: str) -> None:
-        self.blocks += [{"type": "caution", "text": text}] * bool(text)
-
-    def key(self, colours: dict[str, tuple[int, int, int]]) -> None:
-        self.blocks.append({"type": "key", "colours": {name: bytes(rgb).hex() for name, rgb in colours.items()}})
+        if text:
+            self.add("caution", text=text)
 
     def figure(self, name: str, figure: Figure, caption: str, stamp: str = "") -> None:
         """The `stamp` is drawn into the figure, so that it stays with it in a publication."""
@@ -63,23 +62,16 @@ class Section:
         # Publishers refuse Type 3 fonts, which are Matplotlib's default.
         with matplotlib.rc_context({"pdf.fonttype": 42}):
             figure.savefig(self._path(f"{stem}.pdf"))
-        self.blocks.append({"type": "figure", "stem": stem, "caption": f"{caption} {stamp}".strip()})
+        self.add("figure", stem=stem, caption=f"{caption} {stamp}".strip())
 
     def table(self, table: pd.DataFrame, caption: str, name: str | None = None, most: int = _ROWS_SHOWN) -> None:
         """With a `name`, all its rows go to a CSV file and the first `most` are shown."""
         file, shown = name and f"tables/{self.name}-{name}.csv", table.head(most) if name else table
         if file:
             write_table(table, self._path(file))
-        self.blocks.append(
-            {
-                "type": "table",
-                "caption": caption,
-                "file": file,
-                "total": len(table),
-                "columns": [(str(title).replace("_", " "), kind.kind in "fiu") for title, kind in table.dtypes.items()],
-                "rows": [list(map(_cell, row)) for row in shown.itertuples(index=False)],
-            }
-        )
+        columns = [(str(title).replace("_", " "), kind.kind in "fiu") for title, kind in table.dtypes.items()]
+        rows = [list(map(_cell, row)) for row in shown.itertuples(index=False)]
+        self.add("table", caption=caption, file=file, total=len(table), columns=columns, rows=rows)
 
     def gallery(self, tiles: list[Tile], caption: str, size: str = "small") -> None:
         """`size` is small, wide, page or map."""

@@ -38,7 +38,7 @@ def marks(section: Section, subject: Subject) -> None:
 def _readers(section: Section, subject: Subject, table: pd.DataFrame, stamp: str) -> None:
     found = marks_api.cluster(subject.store)
     table = found.table[["page", "mark", "cluster"]].merge(table)
-    section.heading("Readers")
+    section.add("heading", text="Readers")
     section.text("The vertical marks were grouped by the movement of the hand.", str(found).splitlines()[-1])
     figure = plots.scatter_plots(table, _GESTURE, "cluster " + table["cluster"].astype(str))
     section.figure("readers", figure, f"The shapes of {len(table):,} vertical marks.", stamp)

@@ -47,7 +47,7 @@ def provenance(subject: Subject) -> dict[str, Any]:
 
 def methods(section: Section, subject: Subject, facts: dict[str, Any]) -> None:
     if facts["analyses"]:
-        section.blocks.append({"type": "quote", "text": _paragraph(subject, facts)})
+        section.add("quote", text=_paragraph(subject, facts))
     runs = [(run["analysis"], run["pages"], run["device"], _listed(run["versions"])) for run in facts["analyses"]]
     table = pd.DataFrame(runs, columns=["analysis", "pages", "device", "software"])
     section.table(table, f"The software. This report was made with {_listed(facts['report_versions'])}.")

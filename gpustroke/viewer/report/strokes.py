@@ -88,7 +88,7 @@ def tool_evaluation(section: Section, subject: Subject, labels: str | PathLike[s
 
 def tool_predictions(section: Section, subject: Subject, model: ToolModel, pictured: list[str]) -> None:
     note = SIMULATED_NOTE * model.facts["simulated"]
-    section.heading("The model's answers")
+    section.add("heading", text="The model's answers")
     section.caution(note)
     section.text(describe_model(model).replace(SIMULATED_NOTE, ""))
     if not (pages := subject.sampled("endings")):
