@@ -1,6 +1,8 @@
 // Chooses the view by the address, and keeps the header up with a run that is going on.
 
-import { el, fill, get, note, number, toast } from "./common.js";
+import { get } from "./addresses.js";
+import { el, fill, note, toast } from "./elements.js";
+import { number } from "./text.js";
 
 const VIEWS = ["collection", "page", "plots", "similar", "train"];
 const POLL = 2000; // ms

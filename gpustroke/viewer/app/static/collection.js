@@ -1,26 +1,12 @@
 // The pages as thumbnails, with their status and labels.
 
-import {
-  address,
-  button,
-  choice,
-  count,
-  el,
-  field,
-  fill,
-  finder,
-  get,
-  latest,
-  link,
-  note,
-  number,
-  pageLink,
-  pager,
-  remember,
-  singular,
-} from "./common.js";
+import { address, get, latest, link, remember } from "./addresses.js";
+import { choice, field, finder, pager } from "./controls.js";
+import { button, chip, dim, el, fill, note } from "./elements.js";
+import { pageLink } from "./items.js";
 import { Selection } from "./labels.js";
 import { tablesWhere } from "./tables.js";
+import { count, number, singular } from "./text.js";
 
 const SHOW = [["", "all pages"], "done", "blank", "failed", "suspect", "labelled", "unlabelled"];
 const COUNTED = ["endings", ...tablesWhere(({ is_find }) => is_find)];
@@ -38,37 +24,22 @@ export async function show(root, state, signal) {
       const start = Number(state.start ?? 0);
       if (start && start >= total && !store.reading) return change({ start: 0 });
       fill(summary, describe(store));
-      if (!turner.contains(document.activeElement) || drawn !== JSON.stringify(pages))
-        fill(
-          turner,
-          pager(start, step, total, (to) => change({ start: to })),
-        );
+      const turning = pager(start, step, total, (to) => change({ start: to }));
+      if (!turner.contains(document.activeElement) || drawn !== JSON.stringify(pages)) fill(turner, turning);
       fill(selectAll, `Select all ${number(total)}`).disabled = !total;
       if (drawn === (drawn = JSON.stringify(pages))) return;
-      const byName = new Map(pages.map((page) => [page.page, page]));
-      const cards = selection.cards(
-        pages.map(({ page }) => ({ page })),
-        ({ page }) => card(byName.get(page)),
-      );
-      fill(
-        list,
-        total
-          ? cards
-          : note(store.pages ? "No page matches." : "No page is finished yet. They appear here as they are."),
-      );
+      const targets = pages.map(({ page }) => ({ page }));
+      const cards = selection.cards(targets, (_, n) => card(pages[n]));
+      const none = store.pages ? "No page matches." : "No page is finished yet. They appear here as they are.";
+      fill(list, total ? cards : note(none));
     },
   );
   const change = (values) => (remember("collection", Object.assign(state, values)), (list.scrollTop = 0), load());
   const selectAll = button("Select all", async () =>
     selection.set((await get("page-names", state)).map((page) => ({ page }))),
   );
-  const filters = [
-    finder(state.find, (find) => change({ find, start: 0 })),
-    field(
-      "Show",
-      choice("show", SHOW, state.show, (show) => change({ show, start: 0 })),
-    ),
-  ];
+  const shown = choice("show", SHOW, state.show, (show) => change({ show, start: 0 }));
+  const filters = [finder(state.find, (find) => change({ find, start: 0 })), field("Show", shown)];
   fill(root, el("div.toolbar", {}, filters, selectAll, summary, turner), list, selection.bar);
   const follow = ({ detail: store }) => {
     if (!described || described === contentOf(store)) return;
@@ -87,7 +58,7 @@ function describe(store) {
     store.reading && !store.run?.alive && ". Reading more…",
     store.damaged > 0 &&
       `. Damaged and not shown: ${count(store.damaged, "page")}; analyzing again with --repair mends that.`,
-    el("span.dim", {}, "Click a page to open it. Tick pages to name their tool, hand or reader."),
+    dim("Click a page to open it. Tick pages to name their tool, hand or reader."),
   ];
 }
 
@@ -97,23 +68,14 @@ function card({ page, status, error, suspect, rows, labels, version }) {
     ? el("img", { loading: "lazy", alt: "", src: address("thumbnail", { page, v: version }) })
     : el("span.cause", {}, error);
   const counts = COUNTED.filter((table) => rows[table]).map((table) => count(rows[table], singular(table)));
-  const chips = Object.entries(labels).flatMap(([question, names]) =>
-    names.map((name) => el("span.chip.given", {}, `${question}: ${name}`)),
-  );
+  const given = Object.entries(labels).flatMap(([question, names]) => names.map((name) => `${question}: ${name}`));
+  const chips = [
+    chip(status, status, error),
+    suspect && chip("suspect", "suspect", suspect),
+    given.map((text) => chip(text)),
+  ];
   return [
     el("a.picture", { href, tabIndex: -1 }, picture),
-    el(
-      "figcaption",
-      {},
-      pageLink({ page }),
-      el("span.dim", {}, counts.join(", ")),
-      el(
-        "div",
-        {},
-        el(`span.chip.${status}`, { title: error ?? "" }, status),
-        suspect && el("span.chip.suspect", { title: suspect }, "suspect"),
-        chips,
-      ),
-    ),
+    el("figcaption", {}, pageLink({ page }), dim(counts.join(", ")), el("div", {}, chips)),
   ];
 }

@@ -1,22 +1,11 @@
 // The form that labels or rejects a selection, and the cards from which items are selected.
 
-import {
-  button,
-  choice,
-  count,
-  crop,
-  el,
-  field,
-  fill,
-  get,
-  keyOf,
-  pageLink,
-  post,
-  reference,
-  singular,
-  toast,
-} from "./common.js";
+import { get, post } from "./addresses.js";
+import { choice, field } from "./controls.js";
+import { button, el, fill, toast } from "./elements.js";
+import { crop, keyOf, pageLink, reference } from "./items.js";
 import { TABLES } from "./tables.js";
+import { count, number, singular } from "./text.js";
 
 const QUESTIONS = { page: ["tool", "hand", "reader"], region: ["tool", "reader"] };
 const GROUP_HELP = "Pages of one group, such as one pen or one manuscript, are never split between training and test.";
@@ -37,43 +26,25 @@ export function labelForm(targets, changed) {
   const { question, is_rejectable, kinds = {} } = TABLES[kind] ?? {};
   const questions = question ? [question] : QUESTIONS[kind];
   if (!questions && !is_rejectable) return null;
-  return el(
-    "div.label-form",
-    {},
-    questions && nameForm(questions, sent, what, changed),
-    el(
-      "div.row",
-      {},
-      is_rejectable && Object.keys(kinds).length > 0 && kindChoice(Object.keys(kinds), sent, what, changed),
-      (is_rejectable || kind === "region") && rejectButtons(kind, targets, sent, changed),
-    ),
-  );
+  const edits = [
+    is_rejectable && Object.keys(kinds).length > 0 && kindChoice(Object.keys(kinds), sent, what, changed),
+    (is_rejectable || kind === "region") && rejectButtons(kind, targets, sent, changed),
+  ];
+  return el("div.label-form", {}, questions && nameForm(questions, sent, what, changed), el("div.row", {}, edits));
 }
 
 function nameForm(questions, targets, what, changed) {
   const question = choice("question", questions, lastQuestion, (value) => ((lastQuestion = value), suggest()));
-  const name = el("input", {
-    name: "label",
-    required: true,
-    pattern: ".*\\S.*",
-    maxLength: 100,
-    autocomplete: "off",
-  });
+  const name = el("input", { name: "label", required: true, pattern: ".*\\S.*", maxLength: 100, autocomplete: "off" });
   const group = el("input", { name: "group", maxLength: 100, placeholder: "optional", title: GROUP_HELP });
   const known = el("datalist", { id: "known-names" });
   name.setAttribute("list", known.id);
-  const suggest = async () =>
-    fill(
-      known,
-      (await get("labels")).names[question.value].map(({ label }) => el("option", { value: label })),
-    );
+  const option = ({ label }) => el("option", { value: label });
+  const suggest = async () => fill(known, (await get("labels")).names[question.value].map(option));
   const give = async (label) => {
     const { change } = await post("labels", { question: question.value, label, group: label && group.value, targets });
-    saved(
-      label ? `Saved: the ${question.value} of ${what} is “${label}”.` : `Removed the ${question.value} of ${what}.`,
-      change,
-      changed,
-    );
+    const subject = `the ${question.value} of ${what}`;
+    saved(label ? `Saved: ${subject} is “${label}”.` : `Removed ${subject}.`, change, changed);
   };
   suggest();
   return el(
@@ -93,10 +64,8 @@ function kindChoice(kinds, targets, what, changed) {
     const { change } = await post("kind", { kind, targets });
     saved(`Saved: the kind of ${what} is ${kind}.`, change, changed);
   };
-  return field(
-    "Correct the kind",
-    choice("kind", [["", "choose…"], ...kinds], "", (kind) => kind && correct(kind)),
-  );
+  const menu = choice("kind", [["", "choose…"], ...kinds], "", (kind) => kind && correct(kind));
+  return field("Correct the kind", menu);
 }
 
 function rejectButtons(kind, chosen, targets, changed) {
@@ -113,36 +82,26 @@ function rejectButtons(kind, chosen, targets, changed) {
 /** A set of pages or items, with the bar that labels them. Shift+click selects a range. */
 export class Selection {
   constructor(changed) {
-    Object.assign(this, {
-      changed,
-      chosen: new Map(),
-      shown: [],
-      last: null,
-      bar: el("div.label-bar", { hidden: true }),
-    });
+    Object.assign(this, { changed, chosen: new Map(), shown: [], last: null });
+    this.bar = el("div.label-bar", { hidden: true });
   }
 
   /** Cards for `targets`. `content` gives each card's picture and caption. */
   cards(targets, content, style = "") {
-    const card = (target) => {
-      const box = el("input", {
-        type: "checkbox",
-        checked: this.chosen.has(keyOf(target)),
-        ariaLabel: `Select ${target.page}`,
-      });
+    const card = (target, n) => {
+      const checked = this.chosen.has(keyOf(target));
+      const box = el("input", { type: "checkbox", checked, ariaLabel: `Select ${target.page}` });
       const entry = { target, box };
       box.onclick = (event) => this.toggle(entry, event.shiftKey);
       this.shown.push(entry);
-      return el("figure.card", {}, el("label.tick", {}, box), content(target));
+      return el("figure.card", {}, el("label.tick", {}, box), content(target, n));
     };
     return el(`div.cards${style}`, {}, targets.map(card));
   }
 
   crops(items, caption, style = ".small") {
-    const tick = (event) =>
-      this.shown
-        .find(({ box }) => event.target.parentNode.contains(box))
-        .box.dispatchEvent(new MouseEvent("click", event));
+    const boxOf = (picture) => this.shown.find(({ box }) => picture.parentNode.contains(box)).box;
+    const tick = (event) => boxOf(event.target).dispatchEvent(new MouseEvent("click", event));
     const content = (item) => [
       Object.assign(crop(item), { onclick: tick }),
       el("figcaption", {}, caption(item), pageLink(item)),
@@ -154,10 +113,8 @@ export class Selection {
     const [at, before] = [this.shown.indexOf(entry), this.shown.indexOf(this.last)];
     const range = isRange && before >= 0 ? this.shown.slice(Math.min(at, before), Math.max(at, before) + 1) : [entry];
     this.last = entry;
-    this.set(
-      range.map(({ target }) => target),
-      entry.box.checked,
-    );
+    const targets = range.map(({ target }) => target);
+    this.set(targets, entry.box.checked);
   }
 
   set(targets, isChosen = true) {
@@ -167,12 +124,8 @@ export class Selection {
     const chosen = [...this.chosen.values()];
     this.bar.hidden = !chosen.length;
     const form = chosen.length > 0 && labelForm(chosen, () => (this.clear(), this.changed()));
-    fill(
-      this.bar,
-      el("strong", {}, `${chosen.length.toLocaleString("en")} selected`),
-      form,
-      button("Clear", () => this.clear(), ".quiet"),
-    );
+    const clear = button("Clear", () => this.clear(), ".quiet");
+    fill(this.bar, el("strong", {}, `${number(chosen.length)} selected`), form, clear);
   }
 
   clear() {

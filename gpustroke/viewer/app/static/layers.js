@@ -1,7 +1,8 @@
 // What is drawn over a page. Each layer paints one tile at a time, in the page's own pixels.
 
-import { address, capital, get, request, rgb, singular } from "./common.js";
+import { address, get, request } from "./addresses.js";
 import { TABLES, tablesWhere } from "./tables.js";
+import { capital, rgb, singular } from "./text.js";
 
 const GREY = "#6e6e6e";
 const TINTS = ["#ffc740", "#56b4e9", "#6fd08c", "#f08cc0", "#a58cf5"];
@@ -120,12 +121,8 @@ class Pen {
     const context = this.context;
     context.save();
     context.transform(1 / this.scale, 0, 0, 1 / this.scale, x, y);
-    Object.assign(context, {
-      font: "600 13px system-ui, sans-serif",
-      strokeStyle: "white",
-      lineWidth: 3,
-      fillStyle: colour,
-    });
+    context.font = "600 13px system-ui, sans-serif";
+    Object.assign(context, { strokeStyle: "white", lineWidth: 3, fillStyle: colour });
     context.strokeText(text, 0, 0, 380);
     context.fillText(text, 0, 0, 380);
     context.restore();
@@ -156,20 +153,19 @@ function tableLayer(name, colour = rgb(TABLES[name].colour)) {
     const items = geometry ? await data.items(name) : {};
     const kindOf = (n) => items[kind_column]?.[n];
     const colourOf = (n) => (kindOf(n) in kinds ? rgb(kinds[kindOf(n)]) : colour);
+    const keptColourOf = (n) => !items.rejected?.[n] && colourOf(n);
     // From afar a point stands for its outline.
     if (curve && (geometry !== "point" || pen.scale >= OUTLINES_FROM))
-      pen.curves(
-        await data.curves(name),
-        (n) => !items.rejected?.[n] && colourOf(n),
-        () => (is_dense ? lineWidth(pen) : 2),
-        is_closed,
-      );
+      pen.curves(await data.curves(name), keptColourOf, () => (is_dense ? lineWidth(pen) : 2), is_closed);
     if (geometry === "point") pen.dots(items, is_dense ? dotRadius(pen, data) : 5, colourOf);
     const textOf = (n) => [kindOf(n) ?? (is_find && singular(name)), items.label?.[n]].filter(Boolean).join(": ");
     if (geometry === "box") frames(pen, items, colourOf, textOf);
   }
   return { title: capital(name), colour, needs: name, picks: name, paint };
 }
+
+// The ink stands for the formations.
+const PLAIN = tablesWhere(({ name, geometry }) => geometry && !["formations", "strokes"].includes(name));
 
 /** From the bottom to the top. A layer `needs` a table, and a click on it `picks` from one. */
 export const LAYERS = {
@@ -183,13 +179,7 @@ export const LAYERS = {
   },
   contours: { ...tableLayer("contours"), picks: "formations" },
   skeleton: { ...tableLayer("strokes", "#00d5e8"), title: "Skeleton" },
-  // The ink stands for the formations.
-  ...Object.fromEntries(
-    tablesWhere(({ name, geometry }) => geometry && !["formations", "strokes"].includes(name)).map((name) => [
-      name,
-      tableLayer(name),
-    ]),
-  ),
+  ...Object.fromEntries(PLAIN.map((name) => [name, tableLayer(name)])),
   tools: {
     title: "Tools",
     colour: "linear-gradient(90deg, #332288, #CC6677, #117733)",

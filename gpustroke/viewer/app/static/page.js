@@ -1,30 +1,12 @@
 // One page: its layers, the measurements of what is clicked, and labels for it.
 
-import {
-  button,
-  capital,
-  count,
-  crop,
-  el,
-  fill,
-  get,
-  grid,
-  keyOf,
-  latest,
-  link,
-  note,
-  number,
-  percent,
-  reference,
-  remember,
-  rgb,
-  singular,
-  swatch,
-  words,
-} from "./common.js";
+import { get, latest, link, remember } from "./addresses.js";
+import { button, chip, dim, el, fill, grid, note, swatch } from "./elements.js";
+import { crop, keyOf, reference } from "./items.js";
 import { labelForm } from "./labels.js";
 import { LAYERS, PageData } from "./layers.js";
 import { tablesWhere } from "./tables.js";
+import { capital, count, number, percent, rgb, singular, words } from "./text.js";
 import { Zoom } from "./zoom.js";
 
 const NUMBERS = new Set(["start_knot", "end_knot", ...tablesWhere(({ geometry }) => geometry).map(singular)]);
@@ -37,7 +19,7 @@ export async function show(root, state, signal) {
   const info = await get("page", { page: state.page });
   if (signal.aborted) return;
   const turner = el("div.end.row");
-  fill(root, el("div.toolbar", {}, el("h1", {}, info.page), el("span.dim", {}, facts(info)), turner));
+  fill(root, el("div.toolbar", {}, el("h1", {}, info.page), dim(facts(info)), turner));
   get("neighbours", { page: info.page }).then(({ previous, next }) => {
     const turn = (page, text) => page != null && el("a.button", { href: link("page", { page }), title: page }, text);
     fill(turner, turn(previous, "‹ Previous"), turn(next, "Next ›"));
@@ -55,31 +37,18 @@ class PageView {
   constructor(root, info, signal) {
     Object.assign(this, { data: new PageData(info), targets: [], page: info.page, signal });
     Object.assign(this, { about: el("div"), details: el("aside.details"), stage: el("div.map") });
-    this.changed = latest(
-      () => this.readAgain(),
-      (found) => this.showAgain(found),
-    );
+    this.changed = latest(this.readAgain.bind(this), this.showAgain.bind(this));
     this.regionButton = button("Select a region", () => this.selectRegion());
-    const actions = el(
-      "div.actions",
-      {},
-      this.regionButton,
-      button("Show the whole page", () => this.zoom.fit()),
-    );
+    const whole = button("Show the whole page", () => this.zoom.fit());
+    const actions = el("div.actions", {}, this.regionButton, whole);
     const side = el("aside.layers", {}, el("h2", {}, "Layers"), this.switches(), actions, this.about);
     root.append(el("div.panes", {}, side, el("div.stage", {}, this.stage), this.details));
     this.zoom = new Zoom(this.stage, this.data, (name) => this.isOn(name));
-    this.zoom.map.on(
-      "click",
-      latest(
-        (event) => this.pick(event),
-        ({ item }, event) => this.clicked(item, event.originalEvent),
-      ),
-    );
+    const clicked = ({ item }, event) => this.clicked(item, event.originalEvent);
+    this.zoom.map.on("click", latest(this.pick.bind(this), clicked));
     this.zoom.painted.on("loading load", ({ type }) => (this.stage.ariaBusy = type === "loading"));
-    addEventListener("keydown", ({ key }) => key === "Escape" && (this.giveUp ?? (() => this.select([])))(), {
-      signal,
-    });
+    const escape = () => (this.giveUp ? this.giveUp() : this.select([]));
+    addEventListener("keydown", ({ key }) => key === "Escape" && escape(), { signal });
     signal.addEventListener("abort", () => this.zoom.map.remove());
   }
 
@@ -104,35 +73,20 @@ class PageView {
 
   switches() {
     return Object.entries(LAYERS).map(([name, { title, colour }]) => {
-      const onchange = ({ target }) => (
-        target.checked ? switchedOn.add(name) : switchedOn.delete(name),
-        this.zoom.redraw()
-      );
-      const box = el("input", {
-        type: "checkbox",
-        name,
-        checked: this.isOn(name),
-        disabled: !!this.lack(name),
-        onchange,
-      });
-      return el(
-        "label.switch",
-        {},
-        box,
-        swatch(colour),
-        title,
-        el("span.dim", {}, this.lack(name) ?? number(this.data.info.rows[name])),
-      );
+      const onchange = ({ target }) => {
+        target.checked ? switchedOn.add(name) : switchedOn.delete(name);
+        this.zoom.redraw();
+      };
+      const lack = this.lack(name);
+      const box = el("input", { type: "checkbox", name, checked: this.isOn(name), disabled: !!lack, onchange });
+      return el("label.switch", {}, box, swatch(colour), title, dim(lack ?? number(this.data.info.rows[name])));
     });
   }
 
   async describePage() {
     const { suspect, labels, hand, rows, has_image } = this.data.info;
-    const given = labels
-      .filter(({ box }) => !box)
-      .map(({ question, label, group }) =>
-        el("span.chip.given", {}, `${question}: ${label}`, group && `, group ${group}`),
-      );
+    const describe = ({ question, label, group }) => chip([`${question}: ${label}`, group && `, group ${group}`]);
+    const given = labels.filter(({ box }) => !box).map(describe);
     const tools = el("div.prediction");
     fill(
       this.about,
@@ -198,38 +152,23 @@ class PageView {
     remember("page", first?.table ? reference(first) : { page: this.page });
     const form = labelForm(first ? targets : [{ page: this.page }], this.changed);
     if (!first) return fill(this.details, el("h2", {}, "The whole page"), form, note(HINT));
-    if (!first.table)
-      return fill(
-        this.details,
-        el("h2", {}, "Region"),
-        note(
-          `From ${first.box.slice(0, 2).map(Math.round).join(", ")} to ${first.box.slice(2).map(Math.round).join(", ")}. Its label holds for the tips and marks inside.`,
-        ),
-        form,
-      );
-    if (targets.length > 1)
-      return fill(
-        this.details,
-        el("h2", {}, count(targets.length, singular(first.table))),
-        el(
-          "div.strip",
-          {},
-          targets.map((item) => crop(item, 128)),
-        ),
-        form,
-      );
+    if (!first.table) {
+      const [x0, y0, x1, y1] = first.box.map(Math.round);
+      const extent = note(`From ${x0}, ${y0} to ${x1}, ${y1}. Its label holds for the tips and marks inside.`);
+      return fill(this.details, el("h2", {}, "Region"), extent, form);
+    }
+    if (targets.length > 1) {
+      const crops = targets.map((item) => crop(item, 128));
+      const title = el("h2", {}, count(targets.length, singular(first.table)));
+      return fill(this.details, title, el("div.strip", {}, crops), form);
+    }
     const predicted = el("p.predicted");
     fill(this.details, itemDetails(first, predicted, form));
     if (first.table !== "endings" || this.lack("tools")) return;
     const { label, confidence, colours } = await this.data.tools();
     const [tool, sure] = [label[first.number], confidence[first.number]];
-    fill(
-      predicted,
-      "Predicted tool: ",
-      swatch(rgb(colours[tool])),
-      el("strong", {}, tool),
-      sure != null && ` ${percent(sure)}`,
-    );
+    const certainty = sure != null && ` ${percent(sure)}`;
+    fill(predicted, "Predicted tool: ", swatch(rgb(colours[tool])), el("strong", {}, tool), certainty);
   }
 }
 
@@ -238,14 +177,9 @@ function itemDetails(item, predicted, form) {
     words(name),
     NUMBERS.has(name) ? (value < 0 ? "none" : value) : number(value),
   ]);
+  const chips = [item.rejected && chip("rejected", "failed"), item.label && chip(item.label)];
   return [
-    el(
-      "h2",
-      {},
-      `${capital(singular(item.table))} ${item.number} `,
-      item.rejected && el("span.chip.failed", {}, "rejected"),
-      item.label && el("span.chip.given", {}, item.label),
-    ),
+    el("h2", {}, `${capital(singular(item.table))} ${item.number} `, chips),
     crop(item, 480),
     predicted,
     item.table === "initials" &&
@@ -258,17 +192,10 @@ function itemDetails(item, predicted, form) {
 
 function toolSummary({ colours, counts, page, notes }) {
   const rows = Object.entries(counts).map(([tool, endings]) => [[swatch(rgb(colours[tool])), tool], number(endings)]);
+  const verdict = ["The whole page: ", el("strong", {}, page?.label ?? "unknown"), ` ${percent(page?.confidence)}`];
   return [
     el("h2", {}, "Predicted tool"),
-    (page?.confidence ?? 1) < 0.5
-      ? el("p.verdict", {}, "No one tool prevails.")
-      : el(
-          "p.verdict",
-          {},
-          "The whole page: ",
-          el("strong", {}, page?.label ?? "unknown"),
-          ` ${percent(page?.confidence)}`,
-        ),
+    el("p.verdict", {}, (page?.confidence ?? 1) < 0.5 ? "No one tool prevails." : verdict),
     rows.length > 0 && grid(["Tool", "Endings"], rows, ".numbers"),
     notes.map((text) => note(text, ".warning")),
   ];

@@ -1,26 +1,11 @@
 // One measurement against another. Selecting points shows their crops.
 
-import {
-  button,
-  choice,
-  count,
-  el,
-  field,
-  fill,
-  finder,
-  get,
-  latest,
-  note,
-  number,
-  pager,
-  paletteColour,
-  remember,
-  singular,
-  swatch,
-  words,
-} from "./common.js";
+import { get, latest, remember } from "./addresses.js";
+import { choice, field, finder, pager } from "./controls.js";
+import { button, dim, el, fill, note, swatch } from "./elements.js";
 import { Selection } from "./labels.js";
 import { tablesWhere } from "./tables.js";
+import { count, number, paletteColour, singular, words } from "./text.js";
 
 const PLOTTED = new Set(["endings", ...tablesWhere(({ axes }) => axes)]);
 const COLOURINGS = { endings: ["label", "prediction"], strokes: ["kind"], marks: ["kind", "label"], hands: ["label"] };
@@ -55,42 +40,23 @@ export async function show(root, state, signal) {
     async ([colourings, data]) => {
       if (signal.aborted) return;
       const set = (key) => (value) => change({ [key]: value });
-      const axis = (title, key, n) => !data.error && field(title, choice(key, data.columns, data.axes[n], set(key)));
-      fill(
-        controls,
-        field("Plot", choice("table", tables, state.table, set("table"))),
-        axis("Across", "across", 0),
-        axis("Up", "up", 1),
-      );
-      controls.append(
-        field("Axes", choice("scale", SCALES, state.scale, set("scale"))),
-        field("Colour by", choice("colour", colourings, state.colour, set("colour"))),
-      );
+      const menu = (title, key, options, value = state[key]) => field(title, choice(key, options, value, set(key)));
+      const axis = (title, key, n) => !data.error && menu(title, key, data.columns, data.axes[n]);
+      const axes = [axis("Across", "across", 0), axis("Up", "up", 1), menu("Axes", "scale", SCALES)];
+      fill(controls, menu("Plot", "table", tables), axes, menu("Colour by", "colour", colourings));
       selection.clear();
       view?.remove();
       fill(crops, note(HINT));
       fill(legend, data.error ? note(data.error.message, ".error") : legendOf(data, state));
-      view = data.error
-        ? null
-        : await plot(fill(chart), data, state.scale ?? "linear", (indices) =>
-            showCrops(crops, selection, itemsAt(data, state.table, indices)),
-          );
+      const selected = (indices) => showCrops(crops, selection, itemsAt(data, state.table, indices));
+      view = data.error ? null : await plot(fill(chart), data, state.scale ?? "linear", selected);
       chart.ariaBusy = false;
     },
   );
   const change = (values) => (remember("plots", Object.assign(state, values)), load());
   const panes = el("div.panes", {}, el("div.plot-pane", {}, chart, legend), crops);
-  fill(
-    root,
-    el(
-      "div.toolbar",
-      {},
-      controls,
-      finder(state.find, (find) => change({ find })),
-    ),
-    panes,
-    selection.bar,
-  );
+  const search = finder(state.find, (find) => change({ find }));
+  fill(root, el("div.toolbar", {}, controls, search), panes, selection.bar);
   signal.addEventListener("abort", () => view?.remove());
   await load();
 }
@@ -106,7 +72,7 @@ function legendOf(data, { table, colour }) {
   const pages = data.pages.length < data.total_pages ? `${number(data.pages.length)} of ` : "";
   return [
     data.groups.slice(0, LEGEND_ROWS).map((name, n) => el("span", {}, swatch(shades[n]), name || `no ${colour}`)),
-    data.groups.length > LEGEND_ROWS && el("span.dim", {}, `and ${number(data.groups.length - LEGEND_ROWS)} more`),
+    data.groups.length > LEGEND_ROWS && dim(`and ${number(data.groups.length - LEGEND_ROWS)} more`),
     el("p.dim", {}, `${sample}${count(data.total, singular(table))}, from ${pages}${count(data.total_pages, "page")}.`),
   ];
 }
@@ -154,19 +120,9 @@ function showCrops(container, selection, items, start = 0) {
   if (!start) selection.clear();
   if (!items.length) return fill(container, note(HINT));
   const turner = pager(start, CROPS_SHOWN, items.length, (to) => showCrops(container, selection, items, to));
-  const caption = ({ group, values, page }) => [
-    el("span.dim", {}, values),
-    !page.startsWith(group) && el("span", {}, group),
-  ];
-  fill(
-    container,
-    el(
-      "div.row.spaced",
-      {},
-      el("h2", {}, count(items.length, singular(items[0].table))),
-      button("Select all", () => selection.set(items)),
-      turner,
-    ),
-    selection.crops(items.slice(start, start + CROPS_SHOWN), caption),
-  );
+  const caption = ({ group, values, page }) => [dim(values), !page.startsWith(group) && el("span", {}, group)];
+  const title = el("h2", {}, count(items.length, singular(items[0].table)));
+  const selectAll = button("Select all", () => selection.set(items));
+  const cards = selection.crops(items.slice(start, start + CROPS_SHOWN), caption);
+  fill(container, el("div.row.spaced", {}, title, selectAll, turner), cards);
 }

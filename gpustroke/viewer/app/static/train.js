@@ -1,23 +1,9 @@
 // The labels so far, training on them, its evaluation, and the cases worth a look next.
 
-import {
-  address,
-  button,
-  count,
-  el,
-  fill,
-  get,
-  grid,
-  link,
-  note,
-  number,
-  percent,
-  post,
-  request,
-  rgb,
-  swatch,
-} from "./common.js";
+import { address, get, link, post, request } from "./addresses.js";
+import { button, dim, el, fill, grid, note, swatch, withCommands } from "./elements.js";
 import { Selection, saved } from "./labels.js";
+import { count, number, percent, rgb } from "./text.js";
 
 const TITLES = { tool: "Tools", hand: "Hands", reader: "Readers" };
 const HOW = {
@@ -25,6 +11,8 @@ const HOW = {
   hand: "Name the hand of whole pages in the collection. Two pages of each hand allow a fair test.",
   reader: "Name the reader of pages, regions or marks. `gpustroke marks cluster --labels` takes the exported file.",
 };
+const SEARCHED = " searched the other labelled pages, less those of the same group.";
+const SCORES = { top1: "find their own hand first", top5: "find it among five", map: "mean average precision" };
 const POLL = 500; // ms
 
 export async function show(root, state, signal) {
@@ -59,28 +47,21 @@ export async function show(root, state, signal) {
 }
 
 function givenLabels(question, { names, rejected }) {
-  const rows = names[question].map(({ label, pages, boxes }) => [
-    label,
-    number(pages),
-    ...(question === "hand" ? [] : [number(boxes)]),
-  ]);
+  const head = question === "hand" ? ["Name", "Pages"] : ["Name", "Pages", "Parts"];
+  const rows = names[question].map(({ label, pages, boxes }) =>
+    [label, number(pages), number(boxes)].slice(0, head.length),
+  );
+  const hasRejected = question === "tool" && rejected.endings > 0;
   return [
     el("h2", {}, "Your labels"),
-    rows.length
-      ? grid(["Name", "Pages", ...(question === "hand" ? [] : ["Parts"])], rows, ".numbers")
-      : note("None yet."),
-    question === "tool" &&
-      rejected.endings > 0 &&
-      note(`${count(rejected.endings, "ending")} rejected, and kept out of training.`),
+    rows.length ? grid(head, rows, ".numbers") : note("None yet."),
+    hasRejected && note(`${count(rejected.endings, "ending")} rejected, and kept out of training.`),
   ];
 }
 
 function files(question, changed) {
-  const upload = async ({
-    target: {
-      files: [file],
-    },
-  }) => {
+  const upload = async () => {
+    const [file] = chooser.files;
     const url = address(`labels/${question}.${/\.xlsx$/i.test(file.name) ? "xlsx" : "csv"}`);
     chooser.value = "";
     const { change, warnings } = await (await request(url, { method: "POST", body: file })).json();
@@ -90,17 +71,8 @@ function files(question, changed) {
   const chooser = el("input", { type: "file", accept: ".csv,.tsv,.txt,.xlsx", hidden: true, onchange: upload });
   const download = (suffix) =>
     el("a.button", { href: address(`labels/${question}.${suffix}`), download: "" }, `Export ${suffix.toUpperCase()}`);
-  return [
-    el("h2", {}, "Labels file"),
-    el(
-      "div.row",
-      {},
-      download("csv"),
-      download("xlsx"),
-      button("Import…", () => chooser.click()),
-      chooser,
-    ),
-  ];
+  const choose = button("Import…", () => chooser.click());
+  return [el("h2", {}, "Labels file"), el("div.row", {}, download("csv"), download("xlsx"), choose, chooser)];
 }
 
 function report(question, result, selection) {
@@ -115,13 +87,7 @@ function report(question, result, selection) {
 }
 
 const figure = (value, title, ...details) =>
-  el(
-    "div.figure",
-    {},
-    el("strong", {}, percent(value)),
-    title,
-    details.map((text) => el("span.dim", {}, text)),
-  );
+  el("div.figure", {}, el("strong", {}, percent(value)), title, details.map(dim));
 
 function cases(title, advice, cards) {
   return cards.children.length > 0 && [el("h2", {}, title), el("p.dim", {}, advice), cards];
@@ -135,22 +101,13 @@ function toolReport({ figures, colours, held_out = [], unlabelled }, selection) 
     item.truth &&
       el(`span.${item.truth === item.label ? "dim" : "wrong"}`, { title: item.truth }, `labelled ${item.truth}`),
   ];
-  const cards = (list) =>
-    selection.crops(
-      list.map((item) => ({ ...item, table: "endings", number: item.ending })),
-      caption,
-    );
+  const asItem = (item) => ({ ...item, table: "endings", number: item.ending });
+  const cards = (list) => selection.crops(list.map(asItem), caption);
+  const download = el("a", { href: address("tools.model"), download: "" }, "Download the model");
+  const command = withCommands(" for `gpustroke tools predict`.");
   return [
     figures && [toolFigures(figures), confusion(figures.confusion)],
-    el(
-      "p",
-      {},
-      "Open any page to see its predicted tools. ",
-      el("a", { href: address("tools.model"), download: "" }, "Download the model"),
-      " for ",
-      el("code", {}, "gpustroke tools predict"),
-      ".",
-    ),
+    el("p", {}, "Open any page to see its predicted tools. ", download, command),
     cases(
       "Least certain of the unlabelled endings",
       "Naming or rejecting these teaches the most. Click to select; then train again.",
@@ -165,19 +122,13 @@ function toolReport({ figures, colours, held_out = [], unlabelled }, selection) 
 }
 
 function toolFigures(figures) {
-  const accuracy = ({ balanced_accuracy, balanced_accuracy_interval: [low, high], balanced_chance }, title) =>
-    figure(
-      balanced_accuracy,
-      title,
-      `95% interval ${percent(low)} to ${percent(high)}`,
-      `guessing scores ${percent(balanced_chance)}`,
-    );
+  const accuracy = ({ balanced_accuracy, balanced_accuracy_interval, balanced_chance }, title) => {
+    const interval = `95% interval ${balanced_accuracy_interval.map(percent).join(" to ")}`;
+    return figure(balanced_accuracy, title, interval, `guessing scores ${percent(balanced_chance)}`);
+  };
+  const tested = `${count(figures.endings, "ending")} in ${count(figures.groups, "group")}, each tested by a model that saw none of its group.`;
   return [
-    el(
-      "p.dim",
-      {},
-      `${count(figures.endings, "ending")} in ${count(figures.groups, "group")}, each tested by a model that saw none of its group. A page without a group is one of its own. Every tool counts alike.`,
-    ),
+    el("p.dim", {}, tested, " A page without a group is one of its own. Every tool counts alike."),
     el(
       "div.figures",
       {},
@@ -194,45 +145,31 @@ function confusion(table) {
     const total = Object.values(row).reduce((sum, n) => sum + n, 0);
     const shade = (n) =>
       `background: rgb(26 86 219 / ${(0.85 * n) / total}); color: ${n / total > 0.55 ? "white" : "inherit"}`;
-    return [
-      truth,
-      ...answers.map((answer) => el("td", { style: shade(row[answer]) }, row[answer] ? number(row[answer]) : "·")),
-    ];
+    const cell = (answer) => el("td", { style: shade(row[answer]) }, row[answer] ? number(row[answer]) : "·");
+    return [truth, ...answers.map(cell)];
   });
   return grid(["Labelled ↓  Predicted →", ...answers], rows, ".confusion");
 }
 
 function handReport({ figures, named, unlabelled }, selection) {
-  const score = (key, title) => figure(figures[key], title, `colour and size alone: ${percent(figures.baseline[key])}`);
+  const score = ([key, title]) =>
+    figure(figures[key], title, `colour and size alone: ${percent(figures.baseline[key])}`);
   const caption = ({ label, nearest_label, confidence }) => [
     el("span", {}, label),
-    el("span.dim", {}, `${percent(confidence)} chance of ${nearest_label}`),
+    dim(`${percent(confidence)} chance of ${nearest_label}`),
   ];
   const rows = Object.entries(named).map(([hand, pages]) => [hand, number(pages)]);
+  const items = unlabelled.map((item) => ({ ...item, table: "hands", number: 0 }));
   return [
     figures && [
-      el(
-        "p.dim",
-        {},
-        `${count(figures.queries, "labelled page")} searched the other labelled pages, less those of the same group.`,
-      ),
-      el(
-        "div.figures",
-        {},
-        score("top1", "find their own hand first"),
-        score("top5", "find it among five"),
-        score("map", "mean average precision"),
-      ),
+      el("p.dim", {}, count(figures.queries, "labelled page"), SEARCHED),
+      el("div.figures", {}, Object.entries(SCORES).map(score)),
     ],
     rows.length > 0 && [el("h2", {}, "The other pages"), grid(["Predicted hand", "Pages"], rows, ".numbers.narrow")],
     cases(
       "Least certain pages",
       "Click to select and name them; then train again.",
-      selection.crops(
-        unlabelled.map((item) => ({ ...item, table: "hands", number: 0 })),
-        caption,
-        ".wide",
-      ),
+      selection.crops(items, caption, ".wide"),
     ),
   ];
 }

@@ -1,6 +1,7 @@
 // A page in deep zoom. Zoom 0 is full size, and a place is [y, x] in the page's pixels.
 
-import { address, el } from "./common.js";
+import { address } from "./addresses.js";
+import { el } from "./elements.js";
 import { paintedLayer } from "./layers.js";
 
 const TILE = 1024;
@@ -15,39 +16,26 @@ export class Zoom {
     const { page, version: v, width, height, preview_factor, has_image } = data.info;
     const bounds = (this.bounds = corners([-0.5, -0.5, width - 0.5, height - 0.5]));
     const range = { minZoom: FARTHEST, maxZoom: NEAREST };
-    const options = {
-      crs: PIXELS,
-      ...range,
-      zoomSnap: 0.25,
-      boxZoom: false,
-      attributionControl: false,
-      fadeAnimation: false,
-    };
-    const map = (this.map = L.map(container, { ...options, maxBounds: bounds.pad(1) }));
+    const plain = { boxZoom: false, attributionControl: false, fadeAnimation: false };
+    const options = { crs: PIXELS, ...range, zoomSnap: 0.25, maxBounds: bounds.pad(1), ...plain };
+    const map = (this.map = L.map(container, options));
     map.createPane("preview").style.zIndex = 100;
     const cover = (side) => Math.ceil(side / preview_factor) * preview_factor - 0.5;
-    L.imageOverlay(address("preview", { page, v }), corners([-0.5, -0.5, cover(width), cover(height)]), {
-      pane: "preview",
-    }).addTo(map);
+    const covered = corners([-0.5, -0.5, cover(width), cover(height)]);
+    L.imageOverlay(address("preview", { page, v }), covered, { pane: "preview" }).addTo(map);
 
     const tiles = (kind, more) => {
       const getTileUrl = ({ x, y, z }) => address(`tile/${kind}/${-z}/${x}/${y}`, { page, v });
       const inner = corners([0, 0, width - 1, height - 1]);
-      return Object.assign(L.tileLayer("", { ...range, bounds: inner, tileSize: TILE, maxNativeZoom: 0, ...more }), {
-        getTileUrl,
-      });
+      const layer = L.tileLayer("", { ...range, bounds: inner, tileSize: TILE, maxNativeZoom: 0, ...more });
+      return Object.assign(layer, { getTileUrl });
     };
     // Farther out, the preview is as sharp as the screen.
     const sharpFrom = 0.5 - Math.log2(preview_factor * devicePixelRatio);
     if (has_image && preview_factor > 1) tiles("image", { minZoom: Math.ceil(sharpFrom), zIndex: 1 }).addTo(map);
     this.ink = tiles("ink", { opacity: 0.7, zIndex: 2 });
-    this.painted = paintedLayer(data, isOn, {
-      ...range,
-      bounds: bounds.pad(0.1),
-      tileSize: 512,
-      zIndex: 3,
-      updateWhenZooming: false,
-    }).addTo(map);
+    const painting = { ...range, bounds: bounds.pad(0.1), tileSize: 512, zIndex: 3, updateWhenZooming: false };
+    this.painted = paintedLayer(data, isOn, painting).addTo(map);
     this.chosen = L.layerGroup().addTo(map);
     this.isOn = isOn;
   }
@@ -66,9 +54,8 @@ export class Zoom {
   highlight(targets) {
     this.chosen.clearLayers();
     for (const { x, y, box } of targets) {
-      this.chosen.addLayer(
-        x == null ? L.rectangle(corners(box), CHOSEN) : L.circleMarker([y, x], { ...CHOSEN, radius: 12 }),
-      );
+      const shape = x == null ? L.rectangle(corners(box), CHOSEN) : L.circleMarker([y, x], { ...CHOSEN, radius: 12 });
+      this.chosen.addLayer(shape);
     }
   }
 
