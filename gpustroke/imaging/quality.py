@@ -192,7 +192,20 @@ def formation_counts(found: np.ndarray, truth: np.ndarray) -> FormationCounts:
 
 
 def match_points(found: np.ndarray, truth: np.ndarray, reach: float | np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Pair as many (n, 2) points as can be, one to one, each within `reach` of its true one. Returns their rows."""
+    """Pair as many points as can be, one to one.
+
+    Parameters
+    ----------
+    found, truth : (n, 2) arrays
+        x and y in px.
+    reach : float or array
+        How far a point may lie from its true one, in px.
+
+    Returns
+    -------
+    two int arrays
+        The rows of the pairs in `found` and in `truth`.
+    """
     distances = cdist(np.reshape(found, (-1, 2)), np.reshape(truth, (-1, 2))) / reach
     mine, theirs = linear_sum_assignment(np.where(distances <= 1, distances, distances.size + 1))
     is_near = distances[mine, theirs] <= 1

@@ -88,7 +88,18 @@ class Attribution:
         return crop_row(crops, titles + [f"{page}\nreference mark {number}" for page, number in nearest], earlier)
 
     def write_crops(self, output: Location) -> int:
-        """Write each mark's figure as `<page>.<mark>.png`, and return their number."""
+        """Write each mark's `figure` as `output/<page>.<mark>.png`.
+
+        Parameters
+        ----------
+        output : path
+            A folder.
+
+        Returns
+        -------
+        int
+            The number of marks.
+        """
         figure = None
         for row, (page, mark) in enumerate(zip(self.table["page"], self.table["mark"], strict=True)):
             figure = self._drawn(row, figure)

@@ -55,6 +55,17 @@ class Comparison:
         )
 
     def histograms(self, view: str) -> "Figure":
+        """Plot each feature's distribution in each set.
+
+        Parameters
+        ----------
+        view : str
+            A key of `views`.
+
+        Returns
+        -------
+        Figure
+        """
         from gpustroke.pictures.marks_plots import histograms
 
         return histograms(self.values(self.views[view]), self.views[view])
@@ -83,7 +94,17 @@ class Comparison:
         return scatter_plots(sets, features, boxes)
 
     def write(self, output: Location) -> list[Path]:
-        """Write the tables and the plots into a folder, and return their paths."""
+        """Write the tables and the plots.
+
+        Parameters
+        ----------
+        output : path
+            A folder.
+
+        Returns
+        -------
+        list of Path
+        """
         tables = {"ranges.csv": self.ranges, "marks.csv": self.marks[["set", "store", *PLACE, *self.features]]}
         figures = {f"histograms-{view}.png": self.histograms(view) for view in self.views}
         figures |= {f"pairs-{view}.png": self.scatter_plots(view) for view, names in self.views.items() if names[1:]}
