@@ -20,7 +20,7 @@ from gpustroke.io.names import Location
 from gpustroke.io.read.sources import find_sources
 from gpustroke.io.store.lease import Lease
 from gpustroke.io.store.reader import Store
-from gpustroke.io.store.writer import agree_settings, create_store
+from gpustroke.io.store.writer import agree_settings, create_store, raise_format
 from gpustroke.records import check_dpi
 from gpustroke.run.plan import Plan
 from gpustroke.run.request import Request
@@ -63,6 +63,7 @@ def analyze_collection(
     workers: int | None = None,
     scheduler: str | None = None,
     repair: bool = False,
+    upgrade: bool = False,
     progress: bool = False,
 ) -> RunSummary:
     """Analyze pages into a store. Called again, it does only what is missing.
@@ -93,6 +94,8 @@ def analyze_collection(
         The address of a Dask cluster, in place of a local one.
     repair : bool
         Check the stored files, and redo damaged pages.
+    upgrade : bool
+        Redo the pages that an earlier method analyzed, and keep their edits.
     progress : bool
 
     Returns
@@ -104,7 +107,7 @@ def analyze_collection(
     for name, number in (("workers", workers), ("band", band)):
         if number is not None and number < 1:
             raise UsageError(f"`{name}` must be at least 1, not {number}.")
-    given: dict[str, Any] = {"dpi": check_dpi(dpi), "band": band, "repair": repair}
+    given: dict[str, Any] = {"dpi": check_dpi(dpi), "band": band, "repair": repair, "upgrade": upgrade}
     given |= {name: _existing(path, name) for name, path in (("masks", masks), ("zones", zones), ("boxes", boxes))}
     if not scheduler and device != "auto":
         choose_device(device)
@@ -123,7 +126,10 @@ def analyze_collection(
             summary = RunSummary(opened, plan.finished, +Counter(failed=plan.unavailable))
             if plan.changed:
                 log.info("%d pages are done again: their files, or what was given for them, changed.", plan.changed)
+            if plan.upgraded:
+                log.info("%d pages are done again, by the present method.", plan.upgraded)
             if plan.pending:
+                raise_format(opened)
                 _work(plan, lease, summary, workers, scheduler, progress)
     return summary
 

@@ -6,6 +6,7 @@ Everything is kept in a temporary database on disk, so that memory does not grow
 import json
 import logging
 import sqlite3
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from gpustroke.io.names import digest, printable
 from gpustroke.io.read.reading import fingerprint, source_frames
 from gpustroke.io.read.sources import Source
 from gpustroke.io.store import writer
-from gpustroke.io.store.page_record import PageRecord
+from gpustroke.io.store.page_record import METHOD, PageRecord
 from gpustroke.io.store.reader import Store
 from gpustroke.run.request import Request
 
@@ -33,7 +34,9 @@ class Register:
             "CREATE TABLE pages (name TEXT PRIMARY KEY, source TEXT, size INT, stored TEXT, fresh TEXT, place INT);"
             "CREATE INDEX by_source ON pages (source); CREATE INDEX by_size ON pages (size);"
         )
+        self.methods: Counter[int] = Counter()  # of the analyzed pages
         for record in store.records(skip_damaged=True):
+            self.methods[record.method] += bool(record.analyses)
             if not record.analyses and record.frame_count and _was_deleted(record.source):
                 writer.forget_page(store, record.page)
                 continue
@@ -50,6 +53,11 @@ class Register:
             "SELECT fresh, stored FROM pages WHERE fresh NOT NULL ORDER BY place"
         ):
             yield _record(fresh), _record(stored) if stored else None
+
+    def others(self) -> Iterator[PageRecord]:
+        """The stored pages that are not among this run's inputs."""
+        rows = self._database.execute("SELECT stored FROM pages WHERE fresh IS NULL ORDER BY name")
+        return (_record(stored) for (stored,) in rows)
 
     def add(self, source: Source) -> None:
         if source.documents != self._documents:
@@ -70,7 +78,9 @@ class Register:
         names = {record.frame: record.page for record in stored if record not in gone}
         for number, frame in enumerate(frames, 1):
             name = names.get(frame) or self._free_name(source, f"#{number}" if len(frames) > 1 else "")
-            fresh = PageRecord(name, source.location, frame, len(frames), source.stamp, details=source.details)
+            fresh = PageRecord(
+                name, source.location, frame, len(frames), source.stamp, method=METHOD, details=source.details
+            )
             self._places += 1
             self._database.execute(
                 "INSERT INTO pages VALUES (?, ?, NULL, NULL, ?, ?) ON CONFLICT (name) DO UPDATE "
@@ -89,7 +99,7 @@ class Register:
         log.warning("Failed: %s", source.error)
         if not any(record.frame_count for record in stored):
             name = stored[0].page if stored else self._free_name(source, "")
-            failure = PageRecord(name, source.location, 0, 0, "", error=printable(source.error or ""))
+            failure = PageRecord(name, source.location, 0, 0, "", method=METHOD, error=printable(source.error or ""))
             writer.write_record(self._store, failure)
             row = (name, digest(source.location), json.dumps(vars(failure)))
             self._database.execute("REPLACE INTO pages VALUES (?, ?, NULL, ?, NULL, NULL)", row)

@@ -4,6 +4,7 @@ import json
 import logging
 import sqlite3
 import uuid
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -15,7 +16,7 @@ from gpustroke.io.read.guidance import GuidanceFiles, find_guidance
 from gpustroke.io.read.reading import header_pixels
 from gpustroke.io.read.sources import Source
 from gpustroke.io.store import writer
-from gpustroke.io.store.page_record import PageRecord
+from gpustroke.io.store.page_record import METHOD, PageRecord
 from gpustroke.io.store.reader import Store
 from gpustroke.run.naming import Register
 from gpustroke.run.request import Job, Request
@@ -30,24 +31,38 @@ class Plan:
 
     def __init__(self, store: Store, sources: Iterable[Source], request: Request) -> None:
         self.store, self.request = store, request
-        self.pending = self.finished = self.changed = self.unavailable = self._bytes = 0
+        self.pending = self.finished = self.changed = self.upgraded = self.unavailable = self._bytes = 0
         self._forgotten: str | None = None
         self._untried: PageRecord | None = None
         self._database = sqlite3.connect("")
-        self._database.execute("CREATE TABLE jobs (record TEXT, analyses TEXT, guidance TEXT)")
+        self._database.execute("CREATE TABLE jobs (record TEXT, analyses TEXT, guidance TEXT, is_input INT)")
         register = Register(store, request, self._database)
         for source in sources:
             register.add(source)
             self.unavailable += bool(source.error)
+        # Once an upgrade has begun, every run goes on with it.
+        self._upgrades = request.upgrade or bool(register.methods[METHOD])
         self._find_work(register)
+        if request.upgrade:
+            self._add_outdated(register.others())
+        if not self._upgrades and register.methods.total():
+            self._keep_methods_apart()
         if self.pending and self._forgotten:
             raise UsageError(f"{self._forgotten}. Give that again, or name only the new files, or use a new store.")
 
     def jobs(self) -> Iterator[Job]:
         run = uuid.uuid4().hex[:8]
-        for record, analyses, guidance in self._database.execute("SELECT * FROM jobs ORDER BY rowid"):
+        # The options of this run were given for its inputs alone.
+        plain = replace(self.request, dpi=None, band=None)
+        for record, analyses, guidance, is_input in self._database.execute("SELECT * FROM jobs ORDER BY rowid"):
             page, files = PageRecord(**json.loads(record)), GuidanceFiles(**json.loads(guidance))
-            yield Job(f"{run}{digest(page.page)}", self.request, page, tuple(analyses.split(",")), files)
+            yield Job(
+                f"{run}{digest(page.page)}",
+                self.request if is_input else plain,
+                page,
+                tuple(analyses.split(",")),
+                files,
+            )
 
     @property
     def useful_workers(self) -> int:
@@ -81,23 +96,62 @@ class Plan:
                 self._resume(fresh, stored) if stored and stored.analyses else (fresh, self.request.analyses)
             )
             if analyses:
-                job = (json.dumps(vars(record)), ",".join(analyses), json.dumps(vars(guidance)))
-                self._database.execute("INSERT INTO jobs VALUES (?, ?, ?)", job)
-                self._bytes += record.file_size
-                self._untried = None if stored and stored.status == "failed" else record
-            self.pending += bool(analyses)
-            self.finished += not analyses
+                self._add_job(record, stored, analyses, guidance, is_input=True)
+            else:
+                self.finished += 1
+
+    def _add_job(
+        self,
+        record: PageRecord,
+        stored: PageRecord | None,
+        analyses: Iterable[str],
+        guidance: GuidanceFiles,
+        is_input: bool,
+    ) -> None:
+        job = (json.dumps(vars(record)), ",".join(analyses), json.dumps(vars(guidance)), is_input)
+        self._database.execute("INSERT INTO jobs VALUES (?, ?, ?, ?)", job)
+        self._bytes += record.file_size
+        self._untried = None if stored and stored.status == "failed" else record
+        self.pending += 1
+
+    def _add_outdated(self, others: Iterable[PageRecord]) -> None:
+        """From the sources that their records name. Of a page's options the store has only hashes."""
+        waiting: Counter[str] = Counter()
+        for stored in (record for record in others if record.is_outdated):
+            if stored.inputs:
+                waiting[_options(stored.inputs)] += 1
+                continue
+            place = (stored.page, stored.source, stored.frame, stored.frame_count, stored.stamp)
+            fresh = PageRecord(*place, method=METHOD, details=stored.details)
+            self._add_job(fresh, stored, stored.analyses, GuidanceFiles(), is_input=False)
+            self.upgraded += 1
+        for options, count in waiting.items():
+            log.warning("To upgrade the %d pages analyzed with %s, name them with that again.", count, options)
+
+    def _keep_methods_apart(self) -> None:
+        advice = "Give `upgrade=True` to redo its pages, which keeps your edits, or choose a new `store`."
+        if self.pending:
+            raise UsageError(f"The store was analyzed by an earlier method, which is not mixed with this one. {advice}")
+        log.warning("The store was analyzed by an earlier method. %s", advice)
 
     def _resume(self, fresh: PageRecord, stored: PageRecord) -> tuple[PageRecord, tuple[str, ...]]:
         """The record to go on from, and the analyses to run."""
         if forgotten := stored.inputs.keys() - fresh.inputs.keys():
-            self._forgotten = f"{stored.page} was analyzed with " + " and ".join(f"`{o}`" for o in sorted(forgotten))
+            self._forgotten = f"{stored.page} was analyzed with {_options(forgotten)}"
         is_changed = stored.stamp != fresh.stamp or not fresh.inputs.items() <= stored.inputs.items()
+        all_analyses = tuple(dict.fromkeys([*self.request.analyses, *stored.analyses]))
+        if stored.is_outdated and self._upgrades:
+            self.upgraded += 1
+            return fresh, all_analyses
         if is_changed or (self.request.repair and self.store.is_damaged(stored)):
             self.changed += 1
-            return fresh, tuple(dict.fromkeys([*self.request.analyses, *stored.analyses]))
+            return fresh, all_analyses
         record = replace(stored, source=fresh.source, status=stored.outcome, error=None)
         missing = tuple(name for name in self.request.analyses if name not in stored.analyses)
         if not missing and record != stored:
             writer.write_record(self.store, record)
         return record, missing
+
+
+def _options(names: Iterable[str]) -> str:
+    return " and ".join(f"`{name}`" for name in sorted(names))

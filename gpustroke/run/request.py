@@ -10,7 +10,7 @@ from gpustroke.io.store.page_record import PageRecord
 
 @dataclass(frozen=True)
 class Request:
-    """With `repair`, a page whose files are damaged is done again."""
+    """With `repair`, a page whose files are damaged is done again; with `upgrade`, one of an earlier method."""
 
     store: str
     analyses: tuple[str, ...]
@@ -22,6 +22,7 @@ class Request:
     zones: Path | None = None
     boxes: Path | None = None
     repair: bool = False
+    upgrade: bool = False
 
 
 @dataclass(frozen=True)

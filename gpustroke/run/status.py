@@ -18,7 +18,7 @@ _SUSPECTS_SHOWN = 10
 class Status:
     """Pages by status, rows by table, and by page the cause of each failure and the reason for each suspicion.
 
-    `run` is the run that is going on, or one that was killed.
+    `run` is the run that is going on, or one that was killed. `outdated` counts the pages of an earlier method.
     """
 
     pages: Counter[str] = field(default_factory=Counter)
@@ -26,6 +26,7 @@ class Status:
     failures: dict[str, str] = field(default_factory=dict)
     suspects: dict[str, str] = field(default_factory=dict)
     run: RunState | None = None
+    outdated: int = 0
 
     @property
     def seconds_left(self) -> float | None:
@@ -47,6 +48,8 @@ class Status:
             )
         elif self.run:
             lines.append("The last run was killed. The same command finishes the rest.")
+        if self.outdated:
+            lines.append(f"An earlier method analyzed {self.outdated:,} pages. `analyze --upgrade` redoes them.")
         if self.suspects:
             lines.append(f"{len(self.suspects):,} pages look suspect:")
             lines += [f"  {page}: {reason}" for page, reason in list(self.suspects.items())[:_SUSPECTS_SHOWN]]
@@ -71,6 +74,7 @@ def status(store: StoreLike) -> Status:
     for record in store.records():
         result.pages[record.status] += 1
         result.rows.update(record.rows)
+        result.outdated += record.is_outdated
         if record.error:
             result.failures[record.page] = record.error
         elif reason := suspicion(record):

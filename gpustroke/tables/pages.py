@@ -18,6 +18,7 @@ PAGES = Table(
         ("ink_share", "share", "Of its pixels that are ink"),
         ("simulated", "true or false", "gpustroke drew the page"),
         ("note", "", "What the reader of its results should know"),
+        ("method", "", "The version of the method that analyzed it; `--upgrade` redoes pages of an earlier one"),
         ("folio", "", "The label of its IIIF canvas"),
         ("canvas", "", "The identifier of that canvas"),
         ("manifest", "", "The identifier of its IIIF manifest"),

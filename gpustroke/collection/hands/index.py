@@ -113,6 +113,8 @@ class HandIndex:
     def _analyze(self, image: Query, frame: int | None = None) -> "Page":
         from gpustroke.run.single import analyze
 
+        if self.store.record(str(self.pages[0])).is_outdated:
+            log.warning("The image is analyzed by a later method than the store was. `upgrade=True` makes them alike.")
         page = analyze(image, analyses="hands", overrides=self.store.settings, frame=frame, device="cpu")
         if not page.tables["hands"]["enough_writing"][0]:
             raise UsageError(f"The hand of {page.name} cannot be compared: {TOO_LITTLE}.")
@@ -130,7 +132,7 @@ def open_index(store: StoreLike, device: str = "auto") -> HandIndex:
 
 
 def _build(store: Store, device: str) -> Arrays:
-    rows = {record.page: record.rows for record in store.records()}
+    rows = {record.page: record.rows for record in store.comparable_records()}
     if not any("hands" in tables for tables in rows.values()):
         raise UsageError("No page of the store was analyzed for hands. Analyze them with `analyses='hands'`.")
     if len(rows) >= _WORTH_A_NOTICE:

@@ -6,6 +6,7 @@ from gpustroke.collection.tools.reading import Pages, choose_pages, log, measuri
 from gpustroke.collection.tools.training import load_model
 from gpustroke.errors import UsageError
 from gpustroke.io.names import Location
+from gpustroke.io.store.page_record import METHOD
 from gpustroke.io.store.reader import Store, StoreLike, open_store
 from gpustroke.tools.model import ToolModel
 from gpustroke.tools.votes import KEYS, ending_labels, vote, with_silent
@@ -73,5 +74,10 @@ def comparable_model(store: Store, model: ToolModel | Location, device: str) -> 
         raise UsageError(
             f"The store and the model were measured by versions of gpustroke with different settings "
             f"({', '.join(sorted(trained.keys() ^ measured.keys()))}). Analyze both with this one, and train again."
+        )
+    if (model.facts.get("method", 1) < METHOD) != store.is_outdated():
+        log.warning(
+            "The model learned from ink that another version of the method found. It is surest after both stores "
+            "are analyzed with `upgrade=True`, and it is trained again."
         )
     return model

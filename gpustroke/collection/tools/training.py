@@ -91,6 +91,7 @@ def train(
     model = ToolModel.fit(labelled.samples, recipe, device)
     model.facts = {
         "gpustroke": __version__,
+        "method": store.record(table["page"].iloc[0]).method,
         "simulated": labelled.is_simulated,
         "settings": measuring_settings(store),
         "grouping": grouping,

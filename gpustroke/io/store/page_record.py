@@ -6,6 +6,8 @@ from typing import Any
 from gpustroke.tables import has_finds
 
 RECORD_FILE = "page.json"
+# Raised when the same settings give other results: 1 found the ink and the layout by rules, and 2 by networks.
+METHOD = 2
 # Each image's array, below the page's folder.
 ARRAYS = {"grey": "0", "ink": "labels/ink/0", "preview": "preview/0"}
 PAGE_COLUMNS = {
@@ -21,6 +23,7 @@ PAGE_COLUMNS = {
     "ink_share": "float64",
     "simulated": "bool",
     "note": "string",
+    "method": "int64",
     "folio": "string",
     "canvas": "string",
     "manifest": "string",
@@ -56,6 +59,7 @@ class PageRecord:
     ink_share: float | None = None
     simulated: bool = False
     note: str | None = None
+    method: int = 1  # records of the first method do not name it
     preview_factor: int = 1
     files: dict[str, int] = field(default_factory=dict)
     analyses: dict[str, dict[str, Any]] = field(default_factory=dict)
@@ -72,6 +76,10 @@ class PageRecord:
     def outcome(self) -> str:
         """The status that its finished analyses give it."""
         return "done" if self.ink_share or has_finds(self.rows) else "blank"
+
+    @property
+    def is_outdated(self) -> bool:
+        return bool(self.analyses) and self.method < METHOD
 
     @property
     def rows(self) -> dict[str, int]:

@@ -1,6 +1,7 @@
 """Reads a store. docs/store.md describes the format."""
 
 import json
+import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from os import PathLike
@@ -24,7 +25,8 @@ if TYPE_CHECKING:
 
     from gpustroke.page import Page
 
-FORMAT_VERSION = 1
+log = logging.getLogger("gpustroke")
+FORMAT_VERSION = 2
 ROOT_FILE = "zarr.json"
 _MEND = "Run the same analysis again with `repair=True`."
 _PAGES_A_BATCH = 1000
@@ -73,6 +75,25 @@ class Store:
                 if not skip_damaged:
                     raise StoreError(f"{self.folder.url}/{name} is damaged. {_MEND}") from error
 
+    def comparable_records(self) -> Iterator[PageRecord]:
+        """Without those of an earlier method, where an upgrade has begun and not ended: the two are never mixed."""
+        outdated, has_begun = [], False
+        for record in self.records():
+            if record.is_outdated:
+                outdated.append(record)
+            else:
+                has_begun |= bool(record.analyses)
+                yield record
+        if not has_begun:
+            yield from outdated
+        elif outdated:
+            message = "%d pages, such as %s, are left out until they are analyzed again with `upgrade=True`."
+            log.warning(message, len(outdated), min(record.page for record in outdated))
+
+    def is_outdated(self) -> bool:
+        """Whether its answers are those of an earlier method."""
+        return not any(record.analyses and not record.is_outdated for record in self.records())
+
     def find_record(self, page: str) -> PageRecord | None:
         stored = self.folder.read_json(f"{page_folder(page)}/{RECORD_FILE}")
         return PageRecord(**stored) if stored else None
@@ -95,7 +116,7 @@ class Store:
         list of str
         """
         names, tables = [], {"pages"}
-        for record in self.records():
+        for record in self.records() if with_table is None else self.comparable_records():
             tables.update(record.rows)
             if with_table is None or with_table in record.rows:
                 names.append(record.page)

@@ -39,6 +39,12 @@ def agree_settings(store: Store, settings: Mapping[str, Any]) -> None:
         _write_root(store.folder, attributes | {"settings": stored | dict(settings)})
 
 
+def raise_format(store: Store) -> None:
+    """Before records are written that an earlier release would take for damaged. Its pages need no converting."""
+    if (attributes := store.attributes)["format_version"] < FORMAT_VERSION:
+        _write_root(store.folder, attributes | {"format_version": FORMAT_VERSION})
+
+
 def new_revision(store: Store) -> None:
     """Tell the indexes that the pages have changed, which saves them reading every record."""
     _write_root(store.folder, store.attributes | {"revision": uuid.uuid4().hex})
@@ -65,4 +71,7 @@ def remove_files(store: Store, record: PageRecord, folder: str) -> None:
 
 
 def write_record(store: Store, record: PageRecord) -> None:
-    store.folder.write_json(f"{page_folder(record.page)}/{RECORD_FILE}", asdict(record))
+    content = asdict(record)
+    if record.method == 1:  # The release that wrote it can then still read it.
+        del content["method"]
+    store.folder.write_json(f"{page_folder(record.page)}/{RECORD_FILE}", content)

@@ -21,7 +21,7 @@ from gpustroke.io.store.page_record import RECORD_FILE, PageRecord
 from gpustroke.io.store.reader import Store
 from gpustroke.run.status import Status, suspicion
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 # Seconds that a request waits for the first reading, and for a later one, before it answers with what there is.
 _FIRST_PATIENCE, _PATIENCE = 1.5, 0.2
 _REST = 3  # after a slow reading, that many times its duration passes before the next
@@ -36,6 +36,7 @@ class Entry(NamedTuple):
     suspect: str | None
     rows: dict[str, int]
     version: str
+    method: int
 
 
 @dataclass(frozen=True)
@@ -148,7 +149,7 @@ def _entry(content: bytes, version: str) -> Entry | None:
     except (ValueError, TypeError):
         return None
     suspect = None if record.error else suspicion(record)
-    return Entry(record.page, record.status, record.error, suspect, record.rows, version)
+    return Entry(record.page, record.status, record.error, suspect, record.rows, version, record.method)
 
 
 def _in_order(entries: list[Entry]) -> list[Entry]:

@@ -26,6 +26,8 @@ def scatter(space: Workspace, table: str, axes: tuple[str, str], colour: str, te
     entries = [entry for entry in named(space.catalogue.entries(), text) if entry.rows.get(table)]
     if not entries:
         raise UsageError(f"No page {'of that name ' * bool(text)}has {table}.")
+    latest = max(entry.method for entry in entries)
+    entries = [entry for entry in entries if entry.method == latest]
     chosen = spread(entries, _MOST_DENSE_PAGES if declared_tables()[table].is_dense else _MOST_PAGES)
     names = _measurements(space.page(chosen[0].page).table(table))
     x, y = (

@@ -22,7 +22,9 @@ class Subject:
 
     def __init__(self, store: Store) -> None:
         self.store, self.corrections = store, store.corrections()
-        self.records = {r.page: r for r in sorted(store.records(), key=lambda record: natural_key(record.page))}
+        self.records = {
+            r.page: r for r in sorted(store.comparable_records(), key=lambda record: natural_key(record.page))
+        }
         if not self.records:
             raise UsageError("The store has no pages yet. `gpustroke analyze` adds them.")
 

@@ -1,0 +1,79 @@
+"""A store of the earlier method is never mixed with the present one, and keeps its edits when it is upgraded."""
+
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import gpustroke
+from gpustroke.collection import marks, tools
+from gpustroke.errors import UsageError
+from tests.drawing import bars, save
+from tests.released.test_released_files import ARCHIVE
+from tests.released.write_archive import MARKED, SHEET
+
+ZIPF = {"overrides": {"hands.method": "zipf"}}
+
+
+@pytest.fixture
+def old(tmp_path):
+    """With its records pointing to where the scans are now, and with their present times."""
+    shutil.unpack_archive(ARCHIVE, tmp_path)
+    for path in tmp_path.glob("store/pages/*/page.json"):
+        record = json.loads(path.read_text())
+        facts = (source := tmp_path / "scans" / record["page"]).stat()
+        path.write_text(json.dumps(record | {"source": str(source), "stamp": f"{facts.st_size}-{facts.st_mtime_ns}"}))
+    return gpustroke.open_store(tmp_path / "store")
+
+
+def methods(store):
+    return store.table("pages").query("status != 'failed'").groupby("method")["page"].agg(set).to_dict()
+
+
+def files(folder):
+    return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
+
+
+def test_nothing_is_added_without_an_upgrade(old, run, tmp_path, caplog):
+    before = files(tmp_path / "store")
+    for inputs, analyses in ((save(tmp_path / "new.png", bars(1)), "strokes"), (tmp_path / "scans/tools", "hands")):
+        with pytest.raises(UsageError, match=r"earlier method.*upgrade"):
+            run(inputs, analyses=analyses, **ZIPF)
+    assert run(tmp_path / "scans/tools", **ZIPF).already_done == 4
+    assert "earlier method" in caplog.text and "earlier method analyzed 12 pages" in str(gpustroke.status(old))
+    assert files(tmp_path / "store") == before
+
+
+def test_an_upgrade_redoes_every_page_with_its_analyses_and_keeps_the_edits(old, run, tmp_path, caplog):
+    analyses = {record.page: set(record.analyses) for record in old.records()}
+    edits, corrected = files(tmp_path / "store/edits"), marks.corrections(old)
+    rejected_tip = [old.columns(SHEET, "endings")[axis][1] for axis in "xy"]
+
+    run(tmp_path / "scans/tools", upgrade=True, **ZIPF)
+    waiting = {"blank.png", *(f"codex/{number}.png" for number in range(1, 5))}
+    assert methods(old)[1] == waiting and "analyzed with `boxes`" in caplog.text
+    assert not waiting & set(old.table("endings")["page"]) and "5 pages, such as blank.png, are left" in caplog.text
+    assert len(old.page("codex/1.png").endings)
+
+    run(tmp_path / "scans/[bc]*", boxes=tmp_path / "boxes.csv", **ZIPF)
+    assert list(methods(old)) == [2] and old.attributes["format_version"] == 2
+    assert {record.page: set(record.analyses) for record in old.records()} == analyses
+    assert files(tmp_path / "store/edits") == edits
+    assert marks.corrections(old)[["page", "kind"]].equals(corrected[["page", "kind"]])
+    assert np.abs(marks.corrections(old)["y0"] - corrected["y0"]).max() < 20
+    assert list(marks.read_marks(old).query("page == @MARKED")["kind"][:2]) == ["symbol"] * 2
+    assert old.table("initials").query("page == 'print/dotted.png'")["y0"].min() > 800
+    tips = old.table("endings").query("page == @SHEET")[["x", "y"]]
+    assert len(tips) == old.record(SHEET).rows["endings"] - 1 and np.hypot(*(tips - rejected_tip).T.values).min() > 30
+
+    answers = tools.predict(old, tmp_path / "tools.model", "cpu", per="page", pages="tools")
+    assert list(answers["label"]) == ["charcoal"] * 2 + ["metal-nib"] * 2 and "trained again" in caplog.text
+
+
+def test_a_page_whose_source_is_gone_keeps_its_results(old, run, tmp_path):
+    before = old.page(MARKED).marks
+    (tmp_path / "scans" / MARKED).unlink()
+    assert run(tmp_path / "scans/tools", upgrade=True, **ZIPF).failed == 1
+    assert old.page(MARKED).marks.equals(before) and MARKED not in old.pages("marks")
