@@ -1,9 +1,8 @@
-"""How well initials are found and matched: python -m benchmarks.initials [graphs|styles|blocks|pages]..."""
+"""How well initials are matched: python -m benchmarks.initials [graphs|styles|blocks]..."""
 
 import sys
 import tempfile
 from pathlib import Path
-from xml.etree import ElementTree
 
 import cv2
 import numpy as np
@@ -17,7 +16,6 @@ from gpustroke.initials.picture import standard_picture
 from gpustroke.synthetic.canvas import scan
 from gpustroke.synthetic.initials import reprint
 from tests.initials import grec
-from tests.initials.test_finding import BOX, overlaps
 
 DATA = SHARED / "data"
 
@@ -76,31 +74,9 @@ def blocks(work):
         )
 
 
-def alto_boxes(path):
-    elements = list(ElementTree.parse(path).iter())
-    tags = {element.get("ID") for element in elements if element.get("LABEL", "").startswith("DropCapitalZone")}
-    zones = [element for element in elements if element.get("TAGREFS") in tags]
-    places = [[float(zone.get(name)) for name in ("HPOS", "VPOS", "WIDTH", "HEIGHT")] for zone in zones]
-    return [(x, y, x + width, y + height) for x, y, width, height in places]
-
-
-def pages(_):
-    zones = pd.read_csv(DATA / "initials/zones.csv").groupby("page")
-    sets = {
-        "printed": {DATA / "initials/pages" / page: rows[BOX] for page, rows in zones},
-        "medieval": {path: alto_boxes(path.with_suffix(".xml")) for path in sorted(DATA.glob("pages/*.jpg"))},
-    }
-    for name, truth in sets.items():
-        found = [overlaps(gpustroke.analyze(path, analyses="initials").initials[BOX], truth[path]) for path in truth]
-        best = np.sort(np.concatenate([table.max(axis=0, initial=0) for table in found]))
-        print(
-            f"{name}: {sum(map(len, found))} boxes; {np.sum(best >= 0.5)} of {len(best)} zones found: {best.round(2)}"
-        )
-
-
 if __name__ == "__main__":
     use_one_core()
     with tempfile.TemporaryDirectory() as folder:
-        for part in (graphs, styles, blocks, pages):
+        for part in (graphs, styles, blocks):
             if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
                 part(Path(folder))

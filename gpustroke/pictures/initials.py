@@ -19,14 +19,14 @@ _CELL, _CAPTION, _COLUMNS, _CAPTION_LETTERS = 160, 30, 8, 26
 
 
 def contact_sheet(pictures: Sequence[np.ndarray], captions: Sequence[str], title: str) -> np.ndarray:
-    """An RGB sheet of standard pictures in rows, each above the end of its caption."""
+    """An RGB sheet of RGB pictures in rows, each above the end of its caption."""
     step, columns = _CELL + 12, max(3, min(_COLUMNS, len(pictures)))
     sheet = Image.new("RGB", (columns * step + 12, 40 + -(-len(pictures) // columns) * (step + _CAPTION)), "white")
     pen, font = ImageDraw.Draw(sheet), typeface(10)
     pen.text((12, 10), title, "black", typeface(16))
     for number, (picture, caption) in enumerate(zip(pictures, captions, strict=True)):
         x, y = 12 + number % columns * step, 40 + number // columns * (step + _CAPTION)
-        small = Image.fromarray(255 - picture)
+        small = Image.fromarray(picture)
         small.thumbnail((_CELL, _CELL))
         sheet.paste(small, (x, y + _CELL - small.height))
         end = shortened(caption, 2 * _CAPTION_LETTERS)

@@ -24,6 +24,13 @@ def reduced(picture: np.ndarray, side: int) -> np.ndarray:
     return cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
 
 
+def with_hues(grey: np.ndarray, hues: np.ndarray) -> np.ndarray:
+    """A sharp grey image in the colours of an RGB image of the same things, at any size."""
+    colours = cv2.cvtColor(cv2.resize(hues, grey.shape[::-1]), cv2.COLOR_RGB2YCrCb)
+    colours[..., 0] = grey
+    return cv2.cvtColor(colours, cv2.COLOR_YCrCb2RGB)
+
+
 def enlarged(preview: np.ndarray, factor: int, shape: tuple[int, ...]) -> np.ndarray:
     """A reduced RGB preview as a grey image of its page's shape."""
     return cv2.resize(cv2.cvtColor(preview, cv2.COLOR_RGB2GRAY), None, fx=factor, fy=factor)[: shape[0], : shape[1]]

@@ -39,7 +39,7 @@ def draw_tables(picture: np.ndarray, tables: Tables) -> np.ndarray:
             continue
         columns = tables[name]
         line, dot = (pen / 20, pen / 3) if table.is_dense else (scale, 10 * scale)
-        if table.curve:
+        if table.curve and table.geometry != "box":
             draw_curves(picture, columns[table.curve], table.colour, max(1, round(line)), table.is_closed)
         if table.geometry == "point":
             draw_dots(picture, columns["x"], columns["y"], table.colour, max(2, round(dot)))
@@ -49,14 +49,19 @@ def draw_tables(picture: np.ndarray, tables: Tables) -> np.ndarray:
 
 
 def _draw_frames(picture: np.ndarray, table: Table, columns: Columns, scale: float) -> None:
-    """A find is numbered, and its frame stands off so as not to hide a thin mark."""
-    line = max(1, round((2 if table.is_find else 1) * scale))
+    """A row's outline, or else its box. A find is numbered, and its frame stands off so as not to hide a thin mark."""
+    line = max(1, round((2 if table.is_find or table.curve else 1) * scale))
     pad = round(10 * scale) if table.is_find else 0
     boxes = np.rint(box_corners(columns)).astype(int) + np.array([-pad, -pad, pad, pad])
     kinds = columns[table.kind_column] if table.kinds else [""] * len(boxes)
-    for number, kind, (x0, y0, x1, y1) in zip(columns[table.noun], kinds, boxes.tolist(), strict=True):
+    for row, (number, kind, (x0, y0, x1, y1)) in enumerate(
+        zip(columns[table.noun], kinds, boxes.tolist(), strict=True)
+    ):
         colour = table.kinds.get(kind, table.colour)
-        cv2.rectangle(picture, (x0, y0), (x1, y1), colour, line)
+        if table.curve:
+            draw_curves(picture, columns[table.curve].take(np.array([row])), colour, line, table.is_closed)
+        else:
+            cv2.rectangle(picture, (x0, y0), (x1, y1), colour, line)
         caption = f"{number} {kind}" if table.is_find else kind
         if caption:
             font = (cv2.FONT_HERSHEY_SIMPLEX, 0.7 * scale)

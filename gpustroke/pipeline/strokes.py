@@ -8,4 +8,4 @@ from gpustroke.tools.body import body_features
 def run(work: PageWork) -> Tables:
     tables = work.strokes
     body = body_features(work.scan.grey, tables["strokes"], tables["endings"], work.settings.tools.body_length)
-    return tables | {"endings": tables["endings"] | body}
+    return tables | {"endings": tables["endings"] | body, "zones": work.layout.zones}

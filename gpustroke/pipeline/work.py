@@ -11,6 +11,8 @@ from gpustroke.config import Settings
 from gpustroke.geometry.zones import lies_in_zones
 from gpustroke.imaging.components import Components
 from gpustroke.imaging.ink import Ink, find_ink, given_ink
+from gpustroke.layout.maps import PageMaps, map_page
+from gpustroke.layout.page_layout import Layout, lay_out
 from gpustroke.records import Columns, Guidance, Scan, Tables, Zone
 from gpustroke.strokes.analysis import analyze_strokes
 from gpustroke.strokes.letters import describe_formations, describe_letters
@@ -59,13 +61,23 @@ class PageWork:
         return Components.of(self.ink.mask)
 
     @cached_property
+    def maps(self) -> PageMaps:
+        """The part of `layout` that needs no ink."""
+        return map_page(self.scan)
+
+    @cached_property
+    def layout(self) -> Layout:
+        return lay_out(self.maps, self.scan.grey, self.formations, self.zones)
+
+    @cached_property
     def traced(self) -> Tables:
         """The part of `strokes` that is local to each formation, and so can be done in tiles."""
         return analyze_strokes(self.ink, self.settings, self.formations)
 
     @cached_property
     def strokes(self) -> Tables:
-        tables, (boxes, labels) = dict(self.traced), (self.guidance.boxes, self.guidance.box_labels)
+        tables = self.layout.with_roles(self.traced)
+        boxes, labels = self.guidance.boxes, self.guidance.box_labels
         tables["formations"] = tables["formations"] | describe_formations(self.traced, self.mask, self.formations)
         if boxes is not None and labels is not None:
             tables["letters"] = describe_letters(self.traced, self.mask, boxes, labels, self.formations)

@@ -12,7 +12,7 @@ Colour: TypeAlias = tuple[int, int, int]
 
 # From Okabe and Ito's palette, which colour-blind readers can tell apart.
 BLUE, GREEN, ORANGE, PURPLE, VERMILION = (0, 114, 178), (0, 158, 115), (230, 159, 0), (204, 121, 167), (213, 94, 0)
-RED, BLACK = (213, 60, 0), (0, 0, 0)
+RED, GREY, BLACK = (213, 60, 0), (110, 110, 110), (0, 0, 0)
 
 PAGE = ("page", "", "The page's name in the store")
 BOX = (
@@ -40,6 +40,7 @@ class Table:
     summary: tuple[str, ...] = ()  # the columns that describe a row in svg, iiif and page-xml
     exports: tuple[str, ...] = ("overlay", "svg", "iiif", "page-xml")  # those that show it by default
     page_region: tuple[str, str] | None = None  # the types of PAGE and SegmOnto, if it is a text region
+    page_regions: Mapping[str, tuple[str, str]] = field(default_factory=dict)  # the same, by kind
     axes: tuple[str, str] | None = None  # those that its plot starts with
     question: str | None = None  # what the labels of its rows name
     is_rejectable: bool = False  # and then its kinds can be corrected too

@@ -1,9 +1,10 @@
 """The analysis `strokes` and its tables."""
 
-from gpustroke.tables.declarations import BLUE, BOX, GREEN, PAGE, PURPLE, RED, Analysis, Table
+from gpustroke.tables.declarations import BLUE, BOX, GREEN, GREY, ORANGE, PAGE, PURPLE, RED, VERMILION, Analysis, Table
 
 FORMATION = ("formation", "", "The number of the formation, a connected piece of ink")
 STROKE = ("stroke", "", "The number of the static stroke")
+ROLE = ("role", "", "What its ink belongs to: main, margin, initial, picture, stamp or other")
 TIP = (
     ("ending", "", "The number of the ending"),
     ("x", "px", "The tip's place from the left"),
@@ -49,7 +50,7 @@ PALAEOGRAPHIC = (
 FORMATIONS = Table(
     "formations",
     "A row for each connected piece of ink. Features that need a text line are empty where there is none.",
-    (PAGE, FORMATION, *BOX, ("area_px", "px²", "Its ink"), *COUNTS, *PALAEOGRAPHIC),
+    (PAGE, FORMATION, *BOX, ("area_px", "px²", "Its ink"), *COUNTS, ROLE, *PALAEOGRAPHIC),
     geometry="box",
     colour=BLUE,
     summary=("strokes", "knots", "holes"),
@@ -82,6 +83,7 @@ STROKES = Table(
         ("area_px", "px²", "The ink that belongs to it"),
         ("start_knot", "", "The knot at its start, or -1 for none"),
         ("end_knot", "", "The knot at its end, or -1 for none"),
+        ROLE,
     ),
     geometry="curve",
     curve="centreline",
@@ -147,6 +149,7 @@ ENDINGS = Table(
         ("temperature", "none", "How far the perimeter exceeds that of the convex hull, on a logarithmic scale"),
         ("triangularity", "none", "The area of the triangle of the cut and the middle landmark, over the ending's"),
         ("hull_excess", "share", "Of its convex hull that it leaves empty"),
+        ROLE,
         ("texture_along", "contrast", "The mean difference between cells 1/8 width apart along the stroke"),
         ("texture_across", "contrast", "The same across it"),
         ("texture_coarse", "contrast", "The same, 3/8 width apart along it"),
@@ -202,9 +205,39 @@ LETTERS = Table(
     page_region=("other", "CustomZone:letter"),
 )
 
+ZONES = Table(
+    "zones",
+    "A row for each part of the page's layout, or for each zone given with `--zones`. The SVG and PAGE exports have "
+    "its outline.",
+    (
+        PAGE,
+        ("zone", "", "The number of the zone"),
+        ROLE,
+        ("kind", "", "As the role, but text for main, ground for other, and for margin either note or label"),
+        *BOX,
+        ("confidence", "0 to 1", "How sure the network is of it; 1 for a given zone"),
+    ),
+    geometry="box",
+    curve="outline",
+    is_closed=True,
+    colour=GREY,
+    kinds={"main": BLUE, "margin": ORANGE, "initial": GREEN, "picture": PURPLE, "stamp": VERMILION, "other": GREY},
+    kind_column="role",
+    summary=("role", "kind", "confidence"),
+    exports=("overlay", "svg"),
+    page_regions={
+        "main": ("paragraph", "MainZone"),
+        "margin": ("marginalia", "MarginTextZone"),
+        "initial": ("drop-capital", "DropCapitalZone"),
+        "picture": ("other", "GraphicZone"),
+        "stamp": ("other", "StampZone"),
+        "other": ("other", "CustomZone"),
+    },
+)
+
 ANALYSIS = Analysis(
     "gpustroke.pipeline.strokes:run",
-    (FORMATIONS, CONTOURS, STROKES, KNOTS, ENDINGS, LETTERS),
+    (FORMATIONS, CONTOURS, STROKES, KNOTS, ENDINGS, LETTERS, ZONES),
     sections=("snake", "skeleton", "endings", "tools"),
     needs_strokes=True,
     order=1,

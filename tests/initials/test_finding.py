@@ -37,11 +37,15 @@ def test_initials_are_found_and_the_headpiece_is_not(style, scale):
     assert np.diag(overlaps(found / scale, pd.DataFrame(page.truth["initials"])[BOX])).min() > 0.75
 
 
-def test_a_block_without_text_beside_it_is_no_initial():
+def test_initials_of_fewer_lines_than_asked_for_are_left_out():
     page = initial_page("page", np.random.default_rng(0), "vines")
-    first = page.truth["initials"][0]
-    page.image[first["y0"] - 20 : first["y1"] + 20, first["x1"] + 4 :] = 205
-    assert (boxes_of(page.image)[:, 1] > first["y1"]).tolist() == [True]
+    low, high = sorted(round((box["y1"] - box["y0"]) / 40) for box in page.truth["initials"])
+    assert low < high
+    counts = [
+        len(gpustroke.analyze(page.image, analyses="initials", overrides={"initials.min_lines": lines}).initials)
+        for lines in (low - 1, high, high + 1)
+    ]
+    assert counts == [2, 1, 0]
 
 
 @pytest.mark.parametrize("config", ["default", "crops"])

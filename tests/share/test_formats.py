@@ -43,7 +43,7 @@ def test_svg_has_each_table_as_a_layer_and_its_ink_covers_the_mask(made, tmp_pat
         layers = {g.get("id"): len(g) for g in etree.parse(tmp_path / f"{name}.svg").iterfind("{*}g")}
         rows = made.record(name).rows
         expected = {table: rows.get(table) for table in ("strokes", "knots", "endings", "letters", "initials", "marks")}
-        expected |= {"ink": rows["formations"], "mark_strokes": rows["mark_strokes"]}
+        expected |= {"ink": rows["formations"], "mark_strokes": rows["mark_strokes"], "zones": rows["zones"]}
         assert layers == {table: count for table, count in expected.items() if count}
     drawing, page = etree.parse(tmp_path / f"{FORMULA}.svg"), made.page(FORMULA)
     canvas = Image.new("1", [8 * side for side in page.ink.shape[::-1]])

@@ -56,7 +56,7 @@ class Clustering:
         shown = members.iloc[np.linspace(0, len(members) - 1, min(len(members), _ON_A_SHEET)).round().astype(int)]
         title = f"Cluster {cluster}: {len(members):,} initials" + f", {len(shown)} shown" * (len(shown) < len(members))
         captions = [f"{page} ({initial})" for page, initial in zip(shown["page"], shown["initial"], strict=True)]
-        return contact_sheet([self.initials.picture(row) for row in shown.index], captions, title)
+        return contact_sheet([self.initials.colour_picture(row) for row in shown.index], captions, title)
 
     def write_sheets(self, folder: str | PathLike[str]) -> None:
         """Write `cluster-0.png` and so on. They replace the sheets of an earlier clustering, and no other file.

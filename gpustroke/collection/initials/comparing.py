@@ -11,7 +11,7 @@ import pandas as pd
 from gpustroke.collection.initials.queries import Image, read_image
 from gpustroke.errors import UsageError
 from gpustroke.initials.blocks import Alignment
-from gpustroke.initials.page_layers import is_page_of_text
+from gpustroke.initials.finding import map_text_page
 from gpustroke.initials.picture import has_ink, standard_picture
 from gpustroke.initials.wear import Overlay, lay_over
 from gpustroke.io.folder import replacing
@@ -79,7 +79,7 @@ def compare(first: Image, second: Image, output: str | PathLike[str] | None = No
             raise UsageError(f"The image {label} is blank.")
     comparison = Comparison((name, other_name), lay_over(scan.grey, other.grey))
     for label, image in ((name, scan), (other_name, other)):
-        if not comparison.alignment.same_block and is_page_of_text(image.grey, image.preview):
+        if not comparison.alignment.same_block and map_text_page(image):
             log.warning("%s looks like a page of text. Cut its initial out, and compare that.", label)
     if output is not None:
         path, sources = Path(output), [image for image in (first, second) if isinstance(image, str | PathLike)]

@@ -13,6 +13,7 @@ from gpustroke.io.read.labels import Labels
 from gpustroke.io.store.indexes import Arrays, load_index
 from gpustroke.io.store.reader import StoreLike, open_store
 from gpustroke.learning.retrieval import unit_rows
+from gpustroke.pictures.overlay import with_hues
 from gpustroke.records import CORNERS, Columns, Curves
 from gpustroke.tables.initials import INITIALS
 
@@ -60,6 +61,13 @@ class Initials:
         page = str(self.arrays["pages"][self.arrays["page"][row]])
         table = self.store.columns(page, "initials", ["picture", "picture_shape"])
         return stored_picture(table, self.arrays["initial"][row])
+
+    def colour_picture(self, row: int) -> np.ndarray:
+        """RGB: the standard picture, in the hues that the page's preview has there."""
+        record = self.store.record(str(self.arrays["pages"][self.arrays["page"][row]]))
+        x0, y0, x1, y1 = (int(self.arrays[corner][row]) // record.preview_factor for corner in CORNERS)
+        hues = self.store.array(record, "preview")[:, y0 : y1 + 1, x0 : x1 + 1]
+        return with_hues(255 - self.picture(row), np.moveaxis(hues, 0, 2))
 
     def sample(self, most: int, among: np.ndarray | None = None) -> np.ndarray:
         """All rows or, of more than `most`, a seeded choice."""

@@ -11,7 +11,7 @@ from gpustroke.collection.initials.index import Initials
 from gpustroke.collection.known_scans import page_made_from
 from gpustroke.config import load_settings
 from gpustroke.errors import UsageError
-from gpustroke.initials.page_layers import is_page_of_text
+from gpustroke.initials.finding import find_initials, map_text_page
 from gpustroke.initials.picture import has_ink, standard_picture
 from gpustroke.io.read.images import scan_from_array
 from gpustroke.io.read.reading import read_named, split_frame
@@ -99,11 +99,10 @@ def _stored_rows(initials: Initials, query: Image | None) -> np.ndarray | None:
 def _query_boxes(scan: Scan) -> np.ndarray:
     """The initials on a page of text. Any other image is one initial."""
     whole = np.array([[0, 0, scan.grey.shape[1] - 1, len(scan.grey) - 1]])
-    if not is_page_of_text(scan.grey, scan.preview):
+    maps = map_text_page(scan)
+    if maps is None:
         return whole
-    from gpustroke.initials.finding import find_initials
-
-    boxes = find_initials(scan.grey, scan.preview, load_settings().initials.min_lines)
+    boxes = find_initials(maps, scan.grey, load_settings().initials.min_lines)
     if not len(boxes):
         log.warning("The query looks like a page of text without an initial. All of it is taken for one.")
         return whole

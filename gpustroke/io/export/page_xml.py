@@ -32,11 +32,7 @@ def page_xml(record: PageRecord, findings: Sequence[Findings]) -> str:
 
 def _regions(found: Findings) -> Texts:
     """PAGE counts from the corner of a pixel. An ending's own outline may cross itself, which PAGE forbids."""
-    tag, kind = "CustomRegion", f'type="{found.table.noun}"'
-    if found.table.page_region:
-        # eScriptorium, Transkribus and `read_zones` take the SegmOnto type from `custom`.
-        page_type, zone = found.table.page_region
-        tag, kind = "TextRegion", f'type="{page_type}" custom="structure {{{{type:{zone};}}}}"'
+    tag, kind = _region_types(found)
     x0, y0, x1, y1 = (found.boxes + np.array([0, 0, 1, 1])).T
     content = _attributes(found)
     if found.table.page_region and "label" in found.measures:
@@ -44,15 +40,29 @@ def _regions(found: Findings) -> Texts:
             "<TextEquiv><Unicode>{text}</Unicode></TextEquiv>", text=escaped(found.measures["label"], xml_text)
         )
         content = fill("{content}{label}", content=content, label=label)
-    outline = '<Coords points="{x0},{y0} {x1},{y0} {x1},{y1} {x0},{y1}"/>'
-    region = f'<{tag} id="{found.table.noun}_{{number}}" {kind}>{outline}{{content}}</{tag}>'
-    return fill(region, number=found.numbers, content=content, x0=x0, y0=y0, x1=x1, y1=y1)
+    outline = fill("{x0},{y0} {x1},{y0} {x1},{y1} {x0},{y1}", x0=x0, y0=y0, x1=x1, y1=y1)
+    if found.table.page_regions and found.curves is not None:
+        outline = point_lists(found.curves.with_points(np.rint(found.curves.points).astype(int)))
+    region = f'<{tag} id="{found.table.noun}_{{number}}" {{kind}}><Coords points="{{outline}}"/>{{content}}</{tag}>'
+    return fill(region, number=found.numbers, kind=kind, content=content, outline=outline)
+
+
+def _region_types(found: Findings) -> tuple[str, np.ndarray]:
+    """The tag and each row's type. eScriptorium, Transkribus and `read_zones` take the SegmOnto type from `custom`."""
+    table, count = found.table, len(found.numbers)
+    if table.page_regions:
+        types = [table.page_regions[kind] for kind in found.columns[table.kind_column]]
+    elif table.page_region:
+        types = [table.page_region] * count
+    else:
+        return "CustomRegion", np.full(count, f'type="{table.noun}"')
+    return "TextRegion", np.array([f'type="{name}" custom="structure {{type:{zone};}}"' for name, zone in types])
 
 
 def _attributes(found: Findings) -> Texts | str:
     """PAGE forbids an empty list of them."""
     values = {name: (_TYPES[column.dtype.kind], escaped(column, xml_text)) for name, column in found.measures.items()}
-    if found.curves is not None:
+    if found.curves is not None and not found.table.page_regions:
         values[str(found.table.curve)] = "string", point_lists(found.curves)
     attributes = [
         fill(f'<UserAttribute name="{name}" type="xsd:{kind}" value="{{value}}"/>', value=column)

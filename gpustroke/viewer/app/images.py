@@ -6,7 +6,7 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
-from gpustroke.pictures.overlay import draw_curves, encoded, reduced
+from gpustroke.pictures.overlay import draw_curves, encoded, reduced, with_hues
 from gpustroke.records import Curves
 from gpustroke.tables.declarations import RED
 from gpustroke.viewer.app.pages import TILE, StoredPage
@@ -43,9 +43,7 @@ def _from_preview(page: StoredPage, level: int, x: int, y: int, size: Sequence[i
 
 def _coloured(page: StoredPage, grey: np.ndarray, level: int, x: int, y: int) -> np.ndarray:
     """The store's sharp grey, with the hues of its reduced preview."""
-    colours = cv2.cvtColor(_from_preview(page, level, x, y, grey.shape[::-1]), cv2.COLOR_RGB2YCrCb)
-    colours[..., 0] = grey
-    return cv2.cvtColor(colours, cv2.COLOR_YCrCb2RGB)
+    return with_hues(grey, _from_preview(page, level, x, y, grey.shape[::-1]))
 
 
 def window(page: StoredPage, box: Sequence[float], side: int) -> tuple[np.ndarray, np.ndarray, float]:

@@ -22,6 +22,7 @@ _STROKE_KEY = {"contour": CONTOURS.colour, "centreline": STROKES.colour, "ending
 _LOCATION = re.compile(r"(?:\w+://|(?<![\w/])/|\b[A-Z]:\\)[^:?]*[/\\]([^\s?]*)(?:\?\S*)?")
 _FRAMES = {
     "letters": "Letter boxes are pink.",
+    "zones": "A zone has an outline with its role.",
     "initials": "An initial has a green frame with its number.",
     "marks": "A mark has a frame with its number and kind, and its strokes are red.",
 }

@@ -159,7 +159,8 @@ function tableLayer(name, colour = rgb(TABLES[name].colour)) {
       pen.curves(await data.curves(name), keptColourOf, () => (is_dense ? lineWidth(pen) : 2), is_closed);
     if (geometry === "point") pen.dots(items, is_dense ? dotRadius(pen, data) : 5, colourOf);
     const textOf = (n) => [kindOf(n) ?? (is_find && singular(name)), items.label?.[n]].filter(Boolean).join(": ");
-    if (geometry === "box") frames(pen, items, colourOf, textOf);
+    if (geometry === "box" && curve) items.x0.forEach((x0, n) => pen.text(x0, items.y0[n], colourOf(n), textOf(n)));
+    else if (geometry === "box") frames(pen, items, colourOf, textOf);
   }
   return { title: capital(name), colour, needs: name, picks: name, paint };
 }

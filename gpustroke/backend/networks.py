@@ -1,0 +1,27 @@
+"""Runs the small networks in `gpustroke/weights` with ONNX Runtime."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+WEIGHTS = Path(__file__).parents[1] / "weights"
+
+
+def run_network(name: str, *inputs: np.ndarray) -> list[np.ndarray]:
+    """The outputs of `weights/<name>.onnx`, for host arrays in the order of its inputs."""
+    session = _session(name)
+    return session.run(None, {given.name: array for given, array in zip(session.get_inputs(), inputs, strict=True)})
+
+
+@cache
+def _session(name: str) -> Any:
+    import onnxruntime
+
+    # Its builds for some platforms report usage to their maker unless told not to.
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    # Pages are spread over the cores, so each network keeps to one.
+    options.intra_op_num_threads = 1
+    return onnxruntime.InferenceSession(WEIGHTS / f"{name}.onnx", options, providers=["CPUExecutionProvider"])

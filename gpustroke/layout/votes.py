@@ -1,0 +1,64 @@
+"""Gives each formation the class that the cells under its ink vote for."""
+
+import numpy as np
+
+from gpustroke.backend.jit import jit
+from gpustroke.imaging.components import Components
+
+_SLENDER = 25  # a ruled line's length over its width
+_STRAIGHT = 0.012  # of its length: how far it strays from its axis, beyond its own width
+
+
+def formation_votes(formations: Components, shares: np.ndarray, step: np.ndarray) -> np.ndarray:
+    """(formations, classes): the mean of the (classes, rows, columns) shares over each, in cells of `step` px."""
+    votes = np.zeros((formations.count, len(shares)), np.float32)
+    columns = (np.arange(formations.shape[1]) / step[0]).astype(np.int32)
+    rows = (np.arange(formations.shape[0]) / step[1]).astype(np.int32)
+    _add_votes(
+        votes,
+        formations.runs,
+        formations.labels,
+        np.ascontiguousarray(shares.transpose(1, 2, 0)),
+        rows,
+        columns,
+        max(1, int(step[0])),
+    )
+    return votes / formations.areas[:, None]
+
+
+def is_ruled(formations: Components, least_length: float) -> np.ndarray:
+    """Whether each formation is one thin, straight line of at least so many px."""
+    is_long = formations.extents > least_length
+    lines = formations.only(is_long)
+    ys, starts, stops = lines.runs.T.astype(float)
+    lengths, xs = stops - starts, (starts + stops - 1) / 2
+
+    def mean(values: np.ndarray) -> np.ndarray:
+        return lines.total(lengths * values) / lines.areas
+
+    x, y = mean(xs), mean(ys)
+    xx, yy, xy = mean(xs**2 + lengths**2 / 12) - x**2, mean(ys**2) - y**2, mean(xs * ys) - x * y
+    across = np.sqrt(((xx + yy) / 2 - np.hypot((xx - yy) / 2, xy)).clip(0))
+    widths = lines.areas / lines.extents
+    is_long[is_long] = (lines.extents > _SLENDER * widths) & (across < widths / 3 + _STRAIGHT * lines.extents)
+    return is_long
+
+
+@jit
+def _add_votes(
+    votes: np.ndarray,
+    runs: np.ndarray,
+    labels: np.ndarray,
+    shares: np.ndarray,
+    rows: np.ndarray,
+    columns: np.ndarray,
+    piece: int,
+) -> None:
+    """A run votes in pieces that are at most a cell long."""
+    for run in range(len(runs)):
+        row, stop, label = rows[runs[run, 0]], runs[run, 2], labels[run]
+        for start in range(runs[run, 1], stop, piece):
+            length = min(piece, stop - start)
+            column = columns[start + length // 2]
+            for kind in range(votes.shape[1]):
+                votes[label, kind] += np.float32(length) * shares[row, column, kind]

@@ -1,0 +1,1 @@
+"""Rebuilds the networks in `gpustroke/weights` from a seed. Only this folder needs PyTorch."""

@@ -1,0 +1,1 @@
+"""Rebuilds `gpustroke/weights/zones.onnx`: see `python -m training.zones --help`."""

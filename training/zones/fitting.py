@@ -1,0 +1,77 @@
+"""The training loop."""
+
+import math
+import os
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import cv2
+import torch
+from torch.utils.data import DataLoader
+
+from training.zones.network import ZonesNetwork
+from training.zones.patches import Patches
+from training.zones.samples import Samples
+
+_RATE, _ENCODER_RATE, _DECAY = 3e-3, 5e-4, 0.05
+_WARM_UP, _COOL_DOWN = 0.03, 0.65  # of the run
+_REPORT = 100  # steps
+
+
+@dataclass(frozen=True)
+class Course:
+    """The training of one branch. It ends after `steps` or after `seconds`, and the rate falls to 0 by then."""
+
+    samples: Samples | Patches
+    losses: Callable[[ZonesNetwork, torch.Tensor, Any], torch.Tensor]
+    batch: int
+    steps: int
+    seconds: float = math.inf
+
+
+def fit(network: ZonesNetwork, course: Course, checkpoint: Path) -> None:
+    device = "cuda" if torch.cuda.is_available() else "cpu"
+    network.to(device, memory_format=torch.channels_last).train()
+    optimizer = torch.optim.AdamW(_groups(network), betas=(0.9, 0.98), fused=True)
+    recent, start = [], time.monotonic()
+    for step, batch in enumerate(_batches(course, device), 1):
+        progress = max(step / course.steps, (time.monotonic() - start) / course.seconds)
+        if progress > 1:
+            break
+        for group in optimizer.param_groups:
+            group["lr"] = group["peak"] * min(progress / _WARM_UP, 1, (1 - progress) / _COOL_DOWN)
+        losses = course.losses(network, batch.image.permute(0, 3, 1, 2) / 255, batch)
+        optimizer.zero_grad()
+        losses.sum().backward()
+        torch.nn.utils.clip_grad_norm_(network.parameters(), 2.0)
+        optimizer.step()
+        recent.append(losses.detach())
+        if step % _REPORT == 0:
+            means = torch.stack(recent).mean(0).cpu().numpy().round(3)
+            print(f"{step} steps, {time.monotonic() - start:.0f} s: losses {means}", flush=True)
+            recent.clear()
+            torch.save(network.state_dict(), checkpoint)
+    torch.save(network.state_dict(), checkpoint)
+
+
+def _groups(network: ZonesNetwork) -> list[dict]:
+    """The encoder has little left to learn, and only kernels decay."""
+    groups = defaultdict(list)
+    for name, weights in network.named_parameters():
+        peak = _ENCODER_RATE if name.startswith("encoder") else _RATE
+        groups[peak, _DECAY if weights.ndim > 1 else 0].append(weights)
+    return [{"params": members, "peak": peak, "weight_decay": decay} for (peak, decay), members in groups.items()]
+
+
+def _batches(course: Course, device: str) -> Iterator[Any]:
+    """On a CPU the network takes far longer than the samples, which then need no processes of their own."""
+    cv2.setNumThreads(0)
+    workers = (os.cpu_count() or 1) - 1 if device == "cuda" else 0
+    for batch in DataLoader(
+        course.samples, course.batch, sampler=range(course.batch * course.steps), num_workers=workers
+    ):
+        yield type(batch)(*(part.to(device) for part in batch))
