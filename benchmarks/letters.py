@@ -12,13 +12,11 @@ from sklearn.model_selection import LeaveOneGroupOut, cross_val_score
 import gpustroke
 from benchmarks.common import SHARED, best_seconds, use_one_core
 from gpustroke.config import load_settings
-from gpustroke.imaging.components import Components
 from gpustroke.io.read.boxes import read_boxes
 from gpustroke.pipeline import choose_analyses, run_analysis
 from gpustroke.pipeline.work import PageWork
-from gpustroke.strokes.letters import describe_formations, describe_letters
-from gpustroke.strokes.letters.glyphs import formation_glyphs
-from gpustroke.strokes.letters.text_lines import find_text_lines
+from gpustroke.strokes.letters import describe_letters
+from gpustroke.strokes.letters.upright import UprightPage
 
 seconds = partial(best_seconds, repeats=2, clock=time.process_time)
 
@@ -38,12 +36,12 @@ def page_row(path):
     page, settings = gpustroke.analyze(path, device="cpu"), load_settings("default", None)
     strokes = choose_analyses("strokes")["strokes"]
     whole = seconds(lambda: run_analysis(strokes, PageWork(page.scan, settings, "cpu")), repeats=1)
-    lines = find_text_lines(formation_glyphs(page.tables, Components.of(page.ink)))
+    lines = UprightPage.of(page.tables, page.ink).lines
     band, (x, y) = np.median(lines.bottoms - lines.tops), annotated_points(path.with_suffix(".xml"))
     offsets = (lines.at(x, y - band / 2, np.full(len(x), band))[1] - y) / band
     return {
         "page": path.name[:16],
-        "share of time": seconds(lambda: describe_formations(page.tables, page.ink)) / whole,
+        "share of time": seconds(lambda: UprightPage.of(page.tables, page.ink).describe_formations()) / whole,
         "baseline found": np.mean(np.abs(offsets) < 0.5),
         "bands below it": np.nanmedian(offsets),
         "scatter": np.nanmedian(np.abs(offsets - np.nanmedian(offsets))),

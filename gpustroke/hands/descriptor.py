@@ -3,6 +3,7 @@
 import numpy as np
 
 from gpustroke.backend.arrays import to_host
+from gpustroke.geometry.turning import Turn
 from gpustroke.hands import histograms
 from gpustroke.hands.patches import patches
 from gpustroke.hands.stored import pack
@@ -14,18 +15,23 @@ LEAST_WRITING = 120  # sizes of outline, or about twenty letters
 _COUNTED = {"hinges": histograms.hinges, "quill": histograms.quill, "ending_shapes": histograms.ending_shapes}
 
 
-def describe_hand(tables: Tables, device: str) -> Columns:
-    """From the tables of the stroke analysis. Each histogram has a row for each part of the page."""
-    writing = find_writing(tables, device)
-    row = {"enough_writing": False, "writing": writing.amount if writing else 0.0, "script_size_px": np.nan}
+def describe_hand(tables: Tables, shape: tuple[int, ...], line_angle: float, device: str) -> Columns:
+    """From the tables of the stroke analysis, along lines that run at this angle in an image of this shape.
+
+    Each histogram has a row for each part of the page.
+    """
+    turn = Turn.levelling(line_angle, shape)
+    writing = find_writing(tables, turn, device)
+    row = {"enough_writing": False, "writing": writing.amount if writing else 0.0}
+    row |= {"script_size_px": np.nan, "line_angle": np.nan}
     row |= {trait.column: np.nan for trait in TRAITS}
     arrays = {}
     if writing and writing.amount >= LEAST_WRITING:
         readings = read_traits(writing)
-        row |= {"enough_writing": True, "script_size_px": writing.size}
+        row |= {"enough_writing": True, "script_size_px": writing.size, "line_angle": (line_angle + 135) % 360 - 135}
         row |= {trait.column: reading.value for trait, reading in zip(TRAITS, readings, strict=True)}
         arrays = {name: to_host(count(writing)) for name, count in _COUNTED.items()}
-        arrays["examples"] = np.array([reading.example(writing.size) for reading in readings], np.float32)
+        arrays["examples"] = turn.inverse.points(np.array([reading.example(writing.size) for reading in readings]))
         arrays["patches"] = to_host(patches(writing))
     flat = {name: np.array([value], bool if name == "enough_writing" else np.float32) for name, value in row.items()}
     return flat | pack(arrays)

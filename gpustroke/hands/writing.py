@@ -1,10 +1,11 @@
-"""Picks the writing out of a page's ink, and measures its size, which is the unit of all that follows."""
+"""Picks the main text out of a page's ink, and measures its size, which is the unit of all that follows."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from gpustroke.backend.arrays import Array, namespace
+from gpustroke.geometry.turning import Turn
 from gpustroke.hands.outline import Borders, Outline, as_complex
 from gpustroke.hands.stored import PARTS
 from gpustroke.records import Columns, Curves, Tables
@@ -50,16 +51,17 @@ class Writing:
     crossings: Array
 
 
-def find_writing(tables: Tables, device: str) -> Writing | None:
-    """From the tables of the stroke analysis. None where nothing could be writing."""
-    strokes, contours = tables["strokes"], tables["contours"]
-    if not len(strokes["formation"]):
+def find_writing(tables: Tables, turn: Turn, device: str) -> Writing | None:
+    """The main text in the tables of the stroke analysis, once `turn` has made its lines level. None without any."""
+    is_main = tables["formations"]["role"] == "main"
+    if not is_main[tables["strokes"]["formation"]].any():
         return None
-    formations, width = tables["formations"], _usual(strokes["width_px"], strokes["length_px"])
-    sides = np.stack([formations["x1"] - formations["x0"], formations["y1"] - formations["y0"]]) + 1
-    lengths = np.bincount(strokes["formation"], strokes["length_px"], sides.shape[1])
-    # Frames, miniatures, large initials and page edges are many times as tall as a word.
-    is_script = sides[1] <= _TALLEST * _usual(sides[1], np.minimum(lengths, _WORD * width))
+    strokes, contours = turn.columns(tables["strokes"]), turn.columns(tables["contours"])
+    sides = _sides(contours, len(is_main))
+    width = _usual(strokes["width_px"], strokes["length_px"] * is_main[strokes["formation"]])
+    lengths = np.bincount(strokes["formation"], strokes["length_px"], len(is_main))
+    # A word that has run into a frame or a ruling is many times as tall as the others.
+    is_script = is_main & (sides[1] <= _TALLEST * _usual(sides[1], np.minimum(lengths, _WORD * width) * is_main))
     borders = Borders(_select(contours["contour"], is_script[contours["formation"]]), device)
     size = _script_size(borders, _usual(strokes["width_px"], strokes["length_px"] * is_script[strokes["formation"]]))
     outline = borders.walk(size / STEPS_A_SIZE, _DOT, _MOST_POINTS)
@@ -74,7 +76,8 @@ def find_writing(tables: Tables, device: str) -> Writing | None:
 
     def rows(table: Columns, *names: str) -> Items:
         chosen = is_script[table["formation"]]
-        return items((table["x"] + 1j * table["y"])[chosen], **{name: table[name][chosen] for name in names})
+        places = turn.points(np.column_stack([table["x"], table["y"]])[chosen])
+        return items(as_complex(places), **{name: table[name][chosen] for name in names})
 
     is_written = is_script[strokes["formation"]] & (strokes["length_px"] < _LONGEST_STROKE * size)
     in_letters = int((outline.counts[kept] >= _SMALL_LETTER).sum())
@@ -89,6 +92,14 @@ def find_writing(tables: Tables, device: str) -> Writing | None:
         rows(tables["knots"]),
         borders.crossings(size),
     )
+
+
+def _sides(contours: Columns, count: int) -> np.ndarray:
+    """(2, formations): the width and height of each."""
+    curves, sides = contours["contour"], np.zeros((count, 2), np.float32)
+    lows, highs = (extreme.reduceat(curves.points, curves.offsets[:-1]) for extreme in (np.minimum, np.maximum))
+    np.maximum.at(sides, contours["formation"], highs - lows)
+    return sides.T
 
 
 def _usual(values: np.ndarray, weights: np.ndarray) -> float:

@@ -8,7 +8,9 @@ from gpustroke.records import Tables
 
 def run(work: PageWork) -> Tables:
     settings = work.settings.hands
-    tables = {"hands": describe_hand(work.strokes, work.device) | {"appearance": appearance(work.scan)}}
+    line_angle = 90 * work.upright.quarter_turns + work.upright.skew
+    hand = describe_hand(work.strokes, work.mask.shape, line_angle, work.device)
+    tables = {"hands": hand | {"appearance": appearance(work.scan)}}
     if settings.method == "zipf":
         offsets = four_directions(settings.offset_x, settings.offset_y)
         tables["textures"] = describe_texture(work.grey, offsets if settings.four_directions else offsets[:1])

@@ -15,7 +15,7 @@ from gpustroke.layout.maps import PageMaps, map_page
 from gpustroke.layout.page_layout import Layout, lay_out
 from gpustroke.records import Columns, Guidance, Scan, Tables, Zone
 from gpustroke.strokes.analysis import analyze_strokes
-from gpustroke.strokes.letters import describe_formations, describe_letters
+from gpustroke.strokes.letters.upright import UprightPage
 from gpustroke.tables.declarations import Analysis, millimetre_column
 
 _MM_AN_INCH = 25.4
@@ -75,12 +75,16 @@ class PageWork:
         return analyze_strokes(self.ink, self.settings, self.formations)
 
     @cached_property
+    def upright(self) -> UprightPage:
+        return UprightPage.of(self.traced, self.mask, self.formations, self.layout.quarter_turns)
+
+    @cached_property
     def strokes(self) -> Tables:
         tables = self.layout.with_roles(self.traced)
         boxes, labels = self.guidance.boxes, self.guidance.box_labels
-        tables["formations"] = tables["formations"] | describe_formations(self.traced, self.mask, self.formations)
+        tables["formations"] = tables["formations"] | self.upright.describe_formations()
         if boxes is not None and labels is not None:
-            tables["letters"] = describe_letters(self.traced, self.mask, boxes, labels, self.formations)
+            tables["letters"] = self.upright.describe_letters(boxes, labels)
         return tables
 
 

@@ -56,13 +56,8 @@ class Plan:
         plain = replace(self.request, dpi=None, band=None)
         for record, analyses, guidance, is_input in self._database.execute("SELECT * FROM jobs ORDER BY rowid"):
             page, files = PageRecord(**json.loads(record)), GuidanceFiles(**json.loads(guidance))
-            yield Job(
-                f"{run}{digest(page.page)}",
-                self.request if is_input else plain,
-                page,
-                tuple(analyses.split(",")),
-                files,
-            )
+            request = self.request if is_input else plain
+            yield Job(f"{run}{digest(page.page)}", request, page, tuple(analyses.split(",")), files)
 
     @property
     def useful_workers(self) -> int:

@@ -10,6 +10,11 @@ HANDS = Table(
         ("enough_writing", "true or false", "There is enough to tell a hand by; else the traits are empty"),
         ("writing", "script sizes", "The length of the letters' outlines"),
         ("script_size_px", "px", "About the height of a small letter"),
+        (
+            "line_angle",
+            "degrees",
+            "Of the lines in the image, anticlockwise from level. All traits are measured along them",
+        ),
         ("slant", "degrees", "The commonest lean from upright; to the right is positive"),
         (
             "pen_angle",

@@ -5,7 +5,8 @@ import pytest
 
 import gpustroke
 from docs.draw_letters import BAND, EXAMPLES, write_line
-from gpustroke.strokes.letters import describe_formations, describe_letters
+from gpustroke.strokes.letters import describe_letters
+from gpustroke.strokes.letters.upright import UprightPage
 
 # These are measured along the image's axes, and a turned letter is not what it was.
 NEED_A_LEVEL_LINE = {"horizontal_symmetry", "vertical_symmetry"}
@@ -14,7 +15,7 @@ NEED_A_LEVEL_LINE = {"horizontal_symmetry", "vertical_symmetry"}
 def both_values(feature, shape, space, **style):
     ink, box = write_line(shape, space, **style)
     page = gpustroke.analyze(ink, device="cpu")
-    formations = {**page.tables["formations"], **describe_formations(page.tables, page.ink)}
+    formations = {**page.tables["formations"], **UprightPage.of(page.tables, page.ink).describe_formations()}
     x, y = (formations["x0"] + formations["x1"]) / 2, (formations["y0"] + formations["y1"]) / 2
     nearest = np.hypot(x - box[::2].mean(), y - box[1::2].mean()).argmin()
     if feature == "ligature":
@@ -32,6 +33,6 @@ def test_example_and_counterexample(example, style):
 
 def test_every_feature_has_an_example():
     page = gpustroke.analyze(np.zeros((9, 9), bool), device="cpu")
-    features = ["strokes", "knots", "holes", *describe_formations(page.tables, page.ink)]
+    features = ["strokes", "knots", "holes", *UprightPage.of(page.tables, page.ink).describe_formations()]
     assert len(features) == 28
     assert sorted(features) == sorted(example.feature for example in EXAMPLES)

@@ -7,10 +7,8 @@ from scipy import ndimage
 
 import gpustroke
 from docs.draw_letters import BAND, PEN, RING, H, bar, stem, write_line
-from gpustroke.imaging.components import Components
-from gpustroke.strokes.letters import describe_formations, describe_letters
-from gpustroke.strokes.letters.glyphs import formation_glyphs
-from gpustroke.strokes.letters.text_lines import find_text_lines
+from gpustroke.strokes.letters import describe_letters
+from gpustroke.strokes.letters.upright import UprightPage
 
 NEED_A_LINE = ["disjunctive", "close_ranked", "ligature", "short", "long", "descendent", "high", "low"]
 
@@ -45,7 +43,7 @@ def test_two_columns_have_their_own_baselines(skews):
             truths += [(left + 12 * BAND + offset, y, slope) for offset, y in zip(offsets, ys, strict=True)]
     x, y, slopes = np.array(truths).T
     tables, ink = analyzed(ink)
-    found = find_text_lines(formation_glyphs(tables, Components.of(ink))).at(x, y - BAND / 2, np.full(len(x), BAND))
+    found = UprightPage.of(tables, ink).lines.at(x, y - BAND / 2, np.full(len(x), BAND))
     assert np.abs(found[1] - y).max() < 0.15 * BAND
     assert np.abs(found[1] - found[0] - BAND - PEN).max() < 0.25 * BAND
     assert np.median(np.abs(found[2] - slopes)) < 0.02
@@ -57,7 +55,7 @@ def test_a_crop_and_a_row_of_plain_strokes_have_no_line():
     hatching = np.zeros((200, 1500), bool)
     hatching[70:130] = np.arange(1500) % 30 < 7
     for sample in (ink[y0 - 9 : y1 + 9, x0 - 9 : x1 + 9], hatching):
-        features = describe_formations(*analyzed(sample))
+        features = UprightPage.of(*analyzed(sample)).describe_formations()
         assert [name for name, column in features.items() if np.isnan(column).any()] == NEED_A_LINE
         assert all(np.isnan(features[name]).all() for name in NEED_A_LINE)
 
@@ -67,7 +65,7 @@ def test_sheets_and_drawings_have_no_line(data):
     assert len(paths) > 3
     for path in paths:
         page = gpustroke.analyze(path, device="cpu")
-        assert np.isnan(describe_formations(page.tables, page.ink)["high"]).all(), path
+        assert np.isnan(UprightPage.of(page.tables, page.ink).describe_formations()["high"]).all(), path
 
 
 def test_a_letter_that_touches_its_neighbour_is_described_as_if_alone():
@@ -107,7 +105,7 @@ def test_a_box_around_a_lone_formation_gives_its_features(seed):
     labels = ndimage.label(scribble(seed), np.ones((3, 3)))[0]
     tables, ink = analyzed(labels == np.bincount(labels.ravel())[1:].argmax() + 1)
     boxed = describe_letters(tables, ink, [[0, 0, 200, 200]], [""])
-    formation = {**tables["formations"], **describe_formations(tables, ink)}
+    formation = {**tables["formations"], **UprightPage.of(tables, ink).describe_formations()}
     for name in formation.keys() & boxed.keys() - {"x0", "y0", "x1", "y1", "ligature"}:
         np.testing.assert_array_equal(boxed[name], formation[name], name)
 

@@ -3,24 +3,17 @@
 import numpy as np
 
 from gpustroke.imaging.components import Components
-from gpustroke.records import CORNERS, Columns, Tables
-from gpustroke.strokes.letters.boxed import boxed_glyphs
-from gpustroke.strokes.letters.features import glyph_features
-from gpustroke.strokes.letters.glyphs import formation_glyphs
-from gpustroke.strokes.letters.text_lines import find_text_lines
-
-
-def describe_formations(tables: Tables, ink: np.ndarray, formations: Components | None = None) -> Columns:
-    """One row for each formation, without the `strokes`, `knots` and `holes` that its table has already.
-
-    Passing `formations`, the components of the ink, saves finding them again.
-    """
-    glyphs = formation_glyphs(tables, formations or Components.of(ink))
-    return glyph_features(glyphs, find_text_lines(glyphs))
+from gpustroke.records import Columns, Tables
+from gpustroke.strokes.letters.upright import UprightPage
 
 
 def describe_letters(
-    tables: Tables, ink: np.ndarray, boxes: np.ndarray, labels: np.ndarray, formations: Components | None = None
+    tables: Tables,
+    ink: np.ndarray,
+    boxes: np.ndarray,
+    labels: np.ndarray,
+    formations: Components | None = None,
+    quarter_turns: int = 0,
 ) -> Columns:
     """Measure the static features of letters in boxes.
 
@@ -35,19 +28,12 @@ def describe_letters(
     labels : (letters,) array of str
     formations : Components, optional
         The components of `ink`, which saves finding them again.
+    quarter_turns : int
+        By how many quarters the page is turned anticlockwise in its image.
 
     Returns
     -------
     dict of (letters,) arrays
         The columns of the table `letters`.
     """
-    boxes = np.asarray(boxes, float).reshape(-1, 4)
-    page = formation_glyphs(tables, formations or Components.of(ink))
-    letters, counts = boxed_glyphs(page, boxes)
-    return {
-        "letter": np.arange(len(boxes)),
-        "label": np.asarray(labels, str),
-        **dict(zip(CORNERS, boxes.T, strict=True)),
-        **counts,
-        **glyph_features(letters, find_text_lines(page)),
-    }
+    return UprightPage.of(tables, ink, formations, quarter_turns).describe_letters(boxes, labels)

@@ -1,0 +1,62 @@
+"""A page on its side, upside down or skewed is measured along its own lines, in the coordinates of its image."""
+
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import gpustroke
+from gpustroke.collection.hands import example_boxes
+from gpustroke.geometry.turning import Turn, upright_components
+from gpustroke.imaging.components import Components
+from gpustroke.synthetic.scribes import SCRIBES
+
+
+@given(st.integers(0, 3), st.integers(0, 99))
+def test_quarter_turns_equal_numpys_and_keep_the_numbers(quarters, seed):
+    mask = np.random.default_rng(seed).random((9, 14)) < 0.3
+    found = Components.of(mask)
+    rows, columns = np.nonzero(mask)
+    pixels = np.column_stack([columns, rows])
+    turned = Turn.levelling(90 * quarters, mask.shape).points(pixels).astype(int)
+    assert np.rot90(mask, -quarters)[turned[:, 1], turned[:, 0]].all()
+    np.testing.assert_array_equal(upright_components(found, mask, quarters).label_at(turned), found.label_at(pixels))
+
+
+@pytest.fixture(scope="module")
+def upright():
+    return gpustroke.analyze(SCRIBES["anna"].write(0), analyses="strokes,hands", device="cpu")
+
+
+@pytest.mark.parametrize("degrees", [-9, 5])
+def test_a_skew_changes_neither_slant_nor_pen_angle(upright, degrees):
+    paper = float(np.median(upright.grey))
+    image = np.pad(upright.grey, 120, constant_values=paper)
+    matrix = cv2.getRotationMatrix2D(np.divide(image.shape[::-1], 2), degrees, 1)
+    image = cv2.warpAffine(image, matrix, image.shape[::-1], flags=cv2.INTER_CUBIC, borderValue=paper)
+    change = gpustroke.analyze(image, analyses="hands", device="cpu").hands.iloc[0, 2:] - upright.hands.iloc[0, 2:]
+    assert change["line_angle"] == pytest.approx(degrees, abs=1)
+    assert abs(change["slant"]) < 1.5 and abs(change["pen_angle"]) < 2.5
+
+
+@pytest.fixture(scope="module")
+def manuscript(data):
+    path = sorted((data / "public-domain").glob("*.jpg"))[0]
+    image = cv2.imread(str(path), cv2.IMREAD_COLOR_RGB)
+    return image, gpustroke.analyze(image, analyses="strokes,hands", device="cpu")
+
+
+@pytest.mark.parametrize("quarters", [1, 2, 3])
+def test_a_turned_manuscript_has_the_same_hand_and_letterforms(manuscript, quarters):
+    image, upright = manuscript
+    turned = gpustroke.analyze(np.rot90(image, quarters), analyses="strokes,hands", device="cpu")
+    assert (np.rot90(turned.ink, -quarters) != upright.ink).mean() < 0.1 * upright.ink.mean()
+    before, after = upright.hands.iloc[0], turned.hands.iloc[0]
+    assert (after["line_angle"] - before["line_angle"]) % 360 == pytest.approx(90 * quarters, abs=0.5)
+    assert list(after[["slant", "pen_angle"]]) == pytest.approx(list(before[["slant", "pen_angle"]]), abs=2)
+    features = ["high", "descendent", "vertical", "horizontal"]
+    means = [page.formations.query("role == 'main'")[features].mean().tolist() for page in (upright, turned)]
+    assert means[1] == pytest.approx(means[0], rel=0.15, abs=0.02)
+    for x0, y0, x1, y1 in example_boxes(turned.tables["hands"]).values():
+        assert (y1 - y0 > x1 - x0) == quarters % 2 and turned.ink[y0:y1, x0:x1].mean() > 0.05
