@@ -42,7 +42,7 @@ def test_a_skew_changes_neither_slant_nor_pen_angle(upright, degrees):
 
 @pytest.fixture(scope="module")
 def manuscript(data):
-    path = sorted((data / "public-domain").glob("*.jpg"))[0]
+    path = sorted((data / "public-domain").glob("*.webp"))[0]
     image = cv2.imread(str(path), cv2.IMREAD_COLOR_RGB)
     return image, gpustroke.analyze(image, analyses="strokes,hands", device="cpu")
 
