@@ -1,6 +1,7 @@
 """Runs the analysis `hands`."""
 
 from gpustroke.hands.descriptor import appearance, describe_hand
+from gpustroke.hands.skew import line_angle
 from gpustroke.hands.texture import describe_texture, four_directions
 from gpustroke.pipeline.work import PageWork
 from gpustroke.records import Tables
@@ -8,8 +9,8 @@ from gpustroke.records import Tables
 
 def run(work: PageWork) -> Tables:
     settings = work.settings.hands
-    line_angle = 90 * work.upright.quarter_turns + work.upright.skew
-    hand = describe_hand(work.strokes, work.mask.shape, line_angle, work.device)
+    angle = line_angle(work.strokes, work.layout.quarter_turns)
+    hand = describe_hand(work.strokes, work.mask.shape, angle, work.device)
     tables = {"hands": hand | {"appearance": appearance(work.scan)}}
     if settings.method == "zipf":
         offsets = four_directions(settings.offset_x, settings.offset_y)

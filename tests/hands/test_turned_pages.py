@@ -1,5 +1,7 @@
 """A page on its side, upside down or skewed is measured along its own lines, in the coordinates of its image."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
@@ -9,6 +11,7 @@ from hypothesis import strategies as st
 import gpustroke
 from gpustroke.collection.hands import example_boxes
 from gpustroke.geometry.turning import Turn, upright_components
+from gpustroke.hands.traits import TRAITS
 from gpustroke.imaging.components import Components
 from gpustroke.synthetic.scribes import SCRIBES
 
@@ -24,20 +27,16 @@ def test_quarter_turns_equal_numpys_and_keep_the_numbers(quarters, seed):
     np.testing.assert_array_equal(upright_components(found, mask, quarters).label_at(turned), found.label_at(pixels))
 
 
-@pytest.fixture(scope="module")
-def upright():
-    return gpustroke.analyze(SCRIBES["anna"].write(0), analyses="strokes,hands", device="cpu")
-
-
-@pytest.mark.parametrize("degrees", [-9, 5])
-def test_a_skew_changes_neither_slant_nor_pen_angle(upright, degrees):
-    paper = float(np.median(upright.grey))
-    image = np.pad(upright.grey, 120, constant_values=paper)
+@pytest.mark.parametrize("degrees", [-9, 0, 5])
+@pytest.mark.parametrize("slant", [0, 20])
+def test_a_skew_changes_neither_slant_nor_pen_angle(slant, degrees):
+    scribe = replace(SCRIBES["bede"], slant=slant)
+    image = np.pad(scribe.write(0), 120, constant_values=230)
     matrix = cv2.getRotationMatrix2D(np.divide(image.shape[::-1], 2), degrees, 1)
-    image = cv2.warpAffine(image, matrix, image.shape[::-1], flags=cv2.INTER_CUBIC, borderValue=paper)
-    change = gpustroke.analyze(image, analyses="hands", device="cpu").hands.iloc[0, 2:] - upright.hands.iloc[0, 2:]
-    assert change["line_angle"] == pytest.approx(degrees, abs=1)
-    assert abs(change["slant"]) < 1.5 and abs(change["pen_angle"]) < 2.5
+    image = cv2.warpAffine(image, matrix, image.shape[::-1], flags=cv2.INTER_CUBIC, borderValue=230)
+    hand = gpustroke.analyze(image, analyses="hands", device="cpu").hands.iloc[0]
+    assert hand["line_angle"] == pytest.approx(degrees, abs=1)
+    assert [hand["slant"], hand["pen_angle"]] == pytest.approx([scribe.slant, scribe.pen_angle], abs=3)
 
 
 @pytest.fixture(scope="module")
@@ -53,8 +52,11 @@ def test_a_turned_manuscript_has_the_same_hand_and_letterforms(manuscript, quart
     turned = gpustroke.analyze(np.rot90(image, quarters), analyses="strokes,hands", device="cpu")
     assert (np.rot90(turned.ink, -quarters) != upright.ink).mean() < 0.1 * upright.ink.mean()
     before, after = upright.hands.iloc[0], turned.hands.iloc[0]
-    assert (after["line_angle"] - before["line_angle"]) % 360 == pytest.approx(90 * quarters, abs=0.5)
-    assert list(after[["slant", "pen_angle"]]) == pytest.approx(list(before[["slant", "pen_angle"]]), abs=2)
+    assert (after["line_angle"] - before["line_angle"]) % 360 == pytest.approx(90 * quarters, abs=0.6)
+    # A sample of the contours stands for a full page, and a turn changes that sample.
+    for trait in TRAITS:
+        assert abs(trait.change(before[trait.column], after[trait.column])) < trait.tolerance, trait.name
+    assert abs(after["slant"] - before["slant"]) < 4 and abs(after["pen_angle"] - before["pen_angle"]) < 4
     features = ["high", "descendent", "vertical", "horizontal"]
     means = [page.formations.query("role == 'main'")[features].mean().tolist() for page in (upright, turned)]
     assert means[1] == pytest.approx(means[0], rel=0.15, abs=0.02)

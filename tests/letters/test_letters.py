@@ -104,7 +104,7 @@ def test_boxes_without_ink_have_no_strokes_and_no_answers(ink):
 def test_a_box_around_a_lone_formation_gives_its_features(seed):
     labels = ndimage.label(scribble(seed), np.ones((3, 3)))[0]
     tables, ink = analyzed(labels == np.bincount(labels.ravel())[1:].argmax() + 1)
-    boxed = describe_letters(tables, ink, [[0, 0, 200, 200]], [""])
+    boxed = describe_letters(tables, ink, [[-9, -9, 200, 200]], [""])
     formation = {**tables["formations"], **UprightPage.of(tables, ink).describe_formations()}
     for name in formation.keys() & boxed.keys() - {"x0", "y0", "x1", "y1", "ligature"}:
         np.testing.assert_array_equal(boxed[name], formation[name], name)

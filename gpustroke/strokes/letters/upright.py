@@ -17,7 +17,6 @@ from gpustroke.strokes.letters.text_lines import TextLines, find_text_lines
 class UprightPage:
     """`turn` leads from the image to the `glyphs` and `lines`, by whole quarters. The lines may still be skewed."""
 
-    quarter_turns: int
     turn: Turn
     glyphs: Glyphs
     lines: TextLines
@@ -30,12 +29,7 @@ class UprightPage:
         turn = Turn.levelling(90 * quarter_turns, ink.shape)
         turned = {name: turn.columns(tables[name]) for name in ("formations", "strokes")}
         glyphs = formation_glyphs(turned, upright_components(formations or Components.of(ink), ink, quarter_turns))
-        return cls(quarter_turns, turn, glyphs, find_text_lines(glyphs))
-
-    @property
-    def skew(self) -> float:
-        """The usual rise of the lines, in degrees; 0 without any."""
-        return -float(np.degrees(np.arctan(np.median(self.lines.slopes)))) if len(self.lines.slopes) else 0.0
+        return cls(turn, glyphs, find_text_lines(glyphs))
 
     def describe_formations(self) -> Columns:
         """One row for each formation, without the `strokes`, `knots` and `holes` that its table has already."""
