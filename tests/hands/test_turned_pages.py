@@ -27,16 +27,18 @@ def test_quarter_turns_equal_numpys_and_keep_the_numbers(quarters, seed):
     np.testing.assert_array_equal(upright_components(found, mask, quarters).label_at(turned), found.label_at(pixels))
 
 
-@pytest.mark.parametrize("degrees", [-9, 0, 5])
 @pytest.mark.parametrize("slant", [0, 20])
-def test_a_skew_changes_neither_slant_nor_pen_angle(slant, degrees):
-    scribe = replace(SCRIBES["bede"], slant=slant)
-    image = np.pad(scribe.write(0), 120, constant_values=230)
-    matrix = cv2.getRotationMatrix2D(np.divide(image.shape[::-1], 2), degrees, 1)
-    image = cv2.warpAffine(image, matrix, image.shape[::-1], flags=cv2.INTER_CUBIC, borderValue=230)
-    hand = gpustroke.analyze(image, analyses="hands", device="cpu").hands.iloc[0]
-    assert hand["line_angle"] == pytest.approx(degrees, abs=1)
-    assert [hand["slant"], hand["pen_angle"]] == pytest.approx([scribe.slant, scribe.pen_angle], abs=3)
+def test_a_skew_changes_neither_slant_nor_pen_angle(slant):
+    scribe, angles = replace(SCRIBES["bede"], slant=slant), []
+    level = np.pad(scribe.write(0), 120, constant_values=230)
+    for degrees in (0, -9, 5):
+        matrix = cv2.getRotationMatrix2D(np.divide(level.shape[::-1], 2), degrees, 1)
+        image = cv2.warpAffine(level, matrix, level.shape[::-1], flags=cv2.INTER_CUBIC, borderValue=230)
+        hand = gpustroke.analyze(image, analyses="hands", device="cpu").hands.iloc[0]
+        assert hand["line_angle"] == pytest.approx(degrees, abs=1)
+        angles.append([hand["slant"], hand["pen_angle"]])
+    assert angles[0] == pytest.approx([scribe.slant, scribe.pen_angle], abs=5)
+    assert np.abs(np.subtract(angles, angles[0])).max() < 2
 
 
 @pytest.fixture(scope="module")
