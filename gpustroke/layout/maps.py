@@ -71,6 +71,12 @@ class PageMaps:
         """(rows, columns): the likeliest class."""
         return self.shares.argmax(axis=0).astype(np.uint8)
 
+    def depths(self, points: np.ndarray) -> np.ndarray:
+        """How many cells below the top of the upright page each of (n, 2) points x, y lies."""
+        axis = 1 - self.quarter_turns % 2
+        cells = points[:, axis] / self.step[axis]
+        return cells if self.quarter_turns < 2 else self.shares.shape[2 - axis] - cells
+
     def boxes(self, boxed_class: int) -> Boxes:
         """The instances in px of the page, the surest first. Each is the mean of the boxes that agree with its best."""
         chances = self.middles[BOXED.index(boxed_class)].ravel()
@@ -88,6 +94,12 @@ class PageMaps:
             is_apart = shared_areas(proposals[:1], proposals)[0] < _INSIDE * np.minimum(areas, areas[0])
             proposals, chances = proposals[is_apart], chances[is_apart]
         return Boxes(np.reshape(corners, (-1, 4)) * np.tile(self.step, 2), np.array(confidences, np.float32))
+
+
+def cells_of(box: np.ndarray, step: np.ndarray) -> tuple[slice, slice]:
+    """Those whose middles lie in a box of the page."""
+    x0, y0, x1, y1 = np.rint(box / np.tile(step, 2)).clip(0).astype(int)
+    return np.s_[y0:y1, x0:x1]
 
 
 def map_page(scan: Scan) -> PageMaps:

@@ -9,16 +9,17 @@ import numpy as np
 from gpustroke.imaging.components import Components
 from gpustroke.layout.classes import BOXED, CLASSES, GROUND, INITIAL, LABEL, NOTE, PICTURE, ROLE_OF_CLASS, STAMP, TEXT
 from gpustroke.layout.initials import initial_boxes
-from gpustroke.layout.maps import Boxes, PageMaps
+from gpustroke.layout.maps import Boxes, PageMaps, cells_of
 from gpustroke.layout.votes import formation_votes, is_ruled
-from gpustroke.layout.zones import Outlined, cells_of, fitted_zones, given_zones, with_headings, zones_table
+from gpustroke.layout.zones import Outlined, fitted_zones, given_zones, with_headings, zones_table
 from gpustroke.records import Columns, Tables, Zone
 
 _ROLES = np.array(ROLE_OF_CLASS)
 _GROUND_WEIGHT = 0.5  # the network says ground of bare paper too, but under ink that is less likely
+_TEXT_WEIGHT = 0.85  # a main zone is drawn loosely, over the edges of its neighbours
 _BOX_VOTE = 0.3  # added to the share of `initial` in the box of one
-_LEAST_PEAKS = {NOTE: 0.55, LABEL: 0.5, INITIAL: 0.8, PICTURE: 0.75, STAMP: 0.6}
-_NOTE_MIDDLE, _PLAIN_NOTE = 0.4, 0.85  # a note has a likely box, or is beyond doubt
+_LEAST_PEAKS = {NOTE: 0.48, LABEL: 0.5, INITIAL: 0.8, PICTURE: 0.6, STAMP: 0.45}
+_NOTE_MIDDLE, _PLAIN_NOTE = 0.33, 0.85  # a note has a likely box, or is beyond doubt
 _FAINT, _SURE_CELLS, _DOUBT = 0.2, 3, 0.05
 _PURE = 0.8  # of a formation's votes: with fewer for its class, it joins things of several classes
 _LEAST_MIXED = 8  # cells across such a formation
@@ -107,6 +108,7 @@ def _weighted(maps: PageMaps, initials: Boxes) -> np.ndarray:
     """The shares, in which a patch that is nowhere sure of its class gives way to the next likeliest."""
     shares = maps.shares.copy()
     shares[GROUND] *= _GROUND_WEIGHT
+    shares[TEXT] *= _TEXT_WEIGHT
     for box in initials.corners:
         shares[INITIAL][cells_of(box, maps.step)] += _BOX_VOTE
     for kind, least in _LEAST_PEAKS.items():
@@ -135,7 +137,7 @@ def _merging(votes: np.ndarray, maps: PageMaps, formations: Components) -> tuple
 def _is_drawing(votes: np.ndarray, maps: PageMaps, formations: Components) -> bool:
     """Whether hardly any ink is surely writing, and much is picture. Leaf edges alone are no drawing."""
     areas = formations.areas
-    if areas[votes[:, _WRITING].sum(axis=1) > _SURE_WRITING].sum() >= _LEAST_TEXT * areas.sum():
+    if areas[votes[:, _WRITING].sum(axis=1) > _SURE_WRITING * _TEXT_WEIGHT].sum() >= _LEAST_TEXT * areas.sum():
         return False
     ink = areas @ formation_votes(formations, maps.shares, maps.step)
     return bool(ink[PICTURE] > max(ink[_WRITING].sum(), ink[INITIAL], ink[STAMP], _GROUND_OF_DRAWING * ink[GROUND]))

@@ -9,7 +9,7 @@ import numpy as np
 from gpustroke.backend.jit import jit
 from gpustroke.imaging.components import Components
 from gpustroke.layout.classes import CELL, CLASSES, GROUND, INITIAL, LABEL, NOTE, ROLE_OF_CLASS, TEXT, class_of_zone
-from gpustroke.layout.maps import Boxes, PageMaps
+from gpustroke.layout.maps import Boxes, PageMaps, cells_of
 from gpustroke.records import CORNERS, Columns, Curves, Zone
 
 _LEAST_CELLS = 4
@@ -17,6 +17,7 @@ _SPECK, _ONE_LINE = 1.5, 6  # cells
 _SURE_NOTE = 0.4
 _REACH = np.ones((5, 5), np.uint8)  # cells: ink so near a patch of its class belongs to it
 _WORD_GAP = np.ones((1, 3), np.uint8)  # cells
+_SURE_TEXT, _COLUMN = 0.85, np.ones((9, 9), np.uint8)
 _GAP = 15  # px of the network's picture: an outline bridges so much paper
 _TOLERANCE = 1.0  # px of that picture
 
@@ -80,8 +81,7 @@ def fitted_zones(
 
 def with_headings(zones: list[Outlined], maps: PageMaps) -> list[Outlined]:
     """A single line above all the main text is a running title or a number, however much it looks like a note."""
-    downwards = np.array([(0, 1), (1, 0), (0, -1), (-1, 0)])[maps.quarter_turns] / maps.step
-    depths = [zone.outline @ downwards for zone in zones]
+    depths = [maps.depths(zone.outline) for zone in zones]
     top = min((depth.min() for zone, depth in zip(zones, depths, strict=True) if zone.kind == TEXT), default=-np.inf)
     is_heading = [depth.max() < top and np.ptp(depth) < _ONE_LINE for depth in depths]
     return [
@@ -94,14 +94,8 @@ def _corners(box: np.ndarray) -> np.ndarray:
     return box[[0, 1, 2, 1, 2, 3, 0, 3]].reshape(4, 2)
 
 
-def cells_of(box: np.ndarray, step: np.ndarray) -> tuple[slice, slice]:
-    """Those whose middles lie in a box of the page."""
-    x0, y0, x1, y1 = np.rint(box / np.tile(step, 2)).clip(0).astype(int)
-    return np.s_[y0:y1, x0:x1]
-
-
 def _patches(maps: PageMaps, classes: np.ndarray, kind: int, initials: Boxes) -> Iterator[np.ndarray]:
-    """The flat indices of each patch of one class. Their boxes part notes that touch, and join their words."""
+    """The flat indices of each patch of one class. Columns and notes that touch are parted."""
     is_kind = classes == kind
     if kind == GROUND or not is_kind.any():
         return
@@ -113,7 +107,9 @@ def _patches(maps: PageMaps, classes: np.ndarray, kind: int, initials: Boxes) ->
             labels[np.isin(labels, labels[cells_of(box, maps.step)])] = 0
     if kind == NOTE:
         notes = maps.boxes(NOTE)
-        _regroup(labels, count, notes.corners[notes.confidences > _SURE_NOTE], maps.step)
+        _regroup(labels, count, _numbered(notes.corners[notes.confidences > _SURE_NOTE], maps))
+    if kind == TEXT:
+        _regroup(labels, count, _columns(maps))
     cells = np.flatnonzero(labels)
     cells = cells[np.argsort(labels.ravel()[cells], kind="stable")]
     for patch in np.split(cells, np.flatnonzero(np.diff(labels.ravel()[cells])) + 1):
@@ -121,18 +117,29 @@ def _patches(maps: PageMaps, classes: np.ndarray, kind: int, initials: Boxes) ->
             yield patch
 
 
-def _regroup(labels: np.ndarray, count: int, boxes: np.ndarray, step: np.ndarray) -> None:
-    """A patch that lies mostly in boxes is shared out among the nearest of them."""
-    boxed = np.zeros_like(labels)
-    for number, box in reversed(list(enumerate(boxes, count))):
-        boxed[cells_of(box, step)] = number
-    boxed[labels == 0] = 0
-    is_boxed = 2 * np.bincount(labels[boxed > 0], minlength=count) > np.bincount(labels.ravel())
-    if is_boxed.any():
+def _numbered(boxes: np.ndarray, maps: PageMaps) -> np.ndarray:
+    """For each cell, the first box that holds it, counted from 1."""
+    numbers = np.zeros(maps.shares.shape[1:], np.int32)
+    for number, box in reversed(list(enumerate(boxes, 1))):
+        numbers[cells_of(box, maps.step)] = number
+    return numbers
+
+
+def _columns(maps: PageMaps) -> np.ndarray:
+    """Numbers the large pieces of sure text from 1. The narrow gap between two columns is less sure."""
+    is_sure = cv2.morphologyEx((maps.shares[TEXT] > _SURE_TEXT).view(np.uint8), cv2.MORPH_OPEN, _COLUMN)
+    return cv2.connectedComponents(is_sure, connectivity=4)[1]
+
+
+def _regroup(labels: np.ndarray, count: int, cores: np.ndarray) -> None:
+    """A patch that lies mostly in numbered cores is shared out among the nearest of them."""
+    numbers = np.where((labels > 0) & (cores > 0), cores + count, 0)
+    has_cores = 2 * np.bincount(labels[numbers > 0], minlength=count) > np.bincount(labels.ravel())
+    if has_cores.any():
         nearest = cv2.distanceTransformWithLabels(
-            (boxed == 0).view(np.uint8), cv2.DIST_L1, 3, labelType=cv2.DIST_LABEL_PIXEL
+            (numbers == 0).view(np.uint8), cv2.DIST_L1, 3, labelType=cv2.DIST_LABEL_PIXEL
         )[1]
-        np.copyto(labels, boxed[boxed > 0][nearest - 1], where=is_boxed[labels])
+        np.copyto(labels, numbers[numbers > 0][nearest - 1], where=has_cores[labels])
 
 
 def _outline(inked: np.ndarray, owners: np.ndarray, number: int, box: np.ndarray, scale: np.ndarray) -> np.ndarray:

@@ -37,6 +37,13 @@ def test_initials_are_found_and_the_headpiece_is_not(style, scale):
     assert np.diag(overlaps(found / scale, pd.DataFrame(page.truth["initials"])[BOX])).min() > 0.75
 
 
+def test_a_block_without_text_beside_it_is_no_initial():
+    page = initial_page("page", np.random.default_rng(0), "vines")
+    first = page.truth["initials"][0]
+    page.image[first["y0"] - 20 : first["y1"] + 20, first["x1"] + 4 :] = 205
+    assert (boxes_of(page.image)[:, 1] > first["y1"]).tolist() == [True]
+
+
 def test_initials_of_fewer_lines_than_asked_for_are_left_out():
     page = initial_page("page", np.random.default_rng(0), "vines")
     low, high = sorted(round((box["y1"] - box["y0"]) / 40) for box in page.truth["initials"])

@@ -111,6 +111,15 @@ def test_a_miniature_is_no_writing_and_the_letter_below_it_is_an_initial(data):
     assert overlaps(page.initials[CORNERS].to_numpy(), np.array([[120, 1130, 480, 1500]]), padding=0).max() > 0.5
 
 
+def test_ruling_is_no_writing(data):
+    formations = gpustroke.analyze(data / "faults/pages/ruling-as-ink.webp").formations
+    writing = formations[formations["role"].isin(["main", "margin"])]
+    sides = np.sort(writing[["x1", "y1"]].to_numpy() - writing[["x0", "y0"]].to_numpy() + 1)
+    # The lines of text are about 60 px apart, and no letter is so long and so thin.
+    assert not ((sides[:, 1] > 45) & (sides[:, 1] > 7 * sides[:, 0])).any()
+    assert writing["area_px"].sum() > 0.9 * formations["area_px"].sum()
+
+
 def test_plain_cursive_gives_no_initials(data):
     page = gpustroke.analyze(data / "faults/pages/false-initials-cursive.webp", analyses="initials")
     assert page.initials.empty
