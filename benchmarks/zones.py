@@ -1,7 +1,7 @@
 """The layout of books that the network has not seen: python -m benchmarks.zones [--tuning] [PART]...
 
 The parts are endings, initials, notes, turns, others and speed. `--tuning` scores the books on which settings are
-chosen, which tells something only of a network that was trained with `--tuning`.
+chosen, instead of the test books.
 """
 
 import sys

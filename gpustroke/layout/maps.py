@@ -20,7 +20,7 @@ _LEAST_TURNED_TEXT = 600  # cells: a few letters may look like others on their s
 _WIDE = 19  # cells: paint so wide gets a look at half the size
 _LEAST_PAINT, _LEAST_HALVED = 0.5, 256
 _WIDER_WEIGHT, _WIDER_LEAD = 0.7, 0.1
-_LEAST_CHANCE = 0.1  # of a cell that proposes a box
+_LEAST_CHANCE = 0.25  # of a cell that proposes a box
 _MOST_PROPOSALS = 4000
 _SAME_BOX, _INSIDE = 0.5, 0.6  # the intersection over the union, and over the smaller box
 

@@ -10,7 +10,7 @@ from gpustroke.imaging.components import Components
 from gpustroke.layout.classes import BOXED, CLASSES, GROUND, INITIAL, LABEL, NOTE, PICTURE, ROLE_OF_CLASS, STAMP, TEXT
 from gpustroke.layout.initials import initial_boxes
 from gpustroke.layout.maps import Boxes, PageMaps, cells_of
-from gpustroke.layout.votes import formation_votes, is_ruled
+from gpustroke.layout.votes import formation_votes, is_ruled, is_ruled_stroke
 from gpustroke.layout.zones import Outlined, fitted_zones, given_zones, with_headings, zones_table
 from gpustroke.records import Columns, Tables, Zone
 
@@ -49,6 +49,8 @@ class Layout:
         By how many quarters the page is turned anticlockwise: ``np.rot90(image, -quarter_turns)`` is upright.
     kind : str
         ``"handwriting"`` or ``"print"``, or ``"none"`` for a page without text.
+    least_rule : float
+        Px from which a straight line may be ruling. Infinite in a drawing, and where the zones were given.
     """
 
     zones: Columns
@@ -58,6 +60,7 @@ class Layout:
     is_mixed: np.ndarray
     quarter_turns: int
     kind: str
+    least_rule: float = np.inf
 
     @property
     def formation_roles(self) -> np.ndarray:
@@ -76,6 +79,7 @@ class Layout:
         strokes, endings = traced["strokes"], traced["endings"]
         middles = strokes["centreline"].points[strokes["centreline"].end_indices.sum(axis=1) // 2]
         stroke_roles = self.roles_at(middles, strokes["formation"])
+        stroke_roles[is_ruled_stroke(strokes, self.least_rule) & np.isin(stroke_roles, _ROLES[_WRITING])] = "other"
         roles = {
             "formations": self.formation_roles,
             "strokes": stroke_roles,
@@ -95,13 +99,13 @@ def lay_out(maps: PageMaps, grey: np.ndarray, formations: Components, zones: Seq
     shares, votes = np.tensordot(merged, shares, (0, 0)), votes @ merged
     classes, kinds = shares.argmax(axis=0).astype(np.uint8), votes.argmax(axis=1)
     is_mixed = _is_mixed(votes, formations, maps.step)
-    if has_text:
-        is_rule = is_ruled(formations, _LEAST_RULE * maps.step.max()) & np.isin(kinds, _WRITING)
-        kinds[is_rule], is_mixed[is_rule] = GROUND, False
+    least_rule = _LEAST_RULE * maps.step.max() if has_text else np.inf
+    is_rule = is_ruled(formations, least_rule) & np.isin(kinds, _WRITING)
+    kinds[is_rule], is_mixed[is_rule] = GROUND, False
     found = fitted_zones(maps, classes, initials, formations, np.where(is_mixed, -1, kinds))
     found = with_headings(found, maps)
     turns, kind = (maps.quarter_turns, maps.script) if has_text else (0, "none")
-    return Layout(zones_table(found), classes, maps.step, kinds, is_mixed, turns, kind)
+    return Layout(zones_table(found), classes, maps.step, kinds, is_mixed, turns, kind, least_rule)
 
 
 def _weighted(maps: PageMaps, initials: Boxes) -> np.ndarray:

@@ -1,11 +1,13 @@
-"""Gives each formation the class that the cells under its ink vote for."""
+"""What the ink itself says of its class: the votes of the cells under it, and whether it is ruled."""
 
 import numpy as np
 
 from gpustroke.backend.jit import jit
 from gpustroke.imaging.components import Components
+from gpustroke.records import Columns
 
 _SLENDER = 25  # a ruled line's length over its width
+_ALONG_AXIS, _HAIRLINE = 0.96, 0.9  # of a stroke's length, and of the page's usual width
 _STRAIGHT = 0.012  # of its length: how far it strays from its axis, beyond its own width
 
 
@@ -42,6 +44,17 @@ def is_ruled(formations: Components, least_length: float) -> np.ndarray:
     widths = lines.areas / lines.extents
     is_long[is_long] = (lines.extents > _SLENDER * widths) & (across < widths / 3 + _STRAIGHT * lines.extents)
     return is_long
+
+
+def is_ruled_stroke(strokes: Columns, least_length: float) -> np.ndarray:
+    """Whether each static stroke is ruling that letters touch: long, thinner than the pen, level or upright."""
+    lines, lengths, widths = strokes["centreline"], strokes["length_px"], strokes["width_px"]
+    is_ruling = lengths > least_length
+    if is_ruling.any():
+        ends = lines.points[lines.end_indices, :2]
+        is_ruling &= np.abs(ends[:, 1] - ends[:, 0]).max(axis=1) > _ALONG_AXIS * lengths
+        is_ruling &= widths < _HAIRLINE * np.nanmedian(widths)
+    return is_ruling
 
 
 @jit

@@ -132,9 +132,9 @@ def _columns(maps: PageMaps) -> np.ndarray:
 
 
 def _regroup(labels: np.ndarray, count: int, cores: np.ndarray) -> None:
-    """A patch that lies mostly in numbered cores is shared out among the nearest of them."""
+    """A patch of which a quarter lies in numbered cores is shared out among the nearest of them."""
     numbers = np.where((labels > 0) & (cores > 0), cores + count, 0)
-    has_cores = 2 * np.bincount(labels[numbers > 0], minlength=count) > np.bincount(labels.ravel())
+    has_cores = 4 * np.bincount(labels[numbers > 0], minlength=count) > np.bincount(labels.ravel())
     if has_cores.any():
         nearest = cv2.distanceTransformWithLabels(
             (numbers == 0).view(np.uint8), cv2.DIST_L1, 3, labelType=cv2.DIST_LABEL_PIXEL

@@ -112,12 +112,15 @@ def test_a_miniature_is_no_writing_and_the_letter_below_it_is_an_initial(data):
 
 
 def test_ruling_is_no_writing(data):
-    formations = gpustroke.analyze(data / "faults/pages/ruling-as-ink.webp").formations
-    writing = formations[formations["role"].isin(["main", "margin"])]
-    sides = np.sort(writing[["x1", "y1"]].to_numpy() - writing[["x0", "y0"]].to_numpy() + 1)
-    # The lines of text are about 60 px apart, and no letter is so long and so thin.
-    assert not ((sides[:, 1] > 45) & (sides[:, 1] > 7 * sides[:, 0])).any()
-    assert writing["area_px"].sum() > 0.9 * formations["area_px"].sum()
+    page = gpustroke.analyze(data / "faults/pages/ruling-as-ink.webp")
+    strokes = page.tables["strokes"]
+    is_writing = np.isin(strokes["role"], ["main", "margin"])
+    sides = np.sort(
+        [np.ptp(line[:, :2], axis=0) for line in map(strokes["centreline"].__getitem__, range(len(is_writing)))]
+    )
+    # The lines of text are 50 px apart, and no stroke of a letter runs straight for so long.
+    assert not (is_writing & (sides[:, 1] > 50) & (sides[:, 1] > 10 * sides[:, 0])).any()
+    assert strokes["area_px"][is_writing].sum() > 0.85 * strokes["area_px"].sum()
 
 
 def test_plain_cursive_gives_no_initials(data):

@@ -27,8 +27,8 @@ def main() -> None:
     parser.add_argument("--output", type=Path, default=Path("gpustroke/weights/zones.onnx"))
     parser.add_argument("--start", type=Path, help="a checkpoint to go on from")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--steps", type=int, default=4000, help="for the zones")
-    parser.add_argument("--line-steps", type=int, default=2500, help="for the turn and the script")
+    parser.add_argument("--steps", type=int, default=2500, help="for the zones")
+    parser.add_argument("--line-steps", type=int, default=4300, help="for the turn and the script")
     parser.add_argument("--seconds", type=float, default=math.inf, help="the most that either may take")
     options = parser.parse_args()
 

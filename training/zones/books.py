@@ -1,6 +1,6 @@
 """Which books are kept from the network."""
 
-# Never trained on, nor used to choose a setting. The first four hold the pages of `faults/pages`, and the last
+# Never trained on, and kept for the figures. The first four hold the pages of `faults/pages`, and the last
 # five are not in `layout`.
 TEST = (
     "LaurentianusPluteus53.08",
@@ -23,7 +23,7 @@ TEST = (
     "bnf-it-481",
     "bnf-it-594",
 )
-# Left out as well by `--tuning`, for choosing settings.
+# Never trained on either: settings are chosen on these.
 TUNING = (
     "UBL758",
     "bnf-lat-15176",
