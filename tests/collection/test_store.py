@@ -188,7 +188,8 @@ def test_tiles_give_the_tables_of_one_piece(device, run, tmp_path, keep_image):
     tiled, whole = run(path, overrides=settings, device=device).store.page("a.png"), gpustroke.analyze(path)
     for table, columns in whole.tables.items():
         for name, column in columns.items():
-            found, order = tiled.tables[table][name], np.argsort(columns["formation"], kind="stable")
+            found = tiled.tables[table][name]
+            order = np.argsort(columns["zone" if table == "zones" else "formation"], kind="stable")
             column = column.take(order)
             if name in ("formation", "stroke", "knot", "ending", "kind", "start_knot", "end_knot", "x0", "holes"):
                 np.testing.assert_array_equal(found, column, name)
