@@ -6,15 +6,14 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image
 from scipy import ndimage
 from skimage import filters, measure, morphology
 
 import gpustroke
 from benchmarks.common import SHARED, best_seconds, use_one_core
 from gpustroke.config import load_settings
-from gpustroke.imaging.ink import find_ink
-from gpustroke.marks.analysis import analyze_marks
+from gpustroke.pipeline import marks
+from gpustroke.pipeline.work import PageWork
 
 
 def peer_chain(grey):
@@ -29,19 +28,18 @@ def peer_chain(grey):
 
 
 def time_page(path):
-    image, settings = Image.open(path), load_settings()
-    grey, colour = np.asarray(image.convert("L")), np.asarray(image.convert("RGB"))
-    ink = find_ink(grey, settings.ink).mask
+    scan = gpustroke.analyze(path, analyses="marks", device="cpu").scan
+    work = PageWork(scan, load_settings(), "cpu")
     whole, own, peer = (
         best_seconds(step, clock=time.process_time)
         for step in (
             lambda: gpustroke.analyze(path, analyses="marks", device="cpu"),
-            lambda: analyze_marks(grey, colour, ink, settings),
-            lambda: peer_chain(grey),
+            lambda: marks.run(work),
+            lambda: peer_chain(scan.grey),
         )
     )
     print(
-        f"{path.stem}, {grey.size / 1e6:.1f} MP: {whole:.2f} s from the file, of which marks {own:.2f} s; "
+        f"{path.stem}, {scan.grey.size / 1e6:.1f} MP: {whole:.2f} s from the file, of which marks {own:.2f} s; "
         f"scikit-image {peer:.2f} s ({peer / own:.1f} x)"
     )
 

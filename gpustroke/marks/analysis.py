@@ -9,56 +9,50 @@ from gpustroke.config import Settings
 from gpustroke.geometry.zones import lies_in_zones
 from gpustroke.imaging.components import Components
 from gpustroke.imaging.ink import Ink
+from gpustroke.layout.maps import PageMaps
+from gpustroke.layout.page_layout import Layout
 from gpustroke.marks import place, shape, tone
 from gpustroke.marks.atlas import Atlas, pack
+from gpustroke.marks.finding import find_marks
 from gpustroke.marks.found import Found
 from gpustroke.marks.gestures import Gestures, join_gestures
 from gpustroke.marks.kinds import sort_marks
-from gpustroke.marks.layout import Layout, find_layout
 from gpustroke.marks.leaf import Leaf, prepare_leaf
-from gpustroke.marks.margins import find_margin_marks
+from gpustroke.marks.text_block import TextBlock, find_text_block
 from gpustroke.marks.thesis import find_thesis_marks
-from gpustroke.marks.underlines import find_underlines
-from gpustroke.records import CORNERS, Columns, Tables, Zone
+from gpustroke.records import CORNERS, Columns, Scan, Tables, Zone
 from gpustroke.strokes.analysis import analyze_strokes
 from gpustroke.strokes.features import FEATURES
 
+_STEM = 0.2  # letters: the usual width of a stroke
 _END_SHAPES = ("rectangularity", "triangularity")
 
 
 def analyze_marks(
-    grey: np.ndarray,
-    colour: np.ndarray | None,
-    ink: np.ndarray,
-    settings: Settings,
-    zones: Sequence[Zone] | None = None,
+    scan: Scan, ink: Components, layout: Layout, maps: PageMaps, settings: Settings, zones: Sequence[Zone] | None
 ) -> Tables:
-    """`ink` is the page's main ink, which gives the size of its print. If `zones` are given, only the marks
-    that lie mostly in a `MarginTextZone` are kept.
+    """`ink` gives the size of the page's letters. If `zones` are given, only the marks that lie mostly in a
+    `MarginTextZone` are kept.
     """
-    leaf = prepare_leaf(grey, colour, ink, settings.marks.min_contrast)
-    layout = find_layout(leaf)
-    if settings.marks.method == "thesis":
-        found = find_thesis_marks(leaf)
-    else:
-        underlines, covered = find_underlines(leaf, layout)
-        found = underlines + find_margin_marks(leaf, layout, covered)
+    leaf = prepare_leaf(scan, ink, layout, settings.marks.min_contrast)
+    found = find_thesis_marks(leaf) if settings.marks.method == "thesis" else find_marks(leaf, layout, maps, zones)
     found = [mark for mark in found if max(mark.mask.shape) > settings.marks.min_size * leaf.letter]
     if zones is not None:
         found = [mark for mark in found if _is_in_margin_zone(mark, zones, leaf)]
-    return measure_marks(sorted(found, key=lambda mark: (mark.y, mark.x)), leaf, layout, settings)
+    return _measured(sorted(found, key=lambda mark: (mark.y, mark.x)), leaf, settings)
 
 
 def _is_in_margin_zone(mark: Found, zones: Sequence[Zone], leaf: Leaf) -> bool:
     runs = Components.of(mark.mask).runs
     whole = Components(runs, np.zeros(len(runs), np.int32), 1, mark.mask.shape)
-    moved = [Zone(zone.kind, zone.polygon / leaf.factor - (mark.x, mark.y)) for zone in zones]
+    moved = [Zone(zone.kind, leaf.to_page.inverse.points(zone.polygon) - (mark.x, mark.y)) for zone in zones]
     return bool(lies_in_zones(whole, moved, "MarginTextZone")[0])
 
 
-def measure_marks(found: list[Found], leaf: Leaf, layout: Layout, settings: Settings) -> Tables:
+def _measured(found: list[Found], leaf: Leaf, settings: Settings) -> Tables:
+    block = find_text_block(leaf, found)
     atlas = pack(found, leaf)
-    graph = analyze_strokes(Ink(mask=atlas.mask, darkness=atlas.darkness, stroke_width=layout.stem), settings)
+    graph = analyze_strokes(Ink(mask=atlas.mask, darkness=atlas.darkness, stroke_width=_STEM * leaf.letter), settings)
     formations = graph["formations"]
     mark_of = atlas.mark_at(np.column_stack([formations["x0"], formations["y0"]]))
     strokes = graph["strokes"]
@@ -68,23 +62,25 @@ def measure_marks(found: list[Found], leaf: Leaf, layout: Layout, settings: Sett
     corners = np.array([(mark.x, mark.y) for mark in found], int).reshape(-1, 2)
     sizes = np.array([mark.mask.shape[::-1] for mark in found], int).reshape(-1, 2)
     is_underline = np.array([mark.is_underline for mark in found], bool)
-    boxes = np.hstack([corners * leaf.factor, (corners + sizes) * leaf.factor - 1])
+    edges = leaf.to_page.boxes(np.hstack([corners, corners + sizes]) - 0.5)
+    boxes = np.rint(edges + np.array([0.5, 0.5, -0.5, -0.5])).astype(int)
+    kinds = sort_marks(gestures, sizes.astype(float), np.bincount(mark_of), is_underline, leaf.letter)
     marks = {
         "mark": np.arange(len(found)),
-        "kind": sort_marks(gestures, sizes.astype(float), np.bincount(mark_of), is_underline, leaf.letter),
+        "kind": np.where([mark.is_note for mark in found], "writing", kinds),
         **dict(zip(CORNERS, boxes.T, strict=True)),
         "strokes": np.bincount(gestures.marks),
-        **_features(gestures, atlas, graph["endings"], is_underline, leaf, layout),
+        **_features(gestures, atlas, graph["endings"], is_underline, leaf, block),
     }
-    return {"marks": marks, "mark_strokes": _stroke_table(gestures, leaf, layout)}
+    return {"marks": marks, "mark_strokes": _stroke_table(gestures, leaf, block)}
 
 
 def _features(
-    gestures: Gestures, atlas: Atlas, endings: Columns, is_underline: np.ndarray, leaf: Leaf, layout: Layout
+    gestures: Gestures, atlas: Atlas, endings: Columns, is_underline: np.ndarray, leaf: Leaf, block: TextBlock
 ) -> Columns:
     main = gestures.take(gestures.firsts)
     paths, widths = shape.even_paths(main.lines)
-    distances, margins, text_side = place.text_places(paths, is_underline, leaf, layout)
+    distances, margins, text_side = place.text_places(paths, is_underline, leaf, block)
     letter = leaf.letter if leaf.has_print else np.nan
     columns = {
         "margin": margins,
@@ -98,7 +94,7 @@ def _features(
         "width": main.widths / letter,
         "text_distance": distances / letter,
         **tone.profile_features(paths, main.widths, leaf),
-        **shape.shape_features(paths, widths, text_side, layout.skew),
+        **shape.shape_features(paths, widths, text_side, block.skew),
         **_ending_features(paths, main.widths, atlas, endings),
         **place.group_features(paths, is_underline, leaf.letter),
     }
@@ -121,15 +117,15 @@ def _ending_features(paths: np.ndarray, widths: np.ndarray, atlas: Atlas, ending
     return columns
 
 
-def _stroke_table(gestures: Gestures, leaf: Leaf, layout: Layout) -> Columns:
+def _stroke_table(gestures: Gestures, leaf: Leaf, block: TextBlock) -> Columns:
     paths, points = shape.even_paths(gestures.lines)[0], gestures.lines.points
-    ends = leaf.on_page(np.stack([paths.real, paths.imag], axis=2)[:, [0, -1]].reshape(-1, 4))
-    lines = np.column_stack([leaf.on_page(points[:, :2]), points[:, 2] * leaf.factor])
+    ends = leaf.to_page.points(np.stack([paths.real, paths.imag], axis=2)[:, [0, -1]].reshape(-1, 2)).reshape(-1, 4)
+    lines = np.column_stack([leaf.to_page.points(points[:, :2]), points[:, 2] * leaf.factor])
     numbers = {
         **dict(zip(CORNERS, ends.T, strict=True)),
         "length_px": gestures.lengths * leaf.factor,
         "width_px": gestures.widths * leaf.factor,
-        "direction": (np.degrees(np.angle(paths[:, -1] - paths[:, 0]) - layout.skew) + 45) % 180 - 45,
+        "direction": (np.degrees(np.angle(paths[:, -1] - paths[:, 0]) - block.skew) + 45) % 180 - 45,
         "bend": shape.chord_area(paths) / np.maximum(gestures.lengths, 1e-6),
     }
     return {

@@ -6,21 +6,21 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
-from gpustroke.marks.layout import Layout
 from gpustroke.marks.leaf import Leaf
 from gpustroke.marks.shape import heading
+from gpustroke.marks.text_block import TextBlock
 from gpustroke.records import Columns
 
 _GROUP_REACH = 1.5  # letters
 
 
 def text_places(
-    paths: np.ndarray, is_underline: np.ndarray, leaf: Leaf, layout: Layout
+    paths: np.ndarray, is_underline: np.ndarray, leaf: Leaf, block: TextBlock
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each path's median distance from the text block in pixels, the name of its margin, and the side
     of it on which the text lies, as `shape_features` takes that.
     """
-    outlines = cv2.findContours(layout.block, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0] if len(paths) else ()
+    outlines = cv2.findContours(block.mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0] if len(paths) else ()
     if not outlines:
         return np.full(len(paths), np.nan), np.full(len(paths), None), np.ones(len(paths))
     border = np.concatenate(outlines)[:, 0]
@@ -30,7 +30,7 @@ def text_places(
         np.rint(v).astype(int).clip(0, size - 1)
         for v, size in zip((paths.real, paths.imag), leaf.grey.shape[::-1], strict=True)
     )
-    is_within = (layout.block[y, x] > 0) | is_underline[:, None]
+    is_within = (block.mask[y, x] > 0) | is_underline[:, None]
     margins = np.select(
         [is_within.mean(axis=1) > 0.5, np.abs(towards.real) < np.abs(towards.imag)],
         ["text", np.where(towards.imag > 0, "top", "bottom")],

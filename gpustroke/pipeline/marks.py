@@ -6,4 +6,4 @@ from gpustroke.records import Tables
 
 
 def run(work: PageWork) -> Tables:
-    return analyze_marks(work.scan.grey, work.scan.colour, work.mask, work.settings, work.zones)
+    return analyze_marks(work.scan, work.formations, work.layout, work.maps, work.settings, work.zones)

@@ -70,7 +70,7 @@ def marked_sheet(
     absorbs, grain = MEDIA[medium]
     for kind, reader, strokes in _planned(page, rng, readers) if readers else ():
         width = page.letter * (rng.uniform(0.18, 0.36) if "pencil" in medium else rng.uniform(0.12, 0.2))
-        window, cover = _drawn(strokes, width, mask.shape)
+        window, cover = covered(strokes, width, mask.shape)
         pressure = rng.uniform(*((0.6, 1.3) if "pencil" in medium else (0.9, 1.1)))
         density = cover * pressure * (1 + grain * smooth_noise(cover.shape, page.letter / 8, rng)).clip(0)
         light[window] *= (1 - density[..., None] * np.array(absorbs, np.float32)).clip(0)
@@ -97,42 +97,46 @@ def _planned(
         start = complex((page.left if side > 0 else page.right) - side * rng.uniform(2.8, 3.8) * letter, y)
         length, reader = rng.uniform(7, 13), str(rng.choice(readers))
         kind = str(others.pop()) if len(others) > 1 else "vertical"
-        strokes = [_line(rng, READERS[reader], length, side)] if kind == "vertical" else _figure(rng, kind, length)
+        strokes = [margin_line(rng, READERS[reader], length, side)] if kind == "vertical" else figure(rng, kind, length)
         yield kind, reader if kind == "vertical" else "", [start + letter * stroke for stroke in strokes]
     span = (page.right - page.left) * rng.uniform(0.3, 0.7)
     start = complex(
         rng.uniform(page.left, page.right - span), rng.choice(page.baselines) + rng.uniform(0.25, 0.6) * letter
     )
-    yield "horizontal", "", [start + span * _STEPS + 1j * letter * (0.07 * _tremor(rng) + rng.normal(0, 0.1) * _STEPS)]
+    yield (
+        "horizontal",
+        "",
+        [start + span * _STEPS + 1j * letter * (0.07 * trembling(rng) + rng.normal(0, 0.1) * _STEPS)],
+    )
 
 
-def _tremor(rng: np.random.Generator) -> np.ndarray:
+def trembling(rng: np.random.Generator) -> np.ndarray:
     """Of unit spread."""
     waves = np.sin(2 * np.pi * (rng.uniform(1.5, 4, (3, 1)) * _STEPS + rng.uniform(size=(3, 1)))).sum(axis=0)
     return waves / waves.std()
 
 
-def _line(rng: np.random.Generator, reader: Reader, length: float, side: int) -> np.ndarray:
+def margin_line(rng: np.random.Generator, reader: Reader, length: float, side: int) -> np.ndarray:
     """In letters, downwards from 0, with the text towards `side`."""
     bow, tick, tremor = np.array([reader.bow, reader.tick, reader.tremor]) * rng.normal(1, 0.2, 3)
     ticks = tick * (np.exp(-_STEPS * length / 0.7) + np.exp((_STEPS - 1) * length / 0.7))
-    sideways = ticks + length * (tremor * _tremor(rng) - (bow + rng.normal(0, 0.006)) * np.sin(np.pi * _STEPS))
+    sideways = ticks + length * (tremor * trembling(rng) - (bow + rng.normal(0, 0.006)) * np.sin(np.pi * _STEPS))
     return (side * sideways + 1j * length * _STEPS) * np.exp(1j * np.radians(rng.normal(reader.lean, 1.5)))
 
 
-def _figure(rng: np.random.Generator, kind: str, length: float) -> list[np.ndarray]:
+def figure(rng: np.random.Generator, kind: str, length: float) -> list[np.ndarray]:
     if kind == "symbol":
         arm = rng.uniform(1.1, 1.6) * np.exp(1j * rng.normal(np.pi / 4, 0.15)) * (2 * _STEPS - 1)
         return [arm + 2j, 1j * arm + 2j]
     if kind == "multi-stroke":
         turns = np.exp(1j * np.radians(rng.uniform(5, 9, 2) * [1, -1]))
-        return [1j * length * (0.5 + (_STEPS - 0.5) * turn) + 0.03 * _tremor(rng) for turn in turns]
+        return [1j * length * (0.5 + (_STEPS - 0.5) * turn) + 0.03 * trembling(rng) for turn in turns]
     loops = 2 * np.pi * 5 * _STEPS
     heights = np.interp(_STEPS, np.linspace(0, 1, 6), rng.permutation([0.5, 0.5, 0.6, 0.6, 0.9, 1.0]))
     return [4.2 * (_STEPS - 0.5) + 0.25 * np.sin(loops) + 1j * (3 + heights * (np.cos(loops) - 1))]
 
 
-def _drawn(strokes: list[np.ndarray], width: float, shape: tuple[int, ...]) -> tuple[tuple[slice, slice], np.ndarray]:
+def covered(strokes: list[np.ndarray], width: float, shape: tuple[int, ...]) -> tuple[tuple[slice, slice], np.ndarray]:
     """The window that the strokes take up, and the share of each of its pixels that they cover."""
     lines = [np.column_stack([stroke.real, stroke.imag]) for stroke in strokes]
     low = np.maximum(np.vstack(lines).min(axis=0) - width, 0).astype(int)

@@ -19,7 +19,7 @@ MARKS = Table(
         ("length_px", "px", "Of the longest stroke"),
         ("width_px", "px", "Of the longest stroke"),
         ("text_distance_px", "px", "That stroke's median distance from the text block"),
-        ("letter_px", "px", "The size of the page's printed letters"),
+        ("letter_px", "px", "The size of the page's letters"),
         ("intensity", "grey levels", "The mean grey of its pixels, from 0 for black to 255"),
         ("thinning_rounds", "count", "The rounds of thinning that change it, which grow with its width"),
         ("blurriness", "share", "Of its pixels that lie between 20% and 80% of its range of greys"),

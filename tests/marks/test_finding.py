@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 
 import gpustroke
 from gpustroke.config import load_settings
-from gpustroke.marks.analysis import analyze_marks
-from gpustroke.records import Zone
+from gpustroke.pipeline import marks as marks_analysis
+from gpustroke.pipeline.work import PageWork
+from gpustroke.records import Guidance, Zone
 from gpustroke.synthetic.marks import MEDIA, marked_sheet
 from gpustroke.synthetic.marks_print import printed_page
 from tests.marks.drawing import STEPS, analyzed, matched_kinds, with_lines
@@ -71,9 +72,10 @@ def test_double_scoring_is_two_marks_in_one_group(page):
 def test_zones_keep_only_the_marks_in_margin_zones(page):
     line = 1j * (300 + 200 * STEPS) + 2 * np.sin(7 * STEPS)
     result = analyzed(with_lines(page, line + 100, line + 820))
-    left, right = (np.array([(x, 0), (x + 150, 0), (x + 150, 1300), (x, 1300)]) for x in (0, 775))
+    left, right = (np.array([(x0, 0), (x1, 0), (x1, 1300), (x0, 1300)]) for x0, x1 in ((0, 775), (775, 925)))
     for zones, expected in (([Zone("MainZone", left), Zone("MarginTextZone", right)], ["right"]), ([], [])):
-        marks = analyze_marks(result.scan.grey, result.scan.colour, result.ink, load_settings(), zones)["marks"]
+        work = PageWork(result.scan, load_settings(), "cpu", Guidance(zones=tuple(zones)))
+        marks = marks_analysis.run(work)["marks"]
         assert list(marks["margin"]) == expected
 
 

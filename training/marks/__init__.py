@@ -1,0 +1,1 @@
+"""Trains the network that finds readers' marks on printed pages."""
