@@ -13,10 +13,10 @@ import gpustroke
 from benchmarks.common import SHARED, best_seconds, use_one_core
 from gpustroke.config import load_settings
 from gpustroke.io.read.boxes import read_boxes
-from gpustroke.pipeline import choose_analyses, run_analysis
-from gpustroke.pipeline.work import PageWork
+from gpustroke.pipeline.work import PageWork, run_analysis
 from gpustroke.strokes.letters import describe_letters
 from gpustroke.strokes.letters.upright import UprightPage
+from gpustroke.tables import choose_analyses
 
 seconds = partial(best_seconds, repeats=2, clock=time.process_time)
 

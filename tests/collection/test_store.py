@@ -16,6 +16,7 @@ from gpustroke.io.store.lease import Lease
 from gpustroke.records import Curves
 from gpustroke.run import job
 from gpustroke.synthetic.sheets import hatch_sheet, stroke_sheet
+from gpustroke.tables import analyses
 from tests.conftest import wait_until
 from tests.drawing import bars, line, save, scanned, strokes_by_page
 
@@ -44,7 +45,7 @@ def test_the_store_gives_back_what_analyze_gives(run, source, tmp_path):
 
 
 def test_a_page_with_every_analysis_has_at_most_25_files(run, source, tmp_path):
-    run(source, analyses=gpustroke.pipeline.ANALYSES)
+    run(source, analyses=analyses())
     assert sum(path.is_file() for path in page_folder(tmp_path).rglob("*")) <= 25
 
 

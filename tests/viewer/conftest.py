@@ -1,3 +1,4 @@
+import gc
 import shutil
 from importlib.util import find_spec
 
@@ -104,6 +105,8 @@ def browser():
     require(CHROMIUM and find_spec("playwright"), "the browser tests need Playwright, and Chromium on the PATH")
     with chromium() as running:
         yield running
+    # Python 3.11 fails if a future logs its traceback on being collected while a later test parses code.
+    gc.collect()
 
 
 @pytest.fixture
