@@ -1,9 +1,12 @@
-"""The ink mask against DIBCO's truth, and the endings against the annotated zones and lines of real pages.
+"""The ink mask against people's masks, the endings against the annotated zones and lines of real pages, and the time.
 
-python -m benchmarks.ink [PRESET]
+python -m benchmarks.ink [PRESET] [--only sets|zones|speed] [--weights FOLDER]
 """
 
-import sys
+import argparse
+import time
+from functools import partial
+from pathlib import Path
 from xml.etree import ElementTree
 
 import cv2
@@ -11,21 +14,44 @@ import numpy as np
 import pandas as pd
 
 import gpustroke
-from benchmarks.common import SHARED
-from gpustroke.imaging import quality
+from benchmarks.common import SHARED, best_seconds, use_one_core
+from gpustroke.backend import networks
+from gpustroke.imaging import ink_network, quality
+from gpustroke.imaging.ink import find_ink
 from gpustroke.io.read.reading import read_source
 
 
-def dibco(preset):
-    rows = []
-    for image in sorted((SHARED / "data/ink/images").glob("*/*")):
-        truth = read_source(str(SHARED / "data/ink/masks" / image.parent.name / image.name)).grey < 128
-        ink = gpustroke.analyze(image, config=preset).ink
+def labelled_sets(preset):
+    rows, settings = [], gpustroke.load_settings(preset).ink
+    for image in sorted((SHARED / "data").glob("ink*/images/*/*")):
+        truth = read_source(str(image.parents[2] / "masks" / image.parent.name / f"{image.stem}.png")).grey < 128
+        ink = find_ink(read_source(str(image)).grey, settings).mask
         measures = {"F": quality.f_measure, "PSNR": quality.psnr, "DRD": quality.drd}
-        rows.append({"year": image.parent.name} | {name: measure(ink, truth) for name, measure in measures.items()})
-    years = pd.DataFrame(rows).groupby("year").mean()
-    years.loc["mean"] = years.mean()
-    print(years.round(1))
+        rows.append({"set": image.parent.name} | {name: measure(ink, truth) for name, measure in measures.items()})
+    by_set = pd.DataFrame(rows).groupby("set")
+    table = by_set.mean().assign(lowest_F=by_set.F.min())
+    table.loc["mean"] = table.mean()
+    print(table.round(1))
+
+
+def speed(preset):
+    """Of one core, for each page and for the network within it."""
+    use_one_core()
+    settings, run_network, spent = gpustroke.load_settings(preset).ink, ink_network.run_network, []
+
+    def timed(*inputs):
+        start = time.process_time()
+        outputs = run_network(*inputs)
+        spent.append(time.process_time() - start)
+        return outputs
+
+    ink_network.run_network = timed
+    for image in sorted((SHARED / "data/pages").glob("*.jpg")):
+        grey = read_source(str(image)).grey
+        spent.clear()
+        whole = best_seconds(partial(find_ink, grey, settings), repeats=3, clock=time.process_time)
+        network = np.reshape(spent, (4, -1)).sum(axis=1).min()
+        print(f"{image.name:42}{grey.size / 1e6:5.1f} MP: {whole:.3f} s, the network {network:.3f} s")
 
 
 def polygons(alto, tag):
@@ -54,6 +80,12 @@ def zones(preset):
 
 
 if __name__ == "__main__":
-    chosen = sys.argv[1] if len(sys.argv) > 1 else "default"
-    dibco(chosen)
-    zones(chosen)
+    parts = {"sets": labelled_sets, "zones": zones, "speed": speed}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("preset", nargs="?", default="default")
+    parser.add_argument("--only", choices=parts)
+    parser.add_argument("--weights", type=Path, default=networks.WEIGHTS, help="a folder with another ink.onnx")
+    options = parser.parse_args()
+    networks.WEIGHTS = options.weights
+    for name in [options.only] if options.only else parts:
+        parts[name](options.preset)

@@ -70,7 +70,7 @@ def hatches():
 
 def widths():
     rng = np.random.default_rng(0)
-    for width in (3, 4, 6, 9, 15, 24):
+    for width in (1.5, 2, 3, 4, 6, 9, 15, 24):
         lines = (
             stroke_outline(130 + 130j + rng.uniform(), np.radians(a), 180, width, rng)[0] for a in range(0, 180, 5)
         )
@@ -78,7 +78,7 @@ def widths():
             [gpustroke.analyze(scan(coverage([line], (260, 260)), rng)).strokes.width_px[0] for line in lines]
         )
         print(
-            f"a line of {width:2} px at 36 angles: {found.mean():5.2f} px,",
+            f"a line of {width:3} px at 36 angles: {found.mean():5.2f} px,",
             f"at most {np.abs(found / found.mean() - 1).max():.1%} off that",
         )
 

@@ -1,4 +1,4 @@
-"""Separates ink from paper. All arithmetic on pixels is in bytes, and so the same on every device."""
+"""Separates ink from paper. All arithmetic on a device is in bytes, and so the same on every device."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -8,24 +8,21 @@ import numpy as np
 from gpustroke.backend import filters
 from gpustroke.backend.arrays import Array
 from gpustroke.config.strokes import InkSettings
-from gpustroke.imaging import paper as papers
 from gpustroke.imaging.components import Components
 from gpustroke.imaging.edges import edge_strength
-from gpustroke.imaging.hues import redness
+from gpustroke.imaging.ink_network import Answer, ask_network
 from gpustroke.imaging.page_area import lies_on_page
-from gpustroke.imaging.strips import by_strips, strips
-from gpustroke.imaging.survey import Survey, survey
-from gpustroke.imaging.writing import Looks, is_writing
-from gpustroke.records import Scan
+from gpustroke.imaging.paper import Flattened, flatten, sample
+from gpustroke.imaging.strips import by_strips
+from gpustroke.imaging.survey import Survey, stroke_width_of, survey
 
-_LEVELS = np.arange(256.0)
 _PEAK_RADIUS = 0.3  # stroke widths
-# The threshold is a share of the darkest pixel nearby, plus a share of the page's contrast.
-_PEAK_SHARE, _PAGE_SHARE, _LEAST_SHARE = 0.34, 0.055, 0.26
-_NOISE_FLOOR = 3
-_PORE, _PINHOLE = 0.3, 0.1  # square widths
-_GRAINY, _FLAKY = 0.5, 0.15  # pores, and pinholes, in a square width of ink
-_GRAIN_BLUR, _WIDEST_GRAIN_BLUR, _GRAIN_ROUNDS = 0.25, 3, 3  # stroke widths, px, times
+_SPECK = 3.5  # px: a narrower median says nothing of the strokes
+_PINHOLE, _PORE = 0.1, 0.3  # square widths
+_FLAKY, _GRAINY = 0.15, 1.5  # pinholes in a square width of ink
+_NARROWEST_CHALK = 12  # px
+_GRAIN, _COARSEST_GRAIN = 0.15, 3  # stroke widths; px
+_MISJUDGED = 2  # the factor by which the survey's stroke width may be off
 
 # Says of each mark whether it lies where the user wants it looked for.
 Within = Callable[[Components], np.ndarray]
@@ -51,23 +48,27 @@ class Ink:
         return filters.ratio(self.darkness, peaks)
 
 
-def find_ink(grey: Array, settings: InkSettings, within: Within | None = None, scan: Scan | None = None) -> Ink:
-    """Find the ink in an (H, W) 8-bit image. Its `scan` adds the colours."""
+def find_ink(grey: Array, settings: InkSettings, within: Within | None = None) -> Ink:
+    """Find the ink in an (H, W) 8-bit image."""
     if settings.method == "otsu":
         return given_ink(grey, grey <= _otsu_threshold(filters.histogram(grey)), within)
-    ink, pores = _adaptive_ink(grey, settings, within, scan)
-    # Chalk and charcoal catch only the paper's peaks. Blurred by the size of that grain, they are strokes.
-    for _ in range(_GRAIN_ROUNDS):
-        if pores < _GRAINY:
-            break
-        grey = _blurred(grey, int(np.clip(round(_GRAIN_BLUR * ink.stroke_width), 1, _WIDEST_GRAIN_BLUR)))
-        ink, pores = _adaptive_ink(grey, settings, within, scan)
-    return ink
+    look = _Look.at(grey, survey(grey))
+    # The survey can take the grain of chalk, or a stain, for the strokes. The ink itself knows better.
+    expected, found = look.measured.stroke_width, stroke_width_of(look.answer.mask)
+    if _pinholes(look.marks, max(expected, found)) > _GRAINY:
+        del look  # a large image's memory is needed again
+        grey = _blurred(grey, min(round(_GRAIN * max(expected, found)), _COARSEST_GRAIN))
+        look = _Look.at(grey, survey(grey))
+    elif found > _SPECK and not 1 / _MISJUDGED < found / expected < _MISJUDGED:
+        measured = replace(look.measured, stroke_width=found)
+        del look
+        look = _Look.at(grey, measured)
+    return _tidied(look, settings, within)
 
 
 def given_ink(grey: Array, mask: Array, within: Within | None = None) -> Ink:
     """For a mask that comes from elsewhere. Nothing is added to it, and nothing judged."""
-    ink = Ink(mask=mask, darkness=_flatten(grey, measured := survey(grey)).darkness, stroke_width=measured.stroke_width)
+    ink = Ink(mask=mask, darkness=flatten(grey, measured := survey(grey)).darkness, stroke_width=measured.stroke_width)
     if within:
         marks, ink = Components.of(mask), replace(ink, mask=mask.copy())
         marks.paint(ink.mask, ~within(marks), False)
@@ -75,89 +76,67 @@ def given_ink(grey: Array, mask: Array, within: Within | None = None) -> Ink:
 
 
 @dataclass(frozen=True)
-class _Flattened:
-    """The image with its paper divided out, in which 255 is black. `reduced` is smaller by `factor`."""
+class _Look:
+    """What the network finds at one scale."""
 
-    darkness: Array
-    noise: float
-    contrast: float
-    reduced: Array
-    factor: int
+    measured: Survey
+    flat: Flattened
+    answer: Answer
+    marks: Components
 
-
-def _flatten(grey: Array, measured: Survey) -> _Flattened:
-    factor = papers.reduction_for(measured.stroke_width, grey.size)
-    smoothed = by_strips(lambda rows: filters.smooth(grey[rows]), grey.shape, 1)
-    smoothed.clip(1, 255, out=smoothed)
-    reduced = by_strips(lambda rows: filters.shrink(smoothed[rows], factor), grey.shape, 0, factor)
-    paper = papers.paper_under_ink(reduced, measured, factor)
-
-    def lightness_of(rows: slice) -> Array:
-        under = paper[rows.start // factor : -(-rows.stop // factor)]
-        return filters.ratio(smoothed[rows], filters.enlarge(under, factor, smoothed[rows].shape))
-
-    lightness = by_strips(lightness_of, grey.shape, factor)
-    smoothed = None  # a large image's memory is needed again
-    level, noise = papers.paper_lightness(lightness, paper, factor, measured.paper)
-    contrast = 255 * measured.contrast / max(measured.paper, 1)
-    return _Flattened(filters.look_up(lightness, level - _LEVELS), noise, contrast, reduced, factor)
+    @classmethod
+    def at(cls, grey: Array, measured: Survey) -> "_Look":
+        flat = flatten(grey, measured)
+        tones = np.flatnonzero(filters.histogram(sample(grey))).tolist()
+        # A black-and-white scan has had its ink found already.
+        if len(tones) == 2 and not ((grey > tones[0]) & (grey < tones[1])).any():
+            answer = Answer(grey < tones[1], is_sure=np.ones((1, 1), bool))
+        else:
+            answer = ask_network(grey, flat.darkness, measured)
+        return cls(measured, flat, answer, Components.of(answer.mask))
 
 
-def _adaptive_ink(grey: Array, settings: InkSettings, within: Within | None, scan: Scan | None) -> tuple[Ink, float]:
-    """The ink, and how many pores a square width of it has."""
-    measured = survey(grey)
-    flat, width = _flatten(grey, measured), measured.stroke_width
-    floor = max(_NOISE_FLOOR * flat.noise, _LEAST_SHARE * flat.contrast)
-    thresholds, radius = np.maximum(_PEAK_SHARE * _LEVELS + _PAGE_SHARE * flat.contrast, floor), _peak_radius(width)
-
-    tones = np.flatnonzero(filters.histogram(papers.sample(grey)))
-
-    def threshold(rows: slice) -> Array:
-        mask = flat.darkness[rows] > filters.look_up(filters.dilate(flat.darkness[rows], radius), thresholds)
-        # Smoothing would widen the hairlines of a black-and-white scan.
-        return mask & (grey[rows] < int(tones[1])) if len(tones) == 2 else mask
-
-    ink = Ink(mask=by_strips(threshold, grey.shape, radius), darkness=flat.darkness, stroke_width=width)
-    marks = Components.of(ink.mask)
+def _tidied(look: _Look, settings: InkSettings, within: Within | None) -> Ink:
+    """Without specks, doubtful marks and what lies off the leaf, and with its pinholes filled."""
+    marks, width = look.marks, look.measured.stroke_width
+    ink = Ink(mask=look.answer.mask, darkness=look.flat.darkness, stroke_width=width)
+    kept = look.answer.is_sure_of(marks) & _is_large_and_dark(marks, ink, settings)
     if within:
-        on_page = within(marks)
-    else:
-        on_page = lies_on_page(marks, flat.reduced, flat.factor, width) if settings.find_page else marks.areas > 0
-    hues = redness(marks, scan, width) if scan else np.zeros(marks.count)
-    looks = Looks(marks.summarize(ink.darkness)[1], _steepest(marks, ink.darkness), hues, on_page)
-    kept = is_writing(marks, looks, width, flat.noise, settings)
+        kept &= within(marks)
+    elif settings.find_page:
+        kept[kept] = lies_on_page(marks.only(kept), look.flat.reduced, look.flat.factor, width)
     marks.paint(ink.mask, ~kept, False)
 
-    gaps = marks.only(kept).gaps()
-    hole_sizes = np.where(gaps.touch_border, np.inf, gaps.areas / width**2)
-    pores, pinholes = (
-        np.count_nonzero(hole_sizes < size) * width**2 / max(marks.areas[kept].sum(), 1) for size in (_PORE, _PINHOLE)
-    )
+    marks = marks.only(kept)
     # Where ink has flaked or skipped all over, a pore is no letter's eye.
-    gaps.paint(ink.mask, hole_sizes < max(settings.min_hole, _PORE * (pinholes > _FLAKY)), True)
-    return ink, pores
+    smallest_hole = max(settings.min_hole, _PORE * (_pinholes(marks, width) > _FLAKY))
+    gaps = marks.gaps()
+    gaps.paint(ink.mask, ~gaps.touch_border & (gaps.areas < smallest_hole * width**2), True)
+    return ink
 
 
-def _steepest(marks: Components, darkness: Array) -> np.ndarray:
-    """The strongest edge in each mark, without an edge map of the whole image."""
-    steepest = np.zeros(marks.count, np.int32)
-    for top, bottom in strips(marks.shape):
-        first, (start, stop) = max(0, top - 1), np.searchsorted(marks.runs[:, 0], [top, bottom])
-        part = replace(
-            marks, runs=marks.runs[start:stop] - np.array([first, 0, 0], np.int32), labels=marks.labels[start:stop]
-        )
-        steepest = np.maximum(steepest, part.summarize(edge_strength(darkness[first : bottom + 1]))[1])
-    return steepest
-
-
-def _peak_radius(width: float) -> int:
-    return max(2, round(_PEAK_RADIUS * width))
+def _pinholes(marks: Components, width: float) -> float:
+    """How many a square width of ink has. In narrow strokes they cannot be told from the eyes of letters."""
+    if width < _NARROWEST_CHALK or not marks.count:
+        return 0
+    return np.count_nonzero(marks.gaps().areas < _PINHOLE * width**2) * width**2 / marks.areas.sum()
 
 
 def _blurred(grey: Array, radius: int) -> Array:
     return by_strips(
         lambda rows: filters.box_mean(filters.box_mean(grey[rows], radius), radius), grey.shape, 2 * radius
     )
+
+
+def _is_large_and_dark(marks: Components, ink: Ink, settings: InkSettings) -> np.ndarray:
+    darkest = marks.summarize(ink.darkness)[1]
+    usual = np.average(darkest, weights=marks.areas) if marks.count else 0
+    least = max(255 * settings.min_contrast, settings.faintest**3 * usual)
+    return (marks.areas > settings.min_area * ink.stroke_width**2) & (darkest > least)
+
+
+def _peak_radius(width: float) -> int:
+    return max(2, round(_PEAK_RADIUS * width))
 
 
 def _otsu_threshold(counts: np.ndarray) -> int:

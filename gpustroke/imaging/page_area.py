@@ -1,8 +1,7 @@
-"""Finds the leaf, or the two leaves, within a scan.
+"""Finds what lies off the leaf: on the bed, on a facing page, on a ruler, a colour chart or a banner.
 
-The edge of a leaf and the gutter are seams: changes of tone that are wider than any letter and run
-along most of the image. Beyond the innermost seam of each side lie the bed, the facing page, rulers
-and colour charts.
+The edge of a leaf is a seam: a change of tone that is wider than any letter and runs along most of the image.
+So are folds, frames and heavy lines of text, but only an edge has a bare band of another tone beyond it.
 """
 
 from collections.abc import Iterator
@@ -22,7 +21,9 @@ _FULL_STEP = 0.08  # of the tone: what counts fully as an edge
 _COVERAGE, _TURN_COST = 0.6, 0.35
 # Shares of the image. A seam in the deeper band counts only if it cuts off little of the ink.
 _SIDE_BAND, _DEEP_BAND, _MOST_INK_CUT = 0.2, 0.38, 0.15
-_GUTTER_BAND = (0.4, 0.6)
+_BED_WIDTH = 6  # stroke widths
+_BED_STEP = 0.12  # of the leaf's tone
+_WORD_SPACING = 50  # stroke widths: a band with a mark this often is written on
 _OFF_PAGE = 0.5  # of a mark
 
 
@@ -38,33 +39,31 @@ def lies_on_page(marks: Components, reduced: Array, reduction: int, stroke_width
     cells, lengths = rows // factor * paper.shape[1] + (starts + stops) // (2 * factor), stops - starts
     # Counting runs, a ruler's ticks and a chart's patches weigh little against writing.
     ink = np.bincount(cells, minlength=paper.size).reshape(paper.shape)
-    inside = _leaves(paper, ink, margin=round(stroke_width / factor) + 1)
+    x, y = ((marks.boxes[:, :2] + marks.boxes[:, 2:]) // (2 * factor)).T
+    middles = np.bincount(y * paper.shape[1] + x, minlength=paper.size).reshape(paper.shape)
+    inside = np.ones(paper.shape, bool)
+    for turns in range(4):
+        _cut_side(*(np.rot90(image, turns) for image in (paper, ink, middles, inside)), stroke_width / factor)
     return marks.total(lengths * ~inside.ravel()[cells]) <= _OFF_PAGE * marks.areas
 
 
-def _leaves(paper: np.ndarray, ink: np.ndarray, margin: int) -> np.ndarray:
-    inside = np.ones(paper.shape, bool)
-    for turns in range(4):
-        _cut_side(np.rot90(paper, turns), np.rot90(ink, turns), np.rot90(inside, turns), margin)
-    _cut_gutter(*((paper, inside) if paper.shape[1] >= paper.shape[0] else (paper.T, inside.T)), margin)
-    return inside
-
-
-def _cut_gutter(paper: np.ndarray, inside: np.ndarray, margin: int) -> None:
-    """A double page is wider than it is high."""
-    first, last = (round(share * paper.shape[1]) for share in _GUTTER_BAND)
-    for seam in _seams(paper[:, first:last]):
-        inside[:, first:last] &= np.abs(np.arange(last - first) - seam[:, None]) > margin
-
-
-def _cut_side(paper: np.ndarray, ink: np.ndarray, inside: np.ndarray, margin: int) -> None:
-    """Clear `inside` left of the innermost seam."""
+def _cut_side(paper: np.ndarray, ink: np.ndarray, middles: np.ndarray, inside: np.ndarray, stroke_width: float) -> None:
+    """Clear `inside` left of the innermost edge. `middles` counts the marks, and all sizes are the thumbnail's."""
     width = paper.shape[1]
     inside[:, : _banner_width(paper)] = False
     for seam in _seams(paper[:, : round(_DEEP_BAND * width)]):
-        beyond = np.arange(width) <= seam[:, None] + margin
-        if np.median(seam) < _SIDE_BAND * width or ink[beyond].sum() < _MOST_INK_CUT * ink.sum():
+        beyond = np.arange(width) <= seam[:, None]
+        cuts_little = np.median(seam) < _SIDE_BAND * width or ink[beyond].sum() < _MOST_INK_CUT * ink.sum()
+        if cuts_little and _has_bed_beyond(seam, paper, middles, stroke_width):
             inside &= ~beyond
+
+
+def _has_bed_beyond(seam: np.ndarray, paper: np.ndarray, middles: np.ndarray, stroke_width: float) -> bool:
+    rows, steps = np.arange(len(seam))[:, None], np.arange(1, round(_BED_WIDTH * stroke_width) + 2)
+    outer, inner = (seam[:, None] - steps).clip(0), (seam[:, None] + 2 * steps).clip(max=paper.shape[1] - 1)
+    tones = np.median(paper[rows, outer], axis=0) / max(float(np.median(paper[rows, inner])), 1)
+    is_written = middles[rows, outer][seam[:, None] >= steps].sum() > len(seam) / (_WORD_SPACING * stroke_width)
+    return bool((np.abs(tones - 1) > _BED_STEP).all() and not is_written)
 
 
 def _banner_width(paper: np.ndarray) -> int:

@@ -1,5 +1,7 @@
 """Estimates the paper under the ink, so that stains and uneven light can be divided out."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from gpustroke.backend import filters
@@ -7,7 +9,7 @@ from gpustroke.backend.arrays import Array, namespace, to_host
 from gpustroke.imaging.components import Components
 from gpustroke.imaging.edges import edge_strength
 from gpustroke.imaging.plain_paper import plain_paper
-from gpustroke.imaging.strips import STRIP_PIXELS
+from gpustroke.imaging.strips import STRIP_PIXELS, by_strips
 from gpustroke.imaging.survey import Survey
 
 # Radii in stroke widths.
@@ -22,13 +24,39 @@ _SOLID_EVENNESS = 0.21
 _DARKEST_PAPER, _PAPER_TONES = 0.2, (0.6, 1.4)  # of the tone beside the strokes
 
 
-def reduction_for(stroke_width: float, pixels: int) -> int:
+@dataclass(frozen=True)
+class Flattened:
+    """`darkness` is the image with its paper divided out, in which 255 is black. `reduced` is smaller by `factor`."""
+
+    darkness: Array
+    reduced: Array
+    factor: int
+
+
+def flatten(grey: Array, measured: Survey) -> Flattened:
+    factor = _reduction_for(measured.stroke_width, grey.size)
+    smoothed = by_strips(lambda rows: filters.smooth(grey[rows]), grey.shape, 1)
+    smoothed.clip(1, 255, out=smoothed)
+    reduced = by_strips(lambda rows: filters.shrink(smoothed[rows], factor), grey.shape, 0, factor)
+    paper = _paper_under_ink(reduced, measured, factor)
+
+    def lightness_of(rows: slice) -> Array:
+        under = paper[rows.start // factor : -(-rows.stop // factor)]
+        return filters.ratio(smoothed[rows], filters.enlarge(under, factor, smoothed[rows].shape))
+
+    lightness = by_strips(lightness_of, grey.shape, factor)
+    smoothed = None  # a large image's memory is needed again
+    level = _paper_lightness(lightness, paper, factor, measured.paper)
+    return Flattened(filters.look_up(lightness, level - np.arange(256.0)), reduced, factor)
+
+
+def _reduction_for(stroke_width: float, pixels: int) -> int:
     """The paper is estimated on an image reduced by this, where strokes are still two pixels wide."""
     for_memory = np.ceil(np.log2(pixels / STRIP_PIXELS) / 2)
     return 2 ** int(np.clip(max(np.log2(stroke_width / 1.7), for_memory), 0, 7))
 
 
-def paper_under_ink(reduced: Array, survey: Survey, factor: int) -> Array:
+def _paper_under_ink(reduced: Array, survey: Survey, factor: int) -> Array:
     """Close the strokes over, and the solid ink too, and smooth what is left."""
     xp, width = namespace(reduced), survey.stroke_width / factor
     strokeless = filters.close(reduced, round(_STROKE_RADIUS * width + _LENS_BLUR / factor))
@@ -63,13 +91,12 @@ def _solid_ink(reduced: Array, strokeless: Array, wide: Array, survey: Survey, w
     return solid
 
 
-def paper_lightness(lightness: Array, reduced_paper: Array, factor: int, tone: float) -> tuple[int, float]:
-    """The level and the noise of bare paper, where the ground is like that beside the strokes: not on the bed."""
+def _paper_lightness(lightness: Array, reduced_paper: Array, factor: int, tone: float) -> int:
+    """The level of bare paper, where the ground is like that beside the strokes: not on the bed."""
     rows, columns = (np.arange(0, side, _sample_step(lightness)) // factor for side in lightness.shape)
     ground, values = to_host(reduced_paper)[np.ix_(rows, columns)], to_host(sample(lightness))
     is_paper = (ground >= _PAPER_TONES[0] * tone) & (ground <= _PAPER_TONES[1] * tone)
-    level, bright = quantiles(values[is_paper][None] if is_paper.any() else values, 0.65, 0.9)
-    return level, max(1.0, (bright - level) / 0.8)
+    return quantiles(values[is_paper][None] if is_paper.any() else values, 0.65)[0]
 
 
 def quantiles(image: Array, *shares: float) -> list[int]:

@@ -46,11 +46,26 @@ def survey(grey: Array) -> Survey:
     return found
 
 
-def _scan_lines(grey: Array) -> np.ndarray:
-    """Smoothed rows, placed symmetrically so that a turned or mirrored page gives the same ones."""
-    xp, height = namespace(grey), len(grey)
+def stroke_width_of(mask: Array) -> float:
+    """The same measure for ink that has been found, or 0 if no scan line crosses any."""
+    chords = []
+    for image in (mask, mask.T):
+        lines = to_host(image[namespace(mask).asarray(_scan_rows(len(image)))])
+        borders = np.flatnonzero(np.diff(lines, prepend=False, append=False))
+        chords.append(borders[1::2] - borders[::2])
+    return _WIDTH_PER_CHORD * float(np.median(np.concatenate(chords))) if any(map(len, chords)) else 0
+
+
+def _scan_rows(height: int) -> np.ndarray:
+    """Placed symmetrically, so that a turned or mirrored page gives the same ones."""
     upper = (np.arange(_LINES // 2) + 0.5) * height // _LINES
-    rows = np.unique(np.concatenate([upper, height - 1 - upper])).astype(np.int64)
+    return np.unique(np.concatenate([upper, height - 1 - upper])).astype(np.int64)
+
+
+def _scan_lines(grey: Array) -> np.ndarray:
+    """Smoothed rows."""
+    xp, height = namespace(grey), len(grey)
+    rows = _scan_rows(height)
     bands = to_host(grey[xp.asarray(np.add.outer([-1, 0, 1], rows).clip(0, height - 1))]).astype(np.float32)
     lines = np.pad(bands[0] + 2 * bands[1] + bands[2], ((0, 0), (1, 1)), mode="edge")
     return np.ascontiguousarray((lines[:, :-2] + 2 * lines[:, 1:-1] + lines[:, 2:]) / 16)

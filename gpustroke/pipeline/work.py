@@ -11,6 +11,7 @@ from gpustroke.config import Settings
 from gpustroke.geometry.zones import lies_in_zones
 from gpustroke.imaging.components import Components
 from gpustroke.imaging.ink import Ink, find_ink, given_ink
+from gpustroke.imaging.negatives import inverted, is_negative
 from gpustroke.layout.maps import PageMaps, map_page
 from gpustroke.layout.page_layout import Layout, lay_out
 from gpustroke.records import Columns, Guidance, Scan, Tables, Zone
@@ -25,7 +26,7 @@ _MM_AN_INCH = 25.4
 class PageWork:
     """Each step is computed when the first analysis asks for it, and only once."""
 
-    scan: Scan
+    original: Scan
     settings: Settings
     device: str
     guidance: Guidance = field(default_factory=Guidance)
@@ -40,6 +41,16 @@ class PageWork:
         return self.guidance.zones
 
     @cached_property
+    def is_negative(self) -> bool:
+        # An initial that is cut out may well be white on black.
+        return not self.settings.initials.whole_image and is_negative(self.original.grey)
+
+    @cached_property
+    def scan(self) -> Scan:
+        """The positive, which every analysis reads. `original` is what is stored and shown."""
+        return inverted(self.original) if self.is_negative else self.original
+
+    @cached_property
     def grey(self) -> Array:
         """On the device."""
         return to_device(self.scan.grey, self.device)
@@ -48,7 +59,7 @@ class PageWork:
     def ink(self) -> Ink:
         within = None if self.zones is None else partial(lies_in_zones, zones=self.zones, kind="MainZone")
         if self.guidance.mask is None:
-            return find_ink(self.grey, self.settings.ink, within, self.scan)
+            return find_ink(self.grey, self.settings.ink, within)
         return given_ink(self.grey, to_device(self.guidance.mask, self.device), within)
 
     @cached_property

@@ -38,7 +38,6 @@ from gpustroke.version import __version__
 
 Result = TypeVar("Result")
 _SCRATCH = "scratch"
-_DARK_GROUND = 80
 
 
 @dataclass(frozen=True)
@@ -202,8 +201,6 @@ def _why_blank(work: PageWork) -> str | None:
     kinds = sorted({zone.kind for zone in work.zones or ()})
     if work.zones is not None and "MainZone" not in kinds:
         return f"it has no MainZone, only: {', '.join(kinds) or 'nothing'}"
-    if np.median(work.scan.preview) < _DARK_GROUND < work.scan.preview.max():
-        return "it is blank, but dark with bright parts: a negative must be inverted first"
     return None
 
 
@@ -213,6 +210,8 @@ def _describe(record: PageRecord, work: PageWork) -> None:
     record.height, record.width = scan.grey.shape
     record.dpi, record.dpi_source, record.simulated = scan.dpi, scan.dpi_source, scan.is_simulated
     record.preview_factor = scan.preview_factor
+    if work.is_negative:
+        record.note = record.note or "it is a negative, and was analyzed as its positive"
     record.stroke_width_px = round(work.ink.stroke_width, 2) if record.ink_share else None
 
 

@@ -74,7 +74,7 @@ def analyze(
         mask = image if mask is None and image.dtype == bool and image.ndim == 2 else mask
     work = PageWork(scan.with_dpi(dpi), settings, kind, _guidance(scan.grey.shape, mask, zones, boxes))
     tables = {name: table for analysis in chosen.values() for name, table in run_analysis(analysis, work).items()}
-    return Page(name, work.scan, work.mask, tables)
+    return Page(name, work.original, work.mask, tables)
 
 
 def _guidance(shape: tuple[int, ...], mask: Any, zones: Location | None, boxes: Any) -> Guidance:

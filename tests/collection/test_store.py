@@ -206,6 +206,6 @@ def test_status_names_a_suspect_page(run, tmp_path):
     assert status.suspects == {"dot.png": "it has ink, but no stroke endings"}
 
 
-def test_a_negative_is_blank_and_says_why(run, tmp_path):
+def test_a_negative_is_analyzed_and_says_so(run, tmp_path):
     status = gpustroke.status(run(save(tmp_path / "a.png", 230 - bars(1).clip(0, 230))).store)
-    assert status.pages == {"blank": 1} and "negative" in status.suspects["a.png"]
+    assert status.rows["strokes"] == 1 and "negative" in status.suspects["a.png"]

@@ -1,10 +1,12 @@
 import cv2
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from skimage.filters import threshold_otsu
 
 import gpustroke
-from gpustroke.imaging import strips
+from gpustroke.imaging import ink_network, strips
 from gpustroke.imaging.quality import f_measure
 from gpustroke.synthetic.canvas import coverage, scan, smooth_noise
 from tests.drawing import line, scanned
@@ -141,3 +143,69 @@ def test_hairlines_of_a_black_and_white_scan_stay_as_they_are():
     image = np.full((200, 200), 255, np.uint8)
     image[20:180:20, 20:180] = 0
     np.testing.assert_array_equal(ink_of(image), image == 0)
+
+
+@pytest.mark.parametrize("turns", range(4))
+def test_writing_beside_the_bed_and_across_a_fold_is_kept(turns):
+    ink = writing(box=(8, 28, 600, 700))
+    fold = 1 - 0.3 * np.exp(-(((np.arange(700)[:, None] - np.array([65, 335])) / 9) ** 2)).sum(axis=1, keepdims=True)
+    image = np.pad((page_of(ink) * fold).astype(np.uint8), 60, constant_values=25)
+    found = np.rot90(ink_of(np.rot90(image, turns)), -turns)[60:-60, 60:-60]
+    for top in range(0, 675, 45):
+        assert found[top : top + 45][ink[top : top + 45] > 0.9].mean() > 0.95
+
+
+def test_windows_give_the_same_ink(monkeypatch):
+    image = page_of(writing())
+    whole = ink_of(image)
+    monkeypatch.setattr(ink_network, "_WINDOW", 250)
+    assert f_measure(ink_of(image), whole) > 99.5
+
+
+def test_edges_keep_the_full_resolution():
+    # The network sees this at a sixth of its size.
+    disc = np.hypot(*(np.indices((600, 600)) - 300.3))
+    ring = np.abs(disc - 200) < 14
+    errors = np.abs(np.abs(disc - 200) - 14)[ink_of(page_of(ring)) != ring]
+    assert errors.max(initial=0) < 2
+
+
+@given(height=st.integers(1, 70), width=st.integers(1, 70), seed=st.integers(0, 99))
+def test_any_size_of_crop(height, width, seed):
+    top, left = np.random.default_rng(seed).integers(100, 400, 2)
+    assert ink_of(page_of(writing())[top : top + height, left : left + width]).shape == (height, width)
+
+
+@pytest.mark.parametrize(
+    ("setting", "strokes"),
+    [({}, 2), ({"ink.faintest": 0.9}, 1), ({"ink.min_contrast": 0.5}, 1), ({"ink.min_area": 100}, 0)],
+)
+def test_settings_select_marks(setting, strokes):
+    dark, pale = (coverage([line(60, y, 340, y + 30, 8)], (300, 400)) for y in (80, 180))
+    image = scan(dark + 0.55 * pale, np.random.default_rng(0))
+    assert len(gpustroke.analyze(image, overrides=setting).strokes) == strokes
+
+
+def test_a_blank_verso_is_blank(data):
+    assert gpustroke.analyze(data / "faults/pages/blank-verso.jpg").status == "blank"
+
+
+def test_faded_words_are_ink(data):
+    ink = ink_of(data / "faults/pages/faded-lost.webp")
+    faded = [(303, 385, 380, 408), (335, 457, 490, 480), (428, 492, 552, 515), (362, 525, 520, 548)]
+    plain = ink[385:408, 128:295].mean()
+    assert all(ink[y0:y1, x0:x1].mean() > plain / 2 for x0, y0, x1, y1 in faded)
+
+
+def test_ruling_does_not_join_the_words(data):
+    formations = gpustroke.analyze(data / "faults/pages/ruling-as-ink.webp").formations
+    # The longest word is 125 px long and 60 px high.
+    assert (formations.x1 - formations.x0).max() < 150 and (formations.y1 - formations.y0).max() < 100
+
+
+@pytest.mark.parametrize("name", ["2013-HW05", "2013-PR08"])
+def test_no_line_of_clean_text_is_lost(data, name):
+    truth = cv2.imread(str(data / f"ink-more/masks/2013/{name}.png"), cv2.IMREAD_GRAYSCALE) < 128
+    found = ink_of(data / f"ink-more/images/2013/{name}.webp")
+    for rows in np.array_split(np.arange(len(truth)), len(truth) // 60):
+        assert truth[rows].mean() < 0.01 or found[rows][truth[rows]].mean() > 0.75

@@ -1,0 +1,141 @@
+"""Asks the network where the ink is.
+
+The network sees the page reduced to strokes of a few pixels. Its answer becomes a threshold for each pixel of the
+whole image, so the mask's edges keep the full resolution. It runs on the host, so every device gets the same ink.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from gpustroke.backend import filters
+from gpustroke.backend.arrays import Array, namespace, to_host
+from gpustroke.backend.networks import run_network
+from gpustroke.imaging.components import Components
+from gpustroke.imaging.strips import by_strips
+from gpustroke.imaging.survey import Survey
+
+# What a pixel that is darker by the page's whole contrast gains in log odds.
+ODDS_PER_CONTRAST = 10
+# A stroke's width in px as the network sees it. A large page goes towards the narrower, to save time.
+_SEEN_WIDTH, _NARROWEST_SEEN = 4.5, 3.0
+_AFFORDABLE_PIXELS = 3.3e6
+_CELL, _WINDOW, _OVERLAP = 32, 2560, 128  # px: the network's coarsest step; the most it takes at once; its context
+_SURE = 3  # log odds: 95%
+_LEAST_CONTRAST = 12  # grey levels
+_LEVELS = np.arange(256, dtype=np.float32)
+
+
+@dataclass(frozen=True)
+class View:
+    """A page as the network sees it: reduced, on the host. `contrast` and `paper` are in grey levels."""
+
+    grey: np.ndarray
+    darkness: np.ndarray
+    contrast: float
+    paper: float
+
+    @classmethod
+    def of(cls, grey: Array, darkness: Array, measured: Survey, factor: float) -> "View":
+        contrast = max(measured.contrast, _LEAST_CONTRAST)
+        return cls(_reduced(grey, factor), _reduced(darkness, factor), contrast, max(measured.paper, contrast))
+
+    def planes(self, window: tuple[slice, slice]) -> np.ndarray:
+        """Darkness against the paper nearby and against the page's usual paper, mirrored out to whole cells."""
+        local = _LEVELS / 255 * self.paper / self.contrast
+        overall = (self.paper - _LEVELS) / self.contrast
+        height, width = self.grey[window].shape
+        below, right = -height % _CELL, -width % _CELL
+        planes = np.empty((2, height + below, width + right), np.float32)
+        for plane, image, table in zip(planes, (self.darkness, self.grey), (3 * local, overall), strict=True):
+            padded = cv2.copyMakeBorder(image[window], 0, below, 0, right, cv2.BORDER_REFLECT | cv2.BORDER_ISOLATED)
+            cv2.LUT(padded, np.arcsinh(table, dtype=np.float32), plane)
+        return planes
+
+    @property
+    def log_contrast(self) -> float:
+        """What the planes hide: whether all that is on the page is faint."""
+        return float(np.log(self.contrast / self.paper) + 1)
+
+
+@dataclass(frozen=True)
+class Answer:
+    """`mask` is on the page's device. `is_sure` has the view's size, and says where there is surely ink."""
+
+    mask: Array
+    is_sure: np.ndarray
+
+    def is_sure_of(self, marks: Components) -> np.ndarray:
+        """For each mark of the mask, whether the middle of any of its runs is sure."""
+        rows, starts, stops = marks.runs.T
+        down, across = np.divide(self.is_sure.shape, marks.shape)
+        cells = ((rows + 0.5) * down).astype(np.intp), ((starts + stops) * (across / 2)).astype(np.intp)
+        return marks.highest(self.is_sure[cells]) > 0
+
+
+def ask_network(grey: Array, darkness: Array, measured: Survey) -> Answer:
+    """For an (H, W) 8-bit image and its flattened darkness."""
+    factor = _reduction(measured.stroke_width, grey.size)
+    step = _power_of_two(factor)
+    thresholds, is_sure = _thresholds(View.of(grey, darkness, measured, factor), factor)
+    thresholds = namespace(grey).asarray(_resized(thresholds, [-(-side // step) for side in grey.shape]))
+
+    def compare(rows: slice) -> Array:
+        own = thresholds[rows.start // step : -(-rows.stop // step)]
+        return grey[rows] < filters.enlarge(own, step, grey[rows].shape)
+
+    return Answer(by_strips(compare, grey.shape, step), is_sure)
+
+
+def _reduction(stroke_width: float, pixels: int) -> float:
+    for_time = np.sqrt(pixels / _AFFORDABLE_PIXELS)
+    return max(1.0, float(np.clip(for_time, stroke_width / _SEEN_WIDTH, stroke_width / _NARROWEST_SEEN)))
+
+
+def _thresholds(view: View, factor: float) -> tuple[np.ndarray, np.ndarray]:
+    """For each pixel of the view, the grey below which it would be ink, and whether it surely is."""
+    thresholds, is_sure = np.empty(view.grey.shape, np.uint8), np.empty(view.grey.shape, bool)
+    # The coarser the view, the more the image's own pixels have to say about where a border lies.
+    scale = view.contrast / (ODDS_PER_CONTRAST * min(factor, 2))
+    for rows, own_rows in _windows(thresholds.shape[0]):
+        for columns, own_columns in _windows(thresholds.shape[1]):
+            odds = _log_odds(view, (rows, columns))
+            found = cv2.addWeighted(odds, scale, view.grey[rows, columns], 1, 0.5, dtype=cv2.CV_8U)
+            thresholds[rows, columns][own_rows, own_columns] = found[own_rows, own_columns]
+            is_sure[rows, columns][own_rows, own_columns] = odds[own_rows, own_columns] > _SURE
+    return thresholds, is_sure
+
+
+def _windows(length: int) -> Iterator[tuple[slice, slice]]:
+    """Overlapping stretches, each with the part of it that is its own."""
+    count = -(-length // _WINDOW)
+    side = -(-length // (count * _CELL)) * _CELL
+    for start in range(0, length, side):
+        before = min(start, _OVERLAP)
+        yield slice(start - before, start + side + _OVERLAP), slice(before, before + side)
+
+
+def _log_odds(view: View, window: tuple[slice, slice]) -> np.ndarray:
+    height, width = view.grey[window].shape
+    contrast = np.full((1, 1, 1, 1), view.log_contrast, np.float32)
+    [[cells]] = run_network("ink", view.planes(window)[None], contrast)
+    # Each cell has an output for each of its four pixels.
+    upper, lower = cv2.merge(cells[:2]), cv2.merge(cells[2:])
+    return np.stack([upper, lower], axis=1).reshape(2 * len(upper), -1)[:height, :width]
+
+
+def _reduced(image: Array, factor: float) -> np.ndarray:
+    """Halved on its device as often as fits, and interpolated on the host for the rest."""
+    step = _power_of_two(factor)
+    halved = to_host(filters.shrink(image, step))
+    return _resized(halved, [max(1, round(side * step / factor)) for side in halved.shape])
+
+
+def _resized(image: np.ndarray, shape: list[int]) -> np.ndarray:
+    return image if list(image.shape) == shape else cv2.resize(image, shape[::-1])
+
+
+def _power_of_two(factor: float) -> int:
+    return 2 ** int(np.clip(np.log2(factor), 0, 7))

@@ -1,0 +1,141 @@
+"""Takes the scan's blur out of the widths of thin strokes.
+
+Blur makes a thin stroke wider and paler, but leaves the darkness summed across it as it is. That sum is the true
+width times the ink's own darkness, which the page's wider strokes show.
+"""
+
+import math
+
+import numpy as np
+
+from gpustroke.backend.jit import jit
+from gpustroke.records import Tables
+
+_WIDEST = 8.0  # px: wider strokes are hardly widened
+_STATIONS = 24  # at most, along each stroke
+_STEP = 0.75  # px across a stroke
+_SKIRT = 2.0  # px beyond a border, where the paper is bare again
+_SAMPLE = 50  # strokes from which the page's blur and darkness are found
+_TRUE_WIDTHS = np.geomspace(0.3, 1.2 * _WIDEST, 64, dtype=np.float32)
+_DARKNESSES = np.geomspace(0.07, 1, 70)
+_INDEPENDENT = 10  # strokes: more of them share their errors
+_BLURS = np.geomspace(0.45, 2.4, 34)  # px: the lens, the sensor and the interpolation together
+# These are spreads of logarithms: of the darkness within a page, and of a stroke's blurred width as measured.
+_DARKNESS_SPREAD, _WIDTH_SPREAD = 0.15, 0.06
+# What is usual among pages, for one whose strokes are all alike and thin. Each is a median and a spread.
+_USUAL_DARKNESS, _USUAL_BLUR = (0.7, 0.4), (1.0, 0.15)
+# A bar under a Gaussian blur, by its width in blurs: the share of its darkness at its middle, and its steepest slope.
+_WIDTHS_IN_BLURS = np.linspace(0.01, 8, 161)
+_PEAKS = np.array([math.erf(width / math.sqrt(8)) for width in _WIDTHS_IN_BLURS])
+_PLACES = np.linspace(0, 5, 101)[:, None]
+_SLOPES = (
+    np.exp(-((_PLACES - _WIDTHS_IN_BLURS / 2) ** 2) / 2) - np.exp(-((_PLACES + _WIDTHS_IN_BLURS / 2) ** 2) / 2)
+).max(axis=0) / math.sqrt(2 * math.pi)
+
+
+def with_true_widths(tables: Tables, grey: np.ndarray) -> Tables:
+    """The tables of a page's strokes, with the widths of strokes, centrelines and endings corrected."""
+    strokes, endings = tables["strokes"], tables["endings"]
+    lines, widths = strokes["centreline"], strokes["width_px"]
+    sums, peaks, slopes = sections = np.zeros((3, len(widths)), np.float32)
+    wanted = (strokes["kind"] != "dot") & (strokes["length_px"] > 2 * widths)
+    # Of the wide strokes a sample is enough.
+    wide = np.flatnonzero(wanted & (widths >= _WIDEST))
+    chosen = np.union1d(np.flatnonzero(wanted & (widths < _WIDEST)), wide[:: len(wide) // (6 * _SAMPLE) + 1])
+    _sum_across(np.ascontiguousarray(grey), lines.points, lines.offsets, widths.astype(np.float32), chosen, sections)
+    is_measured = (sections > 0).all(axis=0)
+    thin = np.flatnonzero(is_measured & (widths < _WIDEST))
+    if not len(thin):
+        return tables
+
+    sample = np.flatnonzero(is_measured & (strokes["length_px"] >= np.median(strokes["length_px"][is_measured])))
+    sample = sample[:: len(sample) // _SAMPLE + 1]
+    blur, darkness = _blur_and_darkness(sums[sample], peaks[sample], slopes[sample])
+    true_widths = _likeliest_widths(sums[thin], peaks[thin], blur, darkness)
+    # The borders stay the measure of all that is wide against the blur.
+    weights = np.clip((_WIDEST - widths[thin]) / (_WIDEST / 4), 0, 1) * np.clip(5.5 - true_widths / blur, 0, 1)
+    scales = np.ones(len(widths), np.float32)
+    scales[thin] += weights * (true_widths / np.maximum(widths[thin], 0.1) - 1).clip(max=0.2)
+
+    points = lines.points.copy()
+    points[:, 2] *= scales[lines.curve_of_point]
+    return tables | {
+        "strokes": strokes | {"width_px": widths * scales, "centreline": lines.with_points(points)},
+        "endings": endings | {"width_px": endings["width_px"] * scales[endings["stroke"]]},
+    }
+
+
+def _log_blurred_width(widths: np.ndarray, blur: np.ndarray | float) -> np.ndarray:
+    """Of the sum over the peak, for a bar under a Gaussian blur."""
+    return np.log(widths / np.interp(widths / blur, _WIDTHS_IN_BLURS, _PEAKS))
+
+
+def _blur_and_darkness(sums: np.ndarray, peaks: np.ndarray, slopes: np.ndarray) -> tuple[float, float]:
+    """The pair that explains the strokes best, of all pairs."""
+    blurs, darknesses = _BLURS[:, None, None], _DARKNESSES[:, None]
+    widths = sums / darknesses
+    expected = _log_blurred_width(widths, blurs)
+    # A stroke's own darkness shows in its blurred width only as far as the stroke is wider than the blur.
+    variances = _WIDTH_SPREAD**2 + (_DARKNESS_SPREAD * widths**2 / (widths**2 + 12 * blurs**2)) ** 2
+    costs = 2.5 * np.log1p((np.log(sums / peaks) - expected) ** 2 / (4 * variances)) + np.log(variances) / 2
+    # The slope is taken between two samples, which blurs it a little more.
+    in_blurs, flanks = widths / blurs, np.hypot(blurs, _STEP / 2.5)
+    edges = flanks * np.interp(in_blurs, _WIDTHS_IN_BLURS, _PEAKS / _SLOPES)
+    costs += 2.5 * np.log1p((np.log(peaks / slopes / edges) / _WIDTH_SPREAD) ** 2 / 4)
+    costs = costs.sum(axis=2, keepdims=True) * min(1, _INDEPENDENT / len(sums))
+    for values, (usual, spread) in ((blurs, _USUAL_BLUR), (darknesses, _USUAL_DARKNESS)):
+        costs = costs + 2 * np.log1p((np.log(values / usual) / spread) ** 2 / 3)
+    row, column, _ = np.unravel_index(costs.argmin(), costs.shape)
+    return _BLURS[row], _DARKNESSES[column]
+
+
+def _likeliest_widths(sums: np.ndarray, peaks: np.ndarray, blur: float, darkness: float) -> np.ndarray:
+    """A pale stroke is a thin one only if it is no wider than the blur makes it: otherwise it has faded."""
+    log_widths, expected = np.log(_TRUE_WIDTHS), _log_blurred_width(_TRUE_WIDTHS, blur).astype(np.float32)
+    by_darkness = (np.log(sums / np.float32(darkness))[:, None] - log_widths) / _DARKNESS_SPREAD
+    by_width = (np.log(sums / peaks)[:, None] - expected) / _WIDTH_SPREAD
+    weights = 1 / ((1 + by_darkness**2 / 2) * (1 + by_width**2 / 8) ** 2) ** 2
+    return np.exp(weights @ log_widths / weights.sum(axis=1))
+
+
+@jit
+def _sum_across(
+    grey: np.ndarray,
+    points: np.ndarray,
+    offsets: np.ndarray,
+    widths: np.ndarray,
+    chosen: np.ndarray,
+    sections: np.ndarray,
+) -> None:
+    """The sum, peak and steepest slope of each stroke's mean cross section, in px and shares of the paper's light."""
+    for stroke in chosen:
+        line = points[offsets[stroke] : offsets[stroke + 1]]
+        if len(line) < 5:
+            continue
+        reach = int((widths[stroke] / 2 + _SKIRT) / _STEP) + 2
+        section = np.zeros(2 * reach + 1)
+        # The ends run into a tip or a knot.
+        inset = min(int(widths[stroke]) + 1, (len(line) - 1) // 2)
+        for k in range(inset, len(line) - inset, (len(line) - 2 * inset) // _STATIONS + 1):
+            dx, dy = line[k + 1, 0] - line[k - 1, 0], line[k + 1, 1] - line[k - 1, 1]
+            step = _STEP / max(np.hypot(dx, dy), 1e-6)
+            for lane in range(-reach, reach + 1):
+                section[reach + lane] += _grey_at(grey, line[k, 0] - lane * step * dy, line[k, 1] + lane * step * dx)
+        # The darker side may hold a neighbour.
+        paper = max(section[0] + section[1], section[-1] + section[-2], 1.0) / 2
+        left, right = section[: reach - 1].argmax(), reach + 2 + section[reach + 2 :].argmax()
+        sections[0, stroke] = _STEP * (1 - section[left : right + 1] / paper).sum()
+        sections[1, stroke] = 1 - section[reach - 1 : reach + 2].min() / paper
+        rises = section[left + 1 : right + 1] - section[left:right]
+        sections[2, stroke] = (rises.max() - rises.min()) / (2 * _STEP * paper)
+
+
+@jit
+def _grey_at(grey: np.ndarray, x: float, y: float) -> float:
+    last_row, last_column = grey.shape[0] - 1, grey.shape[1] - 1
+    x, y = min(max(x, 0), last_column), min(max(y, 0), last_row)
+    column, row = int(x), int(y)
+    right, below = min(column + 1, last_column), min(row + 1, last_row)
+    upper = grey[row, column] * (column + 1 - x) + grey[row, right] * (x - column)
+    lower = grey[below, column] * (column + 1 - x) + grey[below, right] * (x - column)
+    return upper * (row + 1 - y) + lower * (y - row)
