@@ -3,12 +3,13 @@
 python -m training.ink DATA [--held-out FOLDER]
 
 The first stage never sees the sets of `ink-more`, and gives the held-out figures. The second goes on with all sets.
+The third shows the network larger windows, since it meets whole pages.
 """
 
 import argparse
 import mmap
 import multiprocessing
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import cv2
@@ -23,9 +24,21 @@ from training.ink.network import InkNetwork, export
 from training.ink.sources import Sources, read_sources
 
 HELD_OUT = ("2012", "2013", "bickley", "monk-cuper")
-_EXAMPLES, _STEPS = (3000, 2400), (7000, 6500)  # of the two stages
-_BATCH, _WINDOW = 12, 160
-_SECOND_PACE = 0.6
+_EXAMPLES = 2400  # without the held-out sets, and as many with them
+
+
+@dataclass(frozen=True)
+class Stage:
+    """`window` is in px. A stage that `settles` keeps the statistics of batch normalisation fixed."""
+
+    steps: int
+    pace: float
+    batch: int = 12
+    window: int = 160
+    settles: bool = False
+
+
+_STAGES = Stage(9500, 1), Stage(6000, 0.7), Stage(1000, 0.25, batch=6, window=256, settles=True)
 
 
 def make_examples(sources: Sources, sets: set[str], count: int, seed: list[int]) -> np.ndarray:
@@ -48,15 +61,15 @@ def make_examples(sources: Sources, sets: set[str], count: int, seed: list[int])
     return examples
 
 
-def draw_batch(examples: np.ndarray, rng: np.random.Generator) -> list[Tensor]:
+def draw_batch(examples: np.ndarray, stage: Stage, rng: np.random.Generator) -> list[Tensor]:
     """The same window of some examples, in one of its eight poses."""
-    chosen = rng.integers(len(examples), size=_BATCH)
-    top, left = rng.integers(SIDE - _WINDOW + 1, size=2)
+    chosen = rng.integers(len(examples), size=stage.batch)
+    top, left = rng.integers(SIDE - stage.window + 1, size=2)
     flipped = [axis for axis in (-1, -2) if rng.random() < 0.5]
     is_transposed = rng.random() < 0.5
 
     def window(name: str, zoom: int) -> Tensor:
-        rows, columns = (slice(zoom * start, zoom * (start + _WINDOW)) for start in (top, left))
+        rows, columns = (slice(zoom * start, zoom * (start + stage.window)) for start in (top, left))
         images = torch.from_numpy(examples[name][..., rows, columns][chosen]).flip(flipped)
         return images.mT if is_transposed else images
 
@@ -64,14 +77,19 @@ def draw_batch(examples: np.ndarray, rng: np.random.Generator) -> list[Tensor]:
     return [window("planes", 1), contrast, corners(window("detail", 2)), corners(window("truth", 2))]
 
 
-def train(network: InkNetwork, examples: np.ndarray, steps: int, pace: float, rng: np.random.Generator) -> None:
+def train(network: InkNetwork, examples: np.ndarray, stage: Stage, rng: np.random.Generator) -> None:
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     learner, losses = Learner(network, device), []
-    for step in range(1, steps + 1):
-        batch = [part.to(device) for part in draw_batch(examples, rng)]
-        losses.append(learner.learn(*batch, pace=pace * min(step / 50, 1, (1 - step / steps) / 0.7)))
+
+    def batch() -> list[Tensor]:
+        return [part.to(device) for part in draw_batch(examples, stage, rng)]
+
+    if stage.settles:
+        learner.settle(batch() for _ in range(40))
+    for step in range(1, stage.steps + 1):
+        losses.append(learner.learn(*batch(), pace=stage.pace * min(step / 50, 1, (1 - step / stage.steps) / 0.7)))
         if step % 500 == 0:
-            print(f"step {step} of {steps}: loss {np.mean(losses[-500:]):.4f}", flush=True)
+            print(f"step {step} of {stage.steps}: loss {np.mean(losses[-500:]):.4f}", flush=True)
 
 
 def main() -> None:
@@ -82,18 +100,21 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--effort", type=float, default=1, help="a factor on the numbers of examples and steps")
     options = parser.parse_args()
-    counts, steps = (np.multiply(numbers, options.effort).astype(int).tolist() for numbers in (_EXAMPLES, _STEPS))
+    count = round(options.effort * _EXAMPLES)
+    stages = [replace(stage, steps=round(options.effort * stage.steps)) for stage in _STAGES]
 
     cv2.setNumThreads(0)
     sources = read_sources(options.data)
-    first = make_examples(sources, set(sources.labelled) - set(HELD_OUT), counts[0], [options.seed])
-    second = make_examples(sources, set(HELD_OUT), counts[1], [options.seed, 2])
+    first = make_examples(sources, set(sources.labelled) - set(HELD_OUT), count, [options.seed, 1])
+    second = make_examples(sources, set(HELD_OUT), count, [options.seed, 2])
     torch.manual_seed(options.seed)
     network, rng = InkNetwork(), np.random.default_rng(options.seed)
-    train(network, first, steps[0], 1, rng)
+    train(network, first, stages[0], rng)
     if options.held_out:
         export(network, options.held_out)
-    train(network, np.concatenate([first, second]), steps[1], _SECOND_PACE, rng)
+    examples = np.concatenate([first, second])
+    for stage in stages[1:]:
+        train(network, examples, stage, rng)
     export(network, options.output)
 
 

@@ -1,5 +1,7 @@
 """One network with its optimiser, and the step by which it learns."""
 
+from collections.abc import Iterable
+
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -25,6 +27,17 @@ class Learner:
         columns = max(weights[0].numel() for weights in self.filters)
         self.gradients = torch.zeros(len(self.filters), rows, columns, device=device)
         self.momenta = torch.zeros_like(self.gradients)
+
+    @torch.no_grad()
+    def settle(self, batches: Iterable[list[Tensor]]) -> None:
+        """Fix the statistics of batch normalisation at their means over these batches."""
+        for layer in self.network.modules():
+            if isinstance(layer, torch.nn.BatchNorm2d):
+                layer.reset_running_stats()
+                layer.momentum = None
+        for planes, contrast, *_ in batches:
+            self.network(planes.float(), contrast)
+        self.network.eval()
 
     def learn(self, planes: Tensor, contrast: Tensor, detail: Tensor, truth: Tensor, pace: float) -> float:
         """Returns the loss. `pace` scales the rate."""
