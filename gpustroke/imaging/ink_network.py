@@ -4,8 +4,8 @@ The network sees the page reduced to strokes of a few pixels. Its answer becomes
 whole image, so the mask's edges keep the full resolution. It runs on the host, so every device gets the same ink.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -23,7 +23,8 @@ ODDS_PER_CONTRAST = 10
 _SEEN_WIDTH, _NARROWEST_SEEN = 4.5, 3.0
 _AFFORDABLE_PIXELS = 3.3e6
 _CELL, _WINDOW, _OVERLAP = 32, 2560, 128  # px: the network's coarsest step; the most it takes at once; its context
-_SURE = 3  # log odds: 95%
+_SURE = 2  # log odds: 88%
+_FIRM_INK, _AS_DARK = 0.4, 0.9  # of the paper's tone; of the page's contrast
 _LEAST_CONTRAST = 12  # grey levels
 _LEVELS = np.arange(256, dtype=np.float32)
 
@@ -44,15 +45,21 @@ class View:
 
     def planes(self, window: tuple[slice, slice]) -> np.ndarray:
         """Darkness against the paper nearby and against the page's usual paper, mirrored out to whole cells."""
-        local = _LEVELS / 255 * self.paper / self.contrast
         overall = (self.paper - _LEVELS) / self.contrast
         height, width = self.grey[window].shape
         below, right = -height % _CELL, -width % _CELL
         planes = np.empty((2, height + below, width + right), np.float32)
-        for plane, image, table in zip(planes, (self.darkness, self.grey), (3 * local, overall), strict=True):
+        for plane, image, table in zip(
+            planes, (self.darkness, self.grey), (3 * self.local_darkness, overall), strict=True
+        ):
             padded = cv2.copyMakeBorder(image[window], 0, below, 0, right, cv2.BORDER_REFLECT | cv2.BORDER_ISOLATED)
             cv2.LUT(padded, np.arcsinh(table, dtype=np.float32), plane)
         return planes
+
+    @property
+    def local_darkness(self) -> np.ndarray:
+        """Each value of `darkness` in units of the contrast."""
+        return _LEVELS / 255 * self.paper / self.contrast
 
     @property
     def log_contrast(self) -> float:
@@ -96,7 +103,10 @@ def _reduction(stroke_width: float, pixels: int) -> float:
 
 def _thresholds(view: View, factor: float) -> tuple[np.ndarray, np.ndarray]:
     """For each pixel of the view, the grey below which it would be ink, and whether it surely is."""
-    thresholds, is_sure = np.empty(view.grey.shape, np.uint8), np.empty(view.grey.shape, bool)
+    results = np.empty(view.grey.shape, np.uint8), np.empty(view.grey.shape, bool)
+    posed = _pose(view.darkness)
+    view = replace(view, grey=posed(view.grey), darkness=posed(view.darkness))
+    thresholds, is_sure = map(posed, results)
     # The coarser the view, the more the image's own pixels have to say about where a border lies.
     scale = view.contrast / (ODDS_PER_CONTRAST * min(factor, 2))
     for rows, own_rows in _windows(thresholds.shape[0]):
@@ -105,7 +115,17 @@ def _thresholds(view: View, factor: float) -> tuple[np.ndarray, np.ndarray]:
             found = cv2.addWeighted(odds, scale, view.grey[rows, columns], 1, 0.5, dtype=cv2.CV_8U)
             thresholds[rows, columns][own_rows, own_columns] = found[own_rows, own_columns]
             is_sure[rows, columns][own_rows, own_columns] = odds[own_rows, own_columns] > _SURE
-    return thresholds, is_sure
+    return results
+
+
+def _pose(darkness: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+    """One of the eight poses, chosen by the darkness's centroid, so that a turned or mirrored page looks the same."""
+    sums = (cv2.reduce(darkness, axis, cv2.REDUCE_SUM, dtype=cv2.CV_32S).ravel() for axis in (1, 0))
+    down, across = (part @ np.linspace(-1, 1, len(part)) for part in sums)
+    flips = np.s_[:: 1 if down >= 0 else -1, :: 1 if across >= 0 else -1]
+    height, width = darkness.shape
+    is_transposed = (width, abs(across)) > (height, abs(down))
+    return lambda image: image[flips].T if is_transposed else image[flips]
 
 
 def _windows(length: int) -> Iterator[tuple[slice, slice]]:
@@ -123,7 +143,12 @@ def _log_odds(view: View, window: tuple[slice, slice]) -> np.ndarray:
     [[cells]] = run_network("ink", view.planes(window)[None], contrast)
     # Each cell has an output for each of its four pixels.
     upper, lower = cv2.merge(cells[:2]), cv2.merge(cells[2:])
-    return np.stack([upper, lower], axis=1).reshape(2 * len(upper), -1)[:height, :width]
+    odds = np.stack([upper, lower], axis=1).reshape(2 * len(upper), -1)[:height, :width]
+    if view.contrast < _FIRM_INK * view.paper:
+        return odds
+    # What is as dark as firm ink stays with any sure ink that it touches: the middle of a long rule or of a solid.
+    least = np.where(view.local_darkness > _AS_DARK, _SURE / 2, -np.inf).astype(np.float32)
+    return np.maximum(odds, cv2.LUT(view.darkness[window], least), out=odds)
 
 
 def _reduced(image: Array, factor: float) -> np.ndarray:

@@ -9,7 +9,8 @@ from torch.nn import functional
 from training.ink.examples import DETAIL_UNIT, UNKNOWN
 from training.ink.network import InkNetwork
 
-_MISS = 3  # what a lost pixel of ink costs against a false one: a lost word is worse than a trace of show-through
+# What a lost pixel in the middle of a stroke costs against any other: a lost word is worse than some show-through.
+_MISS = 6
 _RATE, _DECAY, _MOMENTUM = 0.008, 0.03, 0.92
 
 
@@ -45,7 +46,7 @@ class Learner:
         cells = self.network(planes.float().contiguous(memory_format=torch.channels_last), contrast)
         coarse = functional.pixel_shuffle(cells.contiguous(), 2)
         odds = _at_corners(coarse).add(detail, alpha=DETAIL_UNIT)
-        loss = _loss(odds, truth.clamp(min=0).float() * 0.01, (truth != UNKNOWN).float())
+        loss = _loss(odds, truth.clamp(min=0).float() * 0.01, (truth != UNKNOWN).float(), _is_ridge(planes[:, 0]))
         loss.backward()
         self.adam.param_groups[0]["lr"] = _RATE * pace
         self.adam.step()
@@ -91,9 +92,17 @@ def _orthogonal(matrices: Tensor) -> Tensor:
     return matrices
 
 
-def _loss(odds: Tensor, truth: Tensor, known: Tensor) -> Tensor:
+def _is_ridge(darkness: Tensor) -> Tensor:
+    """Weighing the borders too would widen every stroke."""
+    darkness = darkness.float().contiguous()
+    across = torch.maximum(darkness.roll(1, 1), darkness.roll(-1, 1))
+    along = torch.maximum(darkness.roll(1, 2), darkness.roll(-1, 2))
+    return darkness >= 0.8 * torch.maximum(across, along)
+
+
+def _loss(odds: Tensor, truth: Tensor, known: Tensor, is_ridge: Tensor) -> Tensor:
     """Cross entropy, and a soft F-measure for each example, so that a sparse one counts as much as a dense one."""
-    entropy = functional.binary_cross_entropy_with_logits(odds, truth, known * (1 + (_MISS - 1) * truth))
+    entropy = functional.binary_cross_entropy_with_logits(odds, truth, known * (1 + (_MISS - 1) * truth * is_ridge))
     found = odds.sigmoid() * known
     # An example without ink has an F-measure too, by this share of its area.
     prior = 0.01
