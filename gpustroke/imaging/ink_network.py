@@ -23,7 +23,7 @@ ODDS_PER_CONTRAST = 10
 _SEEN_WIDTH, _NARROWEST_SEEN = 4.5, 3.0
 _AFFORDABLE_PIXELS = 3.3e6
 _CELL, _WINDOW, _OVERLAP = 32, 2560, 128  # px: the network's coarsest step; the most it takes at once; its context
-_SURE = 2  # log odds: 88%
+_SURE = 1  # log odds: 73%
 _FIRM_INK, _AS_DARK = 0.4, 0.8  # of the paper's tone; of the page's contrast
 _LEAST_CONTRAST = 12  # grey levels
 _LEVELS = np.arange(256, dtype=np.float32)

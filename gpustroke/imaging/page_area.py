@@ -43,11 +43,11 @@ def lies_on_page(marks: Components, reduced: Array, reduction: int, stroke_width
     middles = np.bincount(y * paper.shape[1] + x, minlength=paper.size).reshape(paper.shape)
     inside = np.ones(paper.shape, bool)
     for turns in range(4):
-        _cut_side(*(np.rot90(image, turns) for image in (paper, ink, middles, inside)), stroke_width / factor)
+        _cut_side(stroke_width / factor, *(np.rot90(image, turns) for image in (paper, ink, middles, inside)))
     return marks.total(lengths * ~inside.ravel()[cells]) <= _OFF_PAGE * marks.areas
 
 
-def _cut_side(paper: np.ndarray, ink: np.ndarray, middles: np.ndarray, inside: np.ndarray, stroke_width: float) -> None:
+def _cut_side(stroke_width: float, paper: np.ndarray, ink: np.ndarray, middles: np.ndarray, inside: np.ndarray) -> None:
     """Clear `inside` left of the innermost edge. `middles` counts the marks, and all sizes are the thumbnail's."""
     width = paper.shape[1]
     inside[:, : _banner_width(paper)] = False

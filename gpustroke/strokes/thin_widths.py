@@ -15,13 +15,14 @@ _WIDEST = 8.0  # px: wider strokes are hardly widened
 _STATIONS = 24  # at most, along each stroke
 _STEP = 0.75  # px across a stroke
 _SKIRT = 2.0  # px beyond a border, where the paper is bare again
+_SAME_PAPER = 0.015  # by this share two sides of a stroke differ through noise alone
 _SAMPLE = 50  # strokes from which the page's blur and darkness are found
 _TRUE_WIDTHS = np.geomspace(0.3, 1.2 * _WIDEST, 64, dtype=np.float32)
 _DARKNESSES = np.geomspace(0.07, 1, 70)
 _INDEPENDENT = 10  # strokes: more of them share their errors
 _BLURS = np.geomspace(0.45, 2.4, 34)  # px: the lens, the sensor and the interpolation together
 # These are spreads of logarithms: of the darkness within a page, and of a stroke's blurred width as measured.
-_DARKNESS_SPREAD, _WIDTH_SPREAD = 0.15, 0.06
+_DARKNESS_SPREAD, _WIDTH_SPREAD = 0.15, 0.075
 # What is usual among pages, for one whose strokes are all alike and thin. Each is a median and a spread.
 _USUAL_DARKNESS, _USUAL_BLUR = (0.7, 0.4), (1.0, 0.15)
 # A bar under a Gaussian blur, by its width in blurs: the share of its darkness at its middle, and its steepest slope.
@@ -86,7 +87,7 @@ def _blur_and_darkness(sums: np.ndarray, peaks: np.ndarray, slopes: np.ndarray) 
     for values, (usual, spread) in ((blurs, _USUAL_BLUR), (darknesses, _USUAL_DARKNESS)):
         costs = costs + 2 * np.log1p((np.log(values / usual) / spread) ** 2 / 3)
     row, column, _ = np.unravel_index(costs.argmin(), costs.shape)
-    return _BLURS[row], _DARKNESSES[column]
+    return float(_BLURS[row]), float(_DARKNESSES[column])
 
 
 def _likeliest_widths(sums: np.ndarray, peaks: np.ndarray, blur: float, darkness: float) -> np.ndarray:
@@ -122,7 +123,8 @@ def _sum_across(
             for lane in range(-reach, reach + 1):
                 section[reach + lane] += _grey_at(grey, line[k, 0] - lane * step * dy, line[k, 1] + lane * step * dx)
         # The darker side may hold a neighbour.
-        paper = max(section[0] + section[1], section[-1] + section[-2], 1.0) / 2
+        sides = (section[0] + section[1]) / 2, (section[-1] + section[-2]) / 2
+        paper = max((sides[0] + sides[1]) / 2, (1 - _SAME_PAPER) * max(sides), 1.0)
         left, right = section[: reach - 1].argmax(), reach + 2 + section[reach + 2 :].argmax()
         sections[0, stroke] = _STEP * (1 - section[left : right + 1] / paper).sum()
         sections[1, stroke] = 1 - section[reach - 1 : reach + 2].min() / paper

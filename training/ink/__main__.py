@@ -38,7 +38,7 @@ class Stage:
     settles: bool = False
 
 
-_STAGES = Stage(9500, 1), Stage(6000, 0.7), Stage(1000, 0.25, batch=6, window=256, settles=True)
+_STAGES = Stage(9500, 1), Stage(6000, 0.7), Stage(3500, 0.3, batch=6, window=256, settles=True)
 
 
 def make_examples(sources: Sources, sets: set[str], count: int, seed: list[int]) -> np.ndarray:
