@@ -95,7 +95,7 @@ def _likeliest_widths(sums: np.ndarray, peaks: np.ndarray, blur: float, darkness
     log_widths, expected = np.log(_TRUE_WIDTHS), _log_blurred_width(_TRUE_WIDTHS, blur).astype(np.float32)
     by_darkness = (np.log(sums / np.float32(darkness))[:, None] - log_widths) / _DARKNESS_SPREAD
     by_width = (np.log(sums / peaks)[:, None] - expected) / _WIDTH_SPREAD
-    weights = 1 / ((1 + by_darkness**2 / 2) * (1 + by_width**2 / 8) ** 2) ** 2
+    weights = 1 / ((1 + by_darkness**2 / 2) * (1 + by_width**2 / 8) ** 3) ** 2
     return np.exp(weights @ log_widths / weights.sum(axis=1))
 
 
