@@ -20,11 +20,11 @@ _SAMPLE = 50  # strokes from which the page's blur and darkness are found
 _TRUE_WIDTHS = np.geomspace(0.3, 1.2 * _WIDEST, 64, dtype=np.float32)
 _DARKNESSES = np.geomspace(0.07, 1, 70)
 _INDEPENDENT = 10  # strokes: more of them share their errors
-_BLURS = np.geomspace(0.45, 2.4, 34)  # px: the lens, the sensor and the interpolation together
+_BLURS = np.geomspace(0.52, 2.4, 34)  # px: the lens, the sensor and the interpolation together
 # These are spreads of logarithms: of the darkness within a page, and of a stroke's blurred width as measured.
-_DARKNESS_SPREAD, _WIDTH_SPREAD = 0.15, 0.075
+_DARKNESS_SPREAD, _WIDTH_SPREAD = 0.15, 0.06
 # What is usual among pages, for one whose strokes are all alike and thin. Each is a median and a spread.
-_USUAL_DARKNESS, _USUAL_BLUR = (0.7, 0.4), (1.0, 0.15)
+_USUAL_DARKNESS, _USUAL_BLUR = (0.7, 0.4), (1.05, 0.15)
 # A bar under a Gaussian blur, by its width in blurs: the share of its darkness at its middle, and its steepest slope.
 _WIDTHS_IN_BLURS = np.linspace(0.01, 8, 161)
 _PEAKS = np.array([math.erf(width / math.sqrt(8)) for width in _WIDTHS_IN_BLURS])
@@ -95,7 +95,7 @@ def _likeliest_widths(sums: np.ndarray, peaks: np.ndarray, blur: float, darkness
     log_widths, expected = np.log(_TRUE_WIDTHS), _log_blurred_width(_TRUE_WIDTHS, blur).astype(np.float32)
     by_darkness = (np.log(sums / np.float32(darkness))[:, None] - log_widths) / _DARKNESS_SPREAD
     by_width = (np.log(sums / peaks)[:, None] - expected) / _WIDTH_SPREAD
-    weights = 1 / ((1 + by_darkness**2 / 2) * (1 + by_width**2 / 8) ** 3) ** 2
+    weights = 1 / ((1 + by_darkness**2 / 2) * (1 + by_width**2 / 8) ** 2) ** 2
     return np.exp(weights @ log_widths / weights.sum(axis=1))
 
 
@@ -134,10 +134,17 @@ def _sum_across(
 
 @jit
 def _grey_at(grey: np.ndarray, x: float, y: float) -> float:
-    last_row, last_column = grey.shape[0] - 1, grey.shape[1] - 1
-    x, y = min(max(x, 0), last_column), min(max(y, 0), last_row)
-    column, row = int(x), int(y)
-    right, below = min(column + 1, last_column), min(row + 1, last_row)
-    upper = grey[row, column] * (column + 1 - x) + grey[row, right] * (x - column)
-    lower = grey[below, column] * (column + 1 - x) + grey[below, right] * (x - column)
-    return upper * (row + 1 - y) + lower * (y - row)
+    """By a quadratic B-spline. Unlike linear interpolation, it blurs alike wherever a stroke lies among the pixels."""
+    column, row = int(x + 0.5), int(y + 0.5)
+    across, down = _spline_weights(x - column), _spline_weights(y - row)
+    total = 0.0
+    for i in range(3):
+        pixels = grey[min(max(row + i - 1, 0), grey.shape[0] - 1)]
+        for j in range(3):
+            total += down[i] * across[j] * pixels[min(max(column + j - 1, 0), len(pixels) - 1)]
+    return total
+
+
+@jit
+def _spline_weights(offset: float) -> tuple[float, float, float]:
+    return (0.5 - offset) ** 2 / 2, 0.75 - offset**2, (0.5 + offset) ** 2 / 2
