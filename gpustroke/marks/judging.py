@@ -28,7 +28,7 @@ def is_readers(mark: Found, chances: np.ndarray, leaf: Leaf) -> bool:
     x, y = mark.pixels
     kind = int(np.bincount(leaf.look_up(leaf.classes, x, y)).argmax()) if leaf.has_print else GROUND
     is_freehand = mark.is_underline and kind == TEXT and _axis(x, y)[-1] > _WAVERING * leaf.letter
-    if np.quantile(leaf.look_up(chances, x, y), 0.8) < (_LEAST_IF_FREEHAND if is_freehand else _LEAST_CHANCES[kind]):
+    if _chance(mark, chances, leaf) < (_LEAST_IF_FREEHAND if is_freehand else _LEAST_CHANCES[kind]):
         return False
     if _is_ruled(mark, _is_certain(mark, chances, leaf) and _redness(mark, leaf) < _RUBRIC, leaf):
         return False
@@ -37,14 +37,19 @@ def is_readers(mark: Found, chances: np.ndarray, leaf: Leaf) -> bool:
     is_small = max(mark.mask.shape) < (_LABEL if kind == LABEL else _CAPITAL) * leaf.letter
     if kind in (INITIAL, PICTURE):
         return _is_graphite(mark, leaf)
-    return kind == NOTE or not is_small or _is_pale(mark, leaf)
+    is_word = kind == NOTE and mark.mask.shape[1] > leaf.letter
+    return is_word or not is_small or _is_pale(mark, leaf)
 
 
 def is_pencil_line(mark: Found, chances: np.ndarray, leaf: Leaf) -> bool:
     """Beyond doubt, so that it is a reader's even among handwriting."""
     short, long = sorted(mark.mask.shape)
     is_line = long > max(_LONG * leaf.letter, 3 * short)
-    return is_line and _is_graphite(mark, leaf) and _is_certain(mark, chances, leaf)
+    return is_line and _is_pale(mark, leaf) and _chance(mark, chances, leaf) >= _CERTAIN
+
+
+def _chance(mark: Found, chances: np.ndarray, leaf: Leaf) -> float:
+    return float(np.quantile(leaf.look_up(chances, *mark.pixels), 0.8))
 
 
 def _is_certain(mark: Found, chances: np.ndarray, leaf: Leaf) -> bool:
