@@ -53,7 +53,7 @@ def test_the_notes_of_a_manuscript_are_its_only_marks(data):
 
 def test_a_users_zones_say_which_notes_a_manuscript_has(data):
     scan = analyzed(data / "faults/pages/marginalia-missed.webp").scan
-    boxes = (110, 320, 1490, 2200), (1495, 870, 1800, 1190)
+    boxes = (110, 320, 1490, 2200), (1495, 870, 1800, 1170)
     text, note = ([(x0, y0), (x1, y0), (x1, y1), (x0, y1)] for x0, y0, x1, y1 in boxes)
     zones = Zone("MainZone", np.array(text)), Zone("MarginTextZone", np.array(note))
     marks = marks_analysis.run(PageWork(scan, load_settings(), "cpu", Guidance(zones=zones)))["marks"]
