@@ -1,16 +1,17 @@
 """What the analyses of one page share."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pkgutil import resolve_name
 
 import numpy as np
 
-from gpustroke.backend.arrays import Array, to_device, to_host
+from gpustroke.backend.arrays import Array, namespace, to_device, to_host
 from gpustroke.config import Settings
+from gpustroke.geometry.turning import Turn
 from gpustroke.geometry.zones import lies_in_zones
 from gpustroke.imaging.components import Components
-from gpustroke.imaging.ink import Ink, find_ink, given_ink
+from gpustroke.imaging.ink import Ink, Within, find_ink, given_ink
 from gpustroke.imaging.negatives import inverted, is_negative
 from gpustroke.layout.maps import PageMaps, map_page
 from gpustroke.layout.page_layout import Layout, lay_out
@@ -57,10 +58,20 @@ class PageWork:
 
     @cached_property
     def ink(self) -> Ink:
-        within = None if self.zones is None else partial(lies_in_zones, zones=self.zones, kind="MainZone")
-        if self.guidance.mask is None:
-            return find_ink(self.grey, self.settings.ink, within)
-        return given_ink(self.grey, to_device(self.guidance.mask, self.device), within)
+        if self.guidance.mask is not None:
+            return given_ink(self.grey, to_device(self.guidance.mask, self.device), self._within_main_zones(0))
+        # The network's answer depends on the turn: on its side, one page lost a fifth of its endings.
+        turns = self.maps.quarter_turns if self.settings.ink.method == "adaptive" else 0
+        ink = find_ink(_turned(self.grey, -turns), self.settings.ink, self._within_main_zones(turns))
+        return replace(ink, mask=_turned(ink.mask, turns), darkness=_turned(ink.darkness, turns))
+
+    def _within_main_zones(self, quarter_turns: int) -> Within | None:
+        """For the page once it is turned upright from so many quarters."""
+        if self.zones is None:
+            return None
+        turn = Turn.levelling(90 * quarter_turns, self.scan.grey.shape)
+        zones = tuple(Zone(zone.kind, turn.points(zone.polygon)) for zone in self.zones)
+        return partial(lies_in_zones, zones=zones, kind="MainZone")
 
     @cached_property
     def mask(self) -> np.ndarray:
@@ -97,6 +108,11 @@ class PageWork:
         if boxes is not None and labels is not None:
             tables["letters"] = self.upright.describe_letters(boxes, labels)
         return tables
+
+
+def _turned(image: Array, quarters: int) -> Array:
+    xp = namespace(image)
+    return xp.ascontiguousarray(xp.rot90(image, quarters)) if quarters else image
 
 
 def run_analysis(analysis: Analysis, work: PageWork) -> Tables:

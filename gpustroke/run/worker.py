@@ -102,6 +102,7 @@ def compile_kernels(analyses: tuple[str, ...], device: str) -> None:
     cross = np.full((300, 300), 220, np.uint8)
     for start, end in (((20, 70), (180, 130)), ((20, 130), (180, 70))):
         cv2.line(cross, start, end, 20, 5)
+    cv2.circle(cross, (230, 230), 20, 20, -1)  # solid ink has steps of its own
     others = [other for analysis in choose_analyses(analyses).values() for other in analysis.compiles_with]
     # As a crop the cross is measured itself, and as a page it is searched.
     for config in ("crops", "default"):

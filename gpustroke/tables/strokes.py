@@ -237,7 +237,7 @@ ZONES = Table(
 
 ANALYSIS = Analysis(
     "gpustroke.pipeline.strokes:run",
-    (FORMATIONS, CONTOURS, STROKES, KNOTS, ENDINGS, LETTERS, ZONES),
+    (ZONES, FORMATIONS, CONTOURS, STROKES, KNOTS, ENDINGS, LETTERS),
     sections=("snake", "skeleton", "endings", "tools"),
     needs_strokes=True,
     order=1,

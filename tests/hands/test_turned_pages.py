@@ -52,7 +52,7 @@ def manuscript(data):
 def test_a_turned_manuscript_has_the_same_hand_and_letterforms(manuscript, quarters):
     image, upright = manuscript
     turned = gpustroke.analyze(np.rot90(image, quarters), analyses="strokes,hands", device="cpu")
-    assert (np.rot90(turned.ink, -quarters) != upright.ink).mean() < 0.1 * upright.ink.mean()
+    assert (np.rot90(turned.ink, -quarters) != upright.ink).mean() < 0.01 * upright.ink.mean()
     before, after = upright.hands.iloc[0], turned.hands.iloc[0]
     assert (after["line_angle"] - before["line_angle"]) % 360 == pytest.approx(90 * quarters, abs=0.6)
     # A sample of the contours stands for a full page, and a turn changes that sample.

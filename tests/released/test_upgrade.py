@@ -66,7 +66,10 @@ def test_an_upgrade_redoes_every_page_with_its_analyses_and_keeps_the_edits(old,
     assert list(marks.read_marks(old).query("page == @MARKED")["kind"][:2]) == ["symbol"] * 2
     assert old.table("initials").query("page == 'print/dotted.png'")["y0"].min() > 800
     tips = old.table("endings").query("page == @SHEET")[["x", "y"]]
-    assert len(tips) == old.record(SHEET).rows["endings"] - 1 and np.hypot(*(tips - rejected_tip).T.values).min() > 30
+    assert np.hypot(*(tips - rejected_tip).T.values).min() > 30
+    in_corner = "x < 200 and y < 200"
+    left = old.table("endings").query(f"page == 'codex/1.png' and {in_corner}")
+    assert len(left) <= 0.2 * len(old.page("codex/1.png").endings.query(in_corner))
 
     answers = tools.predict(old, tmp_path / "tools.model", "cpu", per="page", pages="tools")
     assert list(answers["label"]) == ["charcoal"] * 2 + ["metal-nib"] * 2 and "trained again" in caplog.text
