@@ -125,7 +125,8 @@ def test_twenty_kills_lose_and_double_nothing(cluster, run, tmp_path):
 def test_a_page_that_kills_its_worker_or_hangs_fails_alone(tmp_path, monkeypatch, harm, cause):
     expected = many_pages(tmp_path / "in", 5)
     (tmp_path / "harm.py").write_text(
-        "import os, time\nfrom gpustroke.run import job\nread = job.read_source\n"
+        "import os, time\nfrom gpustroke.run import job\n"
+        "from gpustroke.io.read.reading import read_source as read\n"
         f"job.read_source = lambda source, *rest: {harm} if source.endswith('1.png') else read(source, *rest)\n"
     )
     monkeypatch.setenv("DASK_DISTRIBUTED__WORKER__PRELOAD", repr([str(tmp_path / "harm.py")]))
