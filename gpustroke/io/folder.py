@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -15,8 +16,9 @@ from fsspec.implementations.local import LocalFileSystem
 
 from gpustroke.errors import StoreError, UsageError
 
-PARTIAL_SUFFIX = ".partial"
+_PARTIAL_SUFFIX = ".partial"
 _READS_AT_ONCE = 500
+_LEFT_BY_WINDOWS = ("Thumbs.db", "desktop.ini")
 
 
 def file_system(location: str | PathLike[str]) -> tuple[Any, str]:
@@ -39,6 +41,12 @@ class Folder:
         return f"{self.root}/{name}"
 
     def names(self, folder: str = "") -> Iterator[str]:
+        """Without unfinished files, and what file managers leave behind, such as `.DS_Store` and `._` files."""
+        for name in self._listed(folder):
+            if not (name.startswith(".") or name.endswith(_PARTIAL_SUFFIX) or name in _LEFT_BY_WINDOWS):
+                yield name
+
+    def _listed(self, folder: str) -> Iterator[str]:
         try:
             if self.is_local:
                 yield from (entry.name for entry in os.scandir(self.path(folder)))
@@ -95,8 +103,8 @@ class Folder:
                 os.link(partial, self.path(name))
         except FileExistsError:
             return False
-        except (PermissionError, NotImplementedError, ValueError):
-            # exFAT has no links, and some object stores no exclusive writes.
+        except (OSError, NotImplementedError, ValueError):
+            # exFAT has no links, which each system reports in its own way, and some object stores no exclusive writes.
             if self.fs.exists(self.path(name)):
                 return False
             self.write(name, content)
@@ -104,7 +112,7 @@ class Folder:
 
     @contextmanager
     def _partial(self, name: str, content: Any) -> Iterator[Path]:
-        partial = Path(self.path(name)).with_name(f"{uuid.uuid4().hex}{PARTIAL_SUFFIX}")
+        partial = Path(self.path(name)).with_name(f"{uuid.uuid4().hex}{_PARTIAL_SUFFIX}")
         partial.parent.mkdir(parents=True, exist_ok=True)
         try:
             partial.write_bytes(content)
@@ -117,6 +125,9 @@ class Folder:
 
     def remove(self, name: str) -> None:
         """A file, or a folder with all in it. What is not there is no error."""
+        if self.is_local and Path(self.path(name)).is_dir():
+            # On exFAT, macOS deletes a `._` file along with its owner, and so in the middle of the listing.
+            shutil.rmtree(self.path(name), ignore_errors=True)
         with suppress(FileNotFoundError):
             self.fs.rm(self.path(name), recursive=True)
 

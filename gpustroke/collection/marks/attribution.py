@@ -14,7 +14,7 @@ from gpustroke.collection.marks.images import crop
 from gpustroke.collection.marks.readers import FEW_MARKS, check_count
 from gpustroke.collection.marks.selection import PLACE, feature_names, measured, read_marks
 from gpustroke.errors import UsageError
-from gpustroke.io.names import Location, export_path
+from gpustroke.io.names import Location, distinct_names, export_path
 from gpustroke.io.store.reader import Store, StoreLike, open_store
 from gpustroke.marks.clusters import k_means, numbered_like, partition, standardized
 from gpustroke.marks.feature_sets import evened
@@ -101,9 +101,10 @@ class Attribution:
             The number of marks.
         """
         figure = None
+        names = distinct_names(set(self.table["page"]))
         for row, (page, mark) in enumerate(zip(self.table["page"], self.table["mark"], strict=True)):
             figure = self._drawn(row, figure)
-            figure.savefig(export_path(Path(output), page, f".{mark}.png"), pil_kwargs={"compress_level": 1})
+            figure.savefig(export_path(Path(output), names[page], f".{mark}.png"), pil_kwargs={"compress_level": 1})
         return len(self.table)
 
 

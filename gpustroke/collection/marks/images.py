@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from gpustroke.errors import UsageError
-from gpustroke.io.export.exports import write_picture
+from gpustroke.io.export.exports import write_pictures
 from gpustroke.io.names import Location
 from gpustroke.io.store.reader import Store, StoreLike, has_image, open_store
 from gpustroke.pictures.results import draw_tables
@@ -79,6 +79,5 @@ def write_overlays(store: StoreLike, output: Location) -> int:
     """
     store = open_store(store)
     pages = [page for page in store.pages("marks") if store.record(page).rows["marks"]]
-    for page in pages:
-        write_picture(overlay(store, page), output, page)
+    write_pictures((overlay(store, page) for page in pages), output, pages)
     return len(pages)

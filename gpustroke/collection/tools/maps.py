@@ -8,7 +8,7 @@ import numpy as np
 from gpustroke.collection.tools.prediction import comparable_model
 from gpustroke.collection.tools.reading import Pages, choose_pages, read_batches, read_units
 from gpustroke.errors import UsageError
-from gpustroke.io.export.exports import write_picture
+from gpustroke.io.export.exports import write_pictures
 from gpustroke.io.names import Location
 from gpustroke.io.store.reader import Store, StoreLike, open_store
 from gpustroke.tools.model import ToolModel
@@ -61,8 +61,7 @@ def write_tool_maps(
         raise UsageError(f"{output} is a file; the maps are written into a folder.")
     store = open_store(store)
     model, names = comparable_model(store, model, device), choose_pages(store, pages)
-    for page, picture in zip(names, _maps(store, model, names, legend=True), strict=True):
-        write_picture(picture, output, page)
+    write_pictures(_maps(store, model, names, legend=True), output, names)
     return len(names)
 
 

@@ -23,8 +23,7 @@ _FOLDER = "edits/marks"
 
 def corrected_pages(folder: Folder, question: str) -> list[str]:
     """The hashes of the pages whose corrections bear on this question."""
-    names = folder.names(_FOLDER) if question in (MARKS.rejection, MARKS.correction) else []
-    return sorted(name for name in names if name.isalnum())
+    return sorted(folder.names(_FOLDER)) if question in (MARKS.rejection, MARKS.correction) else []
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from gpustroke.io.export.page_xml import page_xml
 from gpustroke.io.export.svg import page_svg
 from gpustroke.io.export.table_files import write_batches
 from gpustroke.io.folder import replacing, write_whole
-from gpustroke.io.names import Location, export_path, natural_key
+from gpustroke.io.names import Location, distinct_names, export_path, natural_key
 from gpustroke.io.store.page_record import PageRecord
 from gpustroke.io.store.reader import Store, StoreLike, has_image, open_store
 from gpustroke.pictures.overlay import encoded, enlarged
@@ -70,16 +70,17 @@ def export(
     if Path(output).is_file():
         raise UsageError(f"{output} is a file; `{what}` is written into a folder.")
     base = iiif_annotations.checked_base(base_url or iiif_annotations.BASE_URL)
-    job = _Export(store, store.corrections(), Path(output), chosen, base)
     records = sorted((record for record in store.records() if record.analyses), key=lambda r: natural_key(r.page))
     if not records:
         raise UsageError("No page of the store is analyzed. The table pages gives the errors.")
     if tables is not None and not any(table in record.rows for record in records for table in chosen):
         raise UsageError(f"No page of the store has {' or '.join(chosen)}. Analyze again with more `analyses`.")
     suffix, content = PAGE_EXPORTS[what]
+    names = distinct_names(record.page for record in records)
+    job = _Export(store, store.corrections(), Path(output), names, chosen, base)
 
     def write_page(record: PageRecord) -> None:
-        write_whole(export_path(job.folder, record.page, suffix), content(job, record))
+        write_whole(job.path(record, suffix), content(job, record))
 
     with ThreadPoolExecutor(min(_PAGES_AT_ONCE, os.cpu_count() or 1) if suffix == ".png" else 1) as pool:
         list(pool.map(write_page, records))
@@ -117,8 +118,10 @@ def page_overlay(store: Store, corrections: Corrections, record: PageRecord) -> 
     return draw_results(enlarged(store.read_image(page, "preview"), record.preview_factor, shape), regions, tables)
 
 
-def write_picture(picture: np.ndarray, folder: Location, page: str) -> None:
-    write_whole(export_path(Path(folder), page, ".png"), encoded(picture, ".png"))
+def write_pictures(pictures: Iterable[np.ndarray], folder: Location, pages: list[str]) -> None:
+    names = distinct_names(pages)
+    for page, picture in zip(pages, pictures, strict=True):
+        write_whole(export_path(Path(folder), names[page], ".png"), encoded(picture, ".png"))
 
 
 @dataclass(frozen=True)
@@ -126,8 +129,12 @@ class _Export:
     store: Store
     corrections: Corrections
     folder: Path
+    names: dict[str, str]
     tables: list[str]
     base: str
+
+    def path(self, record: PageRecord, suffix: str) -> Path:
+        return export_path(self.folder, self.names[record.page], suffix)
 
     def ink(self, record: PageRecord) -> bytes:
         return encoded((1 - self.store.read_image(record.page, "ink")) * np.uint8(255), ".png")
@@ -152,7 +159,7 @@ class _Export:
         """The library's own image, or else the store's preview, which is written beside the annotations."""
         if "canvas" in record.details:
             return record.source
-        with replacing(export_path(self.folder, record.page, ".preview.jpg")) as partial:
+        with replacing(self.path(record, ".preview.jpg")) as partial:
             Image.fromarray(self.store.read_image(record.page, "preview")).save(partial, "JPEG", quality=90)
         return self._url(record, ".preview.jpg")
 
@@ -160,8 +167,7 @@ class _Export:
         return list(read_findings(self.corrections, record, self.tables))
 
     def _url(self, record: PageRecord, suffix: str) -> str:
-        path = export_path(self.folder, record.page, suffix)
-        return f"{self.base}/{quote(path.relative_to(self.folder).as_posix())}"
+        return f"{self.base}/{quote(self.path(record, suffix).relative_to(self.folder).as_posix())}"
 
 
 PAGE_EXPORTS: dict[str, tuple[str, Callable[[_Export, PageRecord], bytes | str]]] = {

@@ -7,7 +7,7 @@ from os import PathLike
 from typing import Any
 
 from gpustroke.errors import UsageError
-from gpustroke.io.folder import PARTIAL_SUFFIX, Folder
+from gpustroke.io.folder import Folder
 from gpustroke.io.names import page_folder
 from gpustroke.io.store.page_record import RECORD_FILE, PageRecord
 from gpustroke.io.store.reader import FORMAT_VERSION, ROOT_FILE, Store
@@ -17,7 +17,7 @@ def create_store(location: str | PathLike[str]) -> Store:
     """Open the store there, or make one where there is nothing or an empty folder."""
     folder = Folder(location)
     if folder.read_json(ROOT_FILE) is None:
-        if folder.fs.isfile(folder.root) or any(not name.endswith(PARTIAL_SUFFIX) for name in folder.names()):
+        if folder.fs.isfile(folder.root) or any(folder.names()):
             raise UsageError(f"{location} exists and is not a gpustroke store. Choose another `store`.")
         _write_root(folder, {"format_version": FORMAT_VERSION, "settings": {}})
     return Store(location)
