@@ -105,7 +105,8 @@ class Scan:
     """A decoded, upright image. `preview` is RGB, reduced by `preview_factor`; `colour` is RGB at full size.
 
     `grey` is None for a stored page whose image was left out. `colour` is kept only for the analyses
-    that ask for it.
+    that ask for it. `scales` are its width and height over those of the source's full image, and `note` says why
+    they differ.
     """
 
     grey: Any
@@ -115,10 +116,13 @@ class Scan:
     dpi_source: str | None = None
     colour: np.ndarray | None = None
     is_simulated: bool = False
+    note: str | None = None
+    scales: tuple[float, float] = (1, 1)
 
     def with_dpi(self, dpi: float | None) -> "Scan":
-        """With the resolution that the user gave, if any."""
-        return self if dpi is None else replace(self, dpi=check_dpi(dpi), dpi_source="given")
+        """With the resolution that the user gave, if any, which is that of the full image along its finer axis."""
+        dpi = check_dpi(dpi)
+        return self if dpi is None else replace(self, dpi=dpi * min(self.scales), dpi_source="given")
 
 
 def check_dpi(dpi: float | None) -> float | None:

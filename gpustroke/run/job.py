@@ -148,14 +148,9 @@ def _stored(job: Job, record: PageRecord, name: str) -> Any:
 
 def _read(job: Job, record: PageRecord) -> Scan:
     request, keep_colour = job.request, any(each.needs_colour for each in choose_analyses(job.analyses).values())
-    urls, rate = record.details.get("other_urls", []), request.settings.run.requests_a_second
-    scan = read_source(record.source, record.frame, keep_colour, request.band, urls, rate)
-    (height, width), (full_width, full_height) = scan.grey.shape, record.details.get("size") or (0, 0)
-    if width * height < 0.95 * full_width * full_height:
-        record.note = f"the server shrank the image from {full_width} x {full_height} to {width} x {height} px"
-        # A resolution, given or embedded, is that of the full image.
-        scale = np.sqrt(width * height / (full_width * full_height))
-        return replace(scan, dpi=None, dpi_source=None).with_dpi(request.dpi and request.dpi * float(scale))
+    rate = request.settings.run.requests_a_second
+    scan = read_source(record.source, record.frame, keep_colour, request.band, record.details, rate)
+    record.note = scan.note or record.note
     return scan.with_dpi(request.dpi)
 
 

@@ -52,6 +52,11 @@ def server():
         running.shutdown()
 
 
+def fetch(url, rate):
+    with web.download(url, rate) as file:
+        return file.read()
+
+
 def canvas_2(server, number, label, size):
     service = {"@id": f"{server.url}/{number}", "@context": "http://iiif.io/api/image/2/context.json"}
     image = {"resource": {"@id": f"{server.url}/{number}/small.jpg", "service": service}}
@@ -102,7 +107,7 @@ def test_a_collection_of_both_versions(server, run, tmp_path):
 def test_retry_after_and_the_rate_are_honoured(server):
     server.answers["/a"] = [(429, {"Retry-After": "1"}, b""), (200, {}, b"a")]
     server.answers["/b"] = [(200, {}, b"b")]
-    assert [web.fetch(f"{server.url}/{name}", rate=5) for name in "ab"] == [b"a", b"b"]
+    assert [fetch(f"{server.url}/{name}", rate=5) for name in "ab"] == [b"a", b"b"]
     waits = np.diff([moment for _, moment in server.requests])
     assert waits[0] >= 1 and waits[1] >= 0.1
 
@@ -110,13 +115,13 @@ def test_retry_after_and_the_rate_are_honoured(server):
 def test_a_long_retry_after_fails_the_page_without_another_request(server):
     server.answers["/a"] = [(503, {"Retry-After": "7200"}, b"")]
     with pytest.raises(FetchError, match="another 120 minutes"):
-        web.fetch(f"{server.url}/a", rate=100)
+        fetch(f"{server.url}/a", rate=100)
     assert len(server.requests) == 1
 
 
 def test_the_cache_is_bounded(server, monkeypatch):
     for name in "abc":
-        web.fetch(server.serve(f"/{name}", name * 8), rate=100)
+        fetch(server.serve(f"/{name}", name * 8), rate=100)
     monkeypatch.setattr(web, "CACHE_BYTES", 25)
     web.prune_cache()
     assert len(list((web.cache_folder() / "downloads").iterdir())) == 2

@@ -5,7 +5,7 @@ import imagecodecs
 import numpy as np
 import pytest
 import tifffile
-from PIL import Image
+from PIL import Image, ImageCms
 
 import gpustroke
 from gpustroke.errors import ImageError, UsageError
@@ -157,6 +157,9 @@ def test_sample_formats_equal_an_independent_decoder(data):
         if other is None or Image.open(path).has_transparency_data:
             continue
         assert grey.shape == other.shape, path
+        if profile := Image.open(path).mode == "RGB" and Image.open(path).info.get("icc_profile"):
+            in_srgb = ImageCms.profileToProfile(Image.open(path), io.BytesIO(profile), ImageCms.createProfile("sRGB"), 1)
+            other = np.asarray(in_srgb.convert("L"))
         if other.dtype == np.uint8:
             assert np.abs(grey.astype(int) - other).mean() < 3, path
         else:

@@ -3,32 +3,37 @@
 import hashlib
 import io
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from gpustroke.errors import FetchError, ImageError, UsageError
 from gpustroke.io.folder import file_system
 from gpustroke.io.read import images
-from gpustroke.io.read.sources import TIFF_SUFFIXES, is_web
+from gpustroke.io.read.formats import (
+    ONE_PAGE_SUFFIXES,
+    RAW_ADVICE,
+    RAW_SUFFIXES,
+    format_of,
+    is_web,
+    path_of,
+    suffix_of,
+)
+from gpustroke.io.read.scans import scan_of
 from gpustroke.records import Scan
 
-_USUAL_RATE = 2.0
+USUAL_RATE = 2.0
 _FINGERPRINT_BYTES = 1 << 16
 
 
 @contextmanager
-def _opened(location: str, other_urls: Sequence[str], rate: float) -> Iterator[IO[bytes]]:
+def opened(location: str, rate: float) -> Iterator[IO[bytes]]:
     if is_web(location):
-        from gpustroke.io.read.web import forget
+        from gpustroke.io.read.web import download
 
-        try:
-            yield io.BytesIO(_download([location, *other_urls], rate))
-        except ImageError:
-            for url in (location, *other_urls):
-                forget(url)
-            raise
+        with download(location, rate) as file:
+            yield file
         return
     fs, path = file_system(location)
     try:
@@ -37,18 +42,6 @@ def _opened(location: str, other_urls: Sequence[str], rate: float) -> Iterator[I
         raise ImageError(f"cannot open the file: {error.strerror or error}") from error
     with file:
         yield file
-
-
-def _download(urls: Sequence[str], rate: float) -> bytes:
-    """A server may refuse the full size, and give another."""
-    from gpustroke.io.read.web import fetch
-
-    try:
-        return fetch(urls[0], rate)
-    except FetchError as error:
-        if len(urls) == 1 or not error.is_refusal:
-            raise
-        return _download(urls[1:], rate)
 
 
 def fingerprint(location: str) -> str | None:
@@ -64,21 +57,23 @@ def fingerprint(location: str) -> str | None:
         return None
 
 
-def _is_pdf(location: str) -> bool:
-    return location.lower().endswith(".pdf")
-
-
-def source_frames(location: str, rate: float = _USUAL_RATE) -> list[int]:
+def source_frames(location: str, rate: float = USUAL_RATE) -> list[int]:
     """The frames that are pages. None at all for a file that cannot be opened."""
-    if not location.lower().endswith((*TIFF_SUFFIXES, ".pdf")):
+    if is_web(location) and suffix_of(location) in ONE_PAGE_SUFFIXES:
         return [0]
     try:
-        with _opened(location, (), rate) as file:
-            if not _is_pdf(location):
-                return images.page_frames(file)
-            from gpustroke.io.read import pdf
+        with opened(location, rate) as file:
+            kind = format_of(file)
+            if kind == "pdf":
+                from gpustroke.io.read import pdf
 
-            return list(range(pdf.count_pages(file)))
+                return list(range(pdf.count_pages(file)))
+            if kind == "tiff":
+                from gpustroke.io.read import tiffs
+
+                with images.decoding():
+                    return tiffs.page_frames(file)
+            return [0]
     except (ImageError, FetchError):
         return []
 
@@ -103,7 +98,10 @@ def read_named(
 ) -> tuple[str, Scan]:
     """One page as a user names it, and the name that it would have in a store. `frame` counts from 1."""
     file, frame = split_frame(name) if frame is None else (name, frame)
-    frames, number = [0] if band else source_frames(file) or [0], 1 if frame is None else frame
+    frames, number = (
+        [0] if band and suffix_of(file) != ".pdf" else source_frames(file) or [0],
+        1 if frame is None else frame,
+    )
     if (frame is None and len(frames) > 1) or not 1 <= number <= len(frames):
         count = f"{len(frames)} page{'s' * (len(frames) > 1)}"
         raise UsageError(f"{file} has {count}. Name one page, from {file}#1 to #{len(frames)}.")
@@ -111,7 +109,7 @@ def read_named(
         scan = read_source(file, frames[number - 1], keep_colour, band)
     except ImageError as error:
         raise ImageError(f"{name}: {error}") from error
-    return Path(file).name + (f"#{number}" if len(frames) > 1 else ""), scan
+    return (path_of(file) if is_web(file) else Path(file)).name + (f"#{number}" if len(frames) > 1 else ""), scan
 
 
 def read_source(
@@ -119,13 +117,19 @@ def read_source(
     frame: int = 0,
     keep_colour: bool = False,
     band: int | None = None,
-    other_urls: Sequence[str] = (),
-    rate: float = _USUAL_RATE,
+    details: Mapping[str, Any] | None = None,
+    rate: float = USUAL_RATE,
 ) -> Scan:
-    """`band` counts from 1."""
-    with _opened(location, other_urls, rate) as file:
-        if _is_pdf(location):
+    """`band` counts from 1, and `details` are what a IIIF manifest says of the page."""
+    if details and "canvas" in details:
+        from gpustroke.io.read.iiif_pages import read_canvas
+
+        return read_canvas(location, details, keep_colour, band, rate)
+    if suffix_of(location) in RAW_SUFFIXES:
+        raise ImageError(RAW_ADVICE)
+    with opened(location, rate) as file:
+        if format_of(file) == "pdf":
             from gpustroke.io.read import pdf
 
-            return images.scan_of(*pdf.read_page(file, frame), keep_colour, band)
+            return scan_of(pdf.read_page(file, frame), keep_colour, band)
         return images.read_scan(file, frame, keep_colour, band)

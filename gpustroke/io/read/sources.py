@@ -1,23 +1,20 @@
 """Finds the sources among a run's inputs: files, folders, globs, lists, URLs and IIIF documents."""
 
-import glob
-import json
 import os
-import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Any
-from urllib.parse import unquote, urlsplit
 
 from gpustroke.errors import GpustrokeError, UsageError
 from gpustroke.io.folder import file_system
-from gpustroke.io.names import digest, natural_key
+from gpustroke.io.names import natural_key
 from gpustroke.io.read import iiif
+from gpustroke.io.read.folders import expand_glob, fixed_part, is_hidden, walk, warn_of_unread
+from gpustroke.io.read.formats import PAGE_SUFFIXES, UNREAD_SUFFIXES, format_of, is_web, path_of, suffix_of
+from gpustroke.io.read.iiif_json import decode, id_of
 
-TIFF_SUFFIXES = (".tif", ".tiff", ".ptif", ".btf")
-_JPEG_SUFFIXES = (".jpg", ".jpeg", ".jfif", ".jp2", ".j2k", ".jpx", ".jpf")
-PAGE_SUFFIXES = (*TIFF_SUFFIXES, *_JPEG_SUFFIXES, ".png", ".bmp", ".webp", ".gif", ".pbm", ".pgm", ".ppm", ".pdf")
 _LIST_SUFFIXES = (".txt", ".lst", ".list")
 
 
@@ -26,7 +23,7 @@ class Source:
     """`name` is the path below the input, `parents` are the folders above that, and `stamp` changes with the file.
 
     A source with an `error` is a manifest or a listed file that could not be had. `documents` are the
-    IIIF collections and the manifest that led to it.
+    IIIF collections and the manifest that led to it. A loose one was given alone, and has its bare file name.
     """
 
     location: str
@@ -36,21 +33,30 @@ class Source:
     details: dict[str, Any] = field(default_factory=dict)
     error: str | None = None
     documents: tuple[str, ...] = ()
+    is_loose: bool = False
 
-
-def is_web(location: str) -> bool:
-    return location.lower().startswith(("http://", "https://"))
+    @property
+    def book(self) -> str:
+        """The address of its manifest. Empty for a file."""
+        return self.documents[-1] if self.documents else ""
 
 
 def find_sources(inputs: Iterable[str | os.PathLike[str]], requests_a_second: float) -> Iterator[Source]:
-    """In natural order within each input."""
+    """Within each input in natural order, or in that of its list or manifest."""
     for given in (os.fspath(each) for each in inputs):
         if not given.strip():
             raise UsageError("An input is empty. For the present folder, write a full stop.")
-        if given.lower().endswith(_LIST_SUFFIXES) and Path(given).is_file():
+        if given.lower().endswith(_LIST_SUFFIXES) and Path(given).is_file() and not _is_litter(given):
             yield from _listed(Path(given), requests_a_second)
         else:
             yield from _expand(given, requests_a_second)
+
+
+def _is_litter(location: str) -> bool:
+    """What a system leaves beside the scans, and a shell's `*` or a list made by `find` then names."""
+    name = path_of(location).name
+    is_system_folder = is_hidden(name) and not name.startswith(".")
+    return is_system_folder or name.startswith("._") or name.lower() in (".ds_store", "thumbs.db", "desktop.ini")
 
 
 def _listed(path: Path, rate: float) -> Iterator[Source]:
@@ -59,28 +65,45 @@ def _listed(path: Path, rate: float) -> Iterator[Source]:
         lines = path.read_text(encoding="utf-8-sig").splitlines()
     except UnicodeDecodeError:
         raise UsageError(f"The list {path} is not UTF-8 text. Save it as UTF-8.") from None
+    base = path.parent.resolve()
     for line in (line.strip().strip('"') for line in lines):
         if line and not line.startswith("#"):
-            location = line if "://" in line else os.path.normpath(path.parent.resolve() / line.replace("\\", "/"))
+            location = line if "://" in line else os.path.normpath(base / Path(line.replace("\\", "/")).expanduser())
             try:
-                yield from _expand(location, rate, path.parent.resolve())
+                yield from _expand(location, rate, base)
             except GpustrokeError as error:
                 yield Source(location, PurePosixPath(location).name or location, (), "", error=str(error))
 
 
 def _expand(given: str, rate: float, base: Path | None = None) -> Iterator[Source]:
     if is_web(given):
-        path = PurePosixPath(unquote(urlsplit(given).path))
-        if path.suffix.lower() in PAGE_SUFFIXES:
-            yield Source(given, path.name, path.parts[1:-1], "")
-        else:
-            yield from _canvases(iiif.fetch_document(given, rate), given, rate, set())
+        yield from _at_address(given, rate)
+    elif _is_litter(given):
+        return
     elif given.startswith("file://"):
         yield from _local_files(file_system(given)[1], rate, base)
     elif "://" in given:
         yield from _remote_files(given)
     else:
         yield from _local_files(given, rate, base)
+
+
+def _at_address(url: str, rate: float) -> Iterator[Source]:
+    """Where the address does not say that it is an image, its content does."""
+    document = None if suffix_of(url) in PAGE_SUFFIXES else _fetch_document(url, rate)
+    if document is None:
+        path = path_of(url)
+        yield Source(url, path.name or "image", path.parts[1:-1], "", is_loose=True)
+    else:
+        yield from _canvases(document, url, rate, set())
+
+
+def _fetch_document(url: str, rate: float) -> Any:
+    """None for an image."""
+    from gpustroke.io.read.web import download
+
+    with download(url, rate, is_document=True) as file:
+        return None if format_of(file) else decode(file.read(), url)
 
 
 def _canvases(
@@ -90,84 +113,68 @@ def _canvases(
     documents = (*above, location)
     canvases, members = iiif.parse(document, location)
     for canvas in canvases:
-        details = canvas.details | {"other_urls": canvas.urls[1:]}
-        yield Source(canvas.urls[0], canvas.name, (), digest(json.dumps(details.get("size"))), details, None, documents)
-    for member in (url for url in members if url not in seen):
+        yield Source(canvas.urls[0], canvas.name, (), canvas.stamp, canvas.details, documents=documents)
+    for number, member in enumerate(members, 1):
+        address = id_of(member) or f"{location}#{number}"
+        if address in seen:
+            continue
+        seen.add(address)
         try:
-            yield from _canvases(iiif.fetch_document(member, rate), member, rate, seen, documents)
+            found = _fetch_document(address, rate) if isinstance(member, str) else member
+            yield from _canvases(found, address, rate, seen, documents)
         except GpustrokeError as error:
-            yield Source(member, member, (), "", error=str(error))
-
-
-def _is_page(name: str) -> bool:
-    return name.lower().endswith(PAGE_SUFFIXES) and not any(_is_hidden(part) for part in name.split("/"))
-
-
-def _is_hidden(name: str) -> bool:
-    """Which covers `._` files, and the thumbnail folders of macOS archives and Synology drives."""
-    return name.startswith(".") or name in ("__MACOSX", "@eaDir")
-
-
-def _fixed_part(pattern: str) -> str:
-    """The folder above a glob's first wildcard."""
-    return re.split(r"[*?\[]", pattern)[0].rpartition("/")[0]
+            yield Source(address, address, (), "", error=str(error))
 
 
 def _local_files(given: str, rate: float, base: Path | None) -> Iterator[Source]:
-    path = Path(given).expanduser()
-    if path.is_dir():
+    path, is_loose = Path(given).expanduser(), False
+    if os.path.isdir(path):  # noqa: PTH112
         root = path.resolve()
-        files = _walk(root, {root})
-    elif path.suffix.lower() == ".json" and path.is_file():
-        yield from _canvases(iiif.decode(path.read_bytes(), given), given, rate, set())
-        return
-    elif path.is_file():
-        file = path.parent.resolve() / path.name
-        root, files = base if base and file.is_relative_to(base) else file.parent, iter([file])
-    else:
-        pattern = path.as_posix() if path.is_absolute() else f"./{path.as_posix()}"
-        root, rest = Path(_fixed_part(pattern) or "/").resolve(), pattern[len(_fixed_part(pattern)) + 1 :]
-        found = [root / name for name in sorted(glob.glob(rest, root_dir=root, recursive=True), key=natural_key)]  # noqa: PTH207
-        if not found:
+        files = walk(root)
+    elif not os.path.isfile(path):  # noqa: PTH113
+        if not (matches := expand_glob(path)):
             raise UsageError(f"There is no file or folder {given}.")
-        files = (f for match in found for f in (_walk(match, set()) if match.is_dir() else [match]) if _is_page(f.name))
+        root, files = matches
+    elif path.suffix.lower() == ".json":
+        yield from _canvases(decode(path.read_bytes(), given), given, rate, set())
+        return
+    else:
+        file = path.parent.resolve() / path.name
+        is_loose = not (base and file.is_relative_to(base))
+        root, files = file.parent if is_loose or not base else base, iter([file])
     for file in files:
-        facts = file.stat() if file.exists() else file.lstat()
         name = "/".join(file.parts[len(root.parts) :])
-        yield Source(str(file), name, root.parts[1:], f"{facts.st_size}-{facts.st_mtime_ns}")
+        yield Source(str(file), name, root.parts[1:], _stamp(file), is_loose=is_loose)
 
 
-def _walk(folder: Path, above: set[Path]) -> Iterator[Path]:
-    """`above` holds the folders on the way here, so that a link back to one ends."""
-    try:
-        with os.scandir(folder) as entries:
-            listing = sorted(((entry.name, entry.is_dir()) for entry in entries), key=lambda item: natural_key(item[0]))
-    except OSError as error:
-        raise UsageError(f"Cannot list the folder {folder}: {error.strerror}.") from None
-    for name, is_folder in listing:
-        if not is_folder and _is_page(name):
-            yield folder / name
-        elif is_folder and not _is_hidden(name):
-            real = (folder / name).resolve()
-            if real not in above and not (real / "zarr.json").exists():
-                yield from _walk(folder / name, above | {real})
+def _stamp(file: Path) -> str:
+    """A file that cannot be looked at fails when it is read."""
+    with suppress(OSError):
+        facts = file.stat()
+        return f"{facts.st_size}-{facts.st_mtime_ns}"
+    return ""
 
 
 def _remote_files(url: str) -> Iterator[Source]:
     fs, path = file_system(url)
     try:
-        if fs.isfile(path):
+        if is_loose := fs.isfile(path):
             root, listing = path.rpartition("/")[0], {path: fs.info(path)}
+        elif fs.isdir(path):
+            root, listing = path.rstrip("/"), fs.find(path, detail=True)
         else:
-            root = path.rstrip("/") if fs.isdir(path) else _fixed_part(path)
-            listing = fs.find(path, detail=True) if fs.isdir(path) else fs.glob(path, detail=True)
-            listing = {file: facts for file, facts in listing.items() if _is_page(file[len(root) + 1 :])}
+            root, listing = fixed_part(path), fs.glob(path, detail=True)
     except Exception as error:
         raise UsageError(f"Cannot list {url}: {error}") from error
-    if not listing:
+    names = {file: file[len(root) :].lstrip("/") for file in sorted(listing, key=natural_key)}
+    if not is_loose:
+        names = {file: name for file, name in names.items() if not any(map(is_hidden, name.split("/")))}
+        warn_of_unread(url, (name for name in names.values() if name.lower().endswith(UNREAD_SUFFIXES)))
+        names = {file: name for file, name in names.items() if name.lower().endswith(PAGE_SUFFIXES)}
+    if not names:
         raise UsageError(f"There are no images at {url}.")
-    for file in sorted(listing, key=natural_key):
+    for file, name in names.items():
         facts = listing[file]
         version = next((facts[key] for key in ("ETag", "etag", "mtime", "created") if key in facts), "")
-        name, parents = file[len(root) :].lstrip("/"), tuple(filter(None, root.split("/")))
-        yield Source(fs.unstrip_protocol(file), name, parents, f"{facts['size']}-{version}")
+        parents = tuple(filter(None, root.split("/")))
+        yield Source(fs.unstrip_protocol(file), name, parents, f"{facts['size']}-{version}", is_loose=is_loose)
