@@ -158,7 +158,9 @@ def test_sample_formats_equal_an_independent_decoder(data):
             continue
         assert grey.shape == other.shape, path
         if profile := Image.open(path).mode == "RGB" and Image.open(path).info.get("icc_profile"):
-            in_srgb = ImageCms.profileToProfile(Image.open(path), io.BytesIO(profile), ImageCms.createProfile("sRGB"), 1)
+            in_srgb = ImageCms.profileToProfile(
+                Image.open(path), io.BytesIO(profile), ImageCms.createProfile("sRGB"), 1
+            )
             other = np.asarray(in_srgb.convert("L"))
         if other.dtype == np.uint8:
             assert np.abs(grey.astype(int) - other).mean() < 3, path

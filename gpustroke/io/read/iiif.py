@@ -33,7 +33,8 @@ def parse(document: Any, location: str) -> tuple[list[Canvas], list[Any]]:
         if kind_of(document) == "Manifest":
             return list(_canvases(document)), []
         if kind_of(document) == "Collection":
-            members = (member for key in _MEMBERS for member in many(document.get(key)))
+            listed = (member for key in _MEMBERS for member in many(document.get(key)))
+            members = {id_of(member) or place: member for place, member in enumerate(listed)}.values()
             return [], [member if _is_embedded(member) else id_of(member) for member in members]
     except (AttributeError, KeyError, TypeError, ValueError) as error:
         raise UsageError(f"{location} is not valid IIIF: {type(error).__name__}: {error}") from error

@@ -36,7 +36,9 @@ def to_bytes(levels: np.ndarray, white: int | None = None, curve: np.ndarray | N
     if levels.dtype != np.uint16:
         levels = levels.astype(np.float32).clip(0, white)
     if curve is None:
-        return cv2.convertScaleAbs(levels, alpha=255 / white).reshape(levels.shape)
+        # Deeper levels lose their low bits, which undoes both ways of widening 8 bits: shifting and scaling.
+        scale = 256 / (white + 1) if white > 255 else 255 / white
+        return cv2.convertScaleAbs(levels, alpha=scale, beta=min(0, (scale - 1) / 2)).reshape(levels.shape)
     if levels.dtype != np.uint16:
         levels, white = (levels * (_DEEPEST / white)).astype(np.uint16), _DEEPEST
     table = np.interp(np.arange(_DEEPEST + 1), np.linspace(0, white, len(curve)), curve)
