@@ -93,13 +93,14 @@ def join_page(job: Job, record: PageRecord, *tiles: dict[str, str]) -> PageRecor
                 for files in tiles
             ]
         )
-        if any(analysis.needs_colour for analysis in choose_analyses(job.analyses).values()):
+        # Zones are placed by the scales of the scan, which the store does not keep.
+        if job.guidance.zones or any(analysis.needs_colour for analysis in choose_analyses(job.analyses).values()):
             scan = _read(job, record)
         else:
             preview = np.moveaxis(_stored(job, record, "preview")[...], 0, 2).copy()
             scan = Scan(_stored(job, record, "grey")[...], preview, record.preview_factor, record.dpi)
         mask = _stored(job, record, "ink")[...].view(bool)
-        work = PageWork(scan, job.request.settings, device, replace(job.guidance, masks=None).read(mask.shape))
+        work = PageWork(scan, job.request.settings, device, replace(job.guidance, masks=None).read(scan))
         return _run_analyses(job, record, work.knowing(mask=mask, formations=Components.of(mask), traced=traced))
 
     writer.write_files(store, record, _attempt(job, finish))
@@ -160,7 +161,7 @@ def _measure(job: Job, record: PageRecord, device: str) -> tuple[dict[str, Any],
     files: dict[str, Any] = {}
     with _timed(record, "read"):
         scan = _read(job, record)
-        work = PageWork(scan, settings, device, job.guidance.read(scan.grey.shape))
+        work = PageWork(scan, settings, device, job.guidance.read(scan))
     with _timed(record, "ink"):
         _describe(record, work)
     needs_strokes = any(analysis.needs_strokes for analysis in choose_analyses(job.analyses).values())

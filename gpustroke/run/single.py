@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from os import PathLike, fspath
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,13 +11,12 @@ from gpustroke.backend.arrays import Array, on_gpu, to_host
 from gpustroke.backend.devices import choose_device
 from gpustroke.config import Config, load_settings
 from gpustroke.io.names import Location
-from gpustroke.io.read.guidance import checked_mask, read_mask
+from gpustroke.io.read.guidance import checked_mask, read_mask, read_zones_file
 from gpustroke.io.read.images import scan_from_array
 from gpustroke.io.read.reading import read_named
-from gpustroke.io.read.zones import read_zones
 from gpustroke.page import Page
 from gpustroke.pipeline.work import PageWork, run_analysis
-from gpustroke.records import Guidance
+from gpustroke.records import Guidance, Scan
 from gpustroke.tables import choose_analyses
 
 
@@ -72,17 +70,18 @@ def analyze(
     else:
         name, scan = "array", scan_from_array(image := to_host(image), keep_colour)
         mask = image if mask is None and image.dtype == bool and image.ndim == 2 else mask
-    work = PageWork(scan.with_dpi(dpi), settings, kind, _guidance(scan.grey.shape, mask, zones, boxes))
+    scan = scan.with_dpi(dpi)
+    work = PageWork(scan, settings, kind, _guidance(scan, mask, zones, boxes))
     tables = {name: table for analysis in chosen.values() for name, table in run_analysis(analysis, work).items()}
     return Page(name, work.original, work.mask, tables)
 
 
-def _guidance(shape: tuple[int, ...], mask: Any, zones: Location | None, boxes: Any) -> Guidance:
-    given = Guidance(zones=read_zones(Path(zones).read_bytes(), fspath(zones), shape) if zones else None)
+def _guidance(scan: Scan, mask: Any, zones: Location | None, boxes: Any) -> Guidance:
+    given = Guidance(zones=read_zones_file(fspath(zones), scan) if zones else None)
     if isinstance(mask, str | PathLike):
-        given = replace(given, mask=read_mask(fspath(mask), shape))
+        given = replace(given, mask=read_mask(fspath(mask), scan))
     elif mask is not None:
-        given = replace(given, mask=checked_mask(to_host(mask), shape, "array"))
+        given = replace(given, mask=checked_mask(to_host(mask), scan.grey.shape, "array"))
     if boxes is not None:
         corners = np.array(boxes, float).reshape(-1, 4)
         given = replace(given, boxes=corners, box_labels=np.full(len(corners), ""))

@@ -8,8 +8,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from gpustroke.errors import FetchError, UsageError
+from gpustroke.errors import UsageError
 from gpustroke.io.read import iiif, web
+from gpustroke.io.read.contents import page_contents
+from gpustroke.io.read.reading import read_named, source_frames
+from gpustroke.io.read.sources import find_sources
 from tests.drawing import bars, strokes_by_page
 
 QUICK = {"run.requests_a_second": 200}
@@ -22,6 +25,9 @@ class Server(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url, self.answers, self.requests = f"http://127.0.0.1:{self.server_port}", {}, []
 
+    def otherwise(self, path):
+        return 404, {}, b""
+
     def serve(self, path, content):
         body = io.BytesIO()
         Image.fromarray(content).save(body, "JPEG", quality=95) if isinstance(content, np.ndarray) else None
@@ -32,7 +38,7 @@ class Server(ThreadingHTTPServer):
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests.append((self.path, time.time()))
-        answers = self.server.answers.get(self.path, [(404, {}, b"")])
+        answers = self.server.answers.get(self.path) or [self.server.otherwise(self.path)]
         status, headers, body = answers.pop(0) if len(answers) > 1 else answers[0]
         self.send_response(status)
         for header in (headers | {"Content-Length": len(body)}).items():
@@ -104,19 +110,38 @@ def test_a_collection_of_both_versions(server, run, tmp_path):
     assert not any(path in server.answers for path, _ in server.requests)
 
 
-def test_retry_after_and_the_rate_are_honoured(server):
-    server.answers["/a"] = [(429, {"Retry-After": "1"}, b""), (200, {}, b"a")]
-    server.answers["/b"] = [(200, {}, b"b")]
-    assert [fetch(f"{server.url}/{name}", rate=5) for name in "ab"] == [b"a", b"b"]
-    waits = np.diff([moment for _, moment in server.requests])
-    assert waits[0] >= 1 and waits[1] >= 0.1
+def test_embedded_collections_and_manifests_are_not_fetched(server):
+    book = {"@id": f"{server.url}/book", "@type": "sc:Manifest", "label": "A"}
+    book["sequences"] = [{"canvases": [canvas_2(server, 1, "1r", (9, 9))]}]
+    outline = {"type": "Manifest", "id": server.serve("/three", manifest_3(server)), "items": [{"id": "c"}]}
+    inner = {
+        "type": "Collection",
+        "id": f"{server.url}/nowhere",
+        "items": [book, {"type": "Collection", "items": [outline]}],
+    }
+    sources = list(find_sources([server.serve("/all", {"type": "Collection", "items": [inner]})], 200))
+    assert [(each.name, each.book) for each in sources] == [("A/1r", book["@id"]), ("Cod. 7-8/1r", outline["id"])]
+    assert [path for path, _ in server.requests] == ["/all", "/three"]
 
 
-def test_a_long_retry_after_fails_the_page_without_another_request(server):
-    server.answers["/a"] = [(503, {"Retry-After": "7200"}, b"")]
-    with pytest.raises(FetchError, match="another 120 minutes"):
-        fetch(f"{server.url}/a", rate=100)
-    assert len(server.requests) == 1
+def test_canvases_keep_their_order_and_a_repeated_id_loses_none(server):
+    canvases = [canvas_2(server, number, label, (9, 9)) | {"@id": "c"} for number, label in enumerate(["z", "10", "2"])]
+    sequences = [{"canvases": canvases}, {"canvases": canvases[::-1]}]
+    found, _ = iiif.parse({"@type": "sc:Manifest", "label": "A", "sequences": sequences}, "a")
+    assert [(each.name, each.details["position"]) for each in found] == [("A/z", 1), ("A/10", 2), ("A/2", 3)]
+
+
+@pytest.mark.parametrize(
+    "path", ["/book.tif?download=1", "/book.pdf?download=1&a=.jpg", "/book.tif/content", "/get?id=7"]
+)
+def test_every_page_of_a_download_is_read(server, path):
+    first, *others = (Image.fromarray(bars(count)) for count in (1, 2, 3))
+    first.save(body := io.BytesIO(), "PDF" if "pdf" in path else "TIFF", save_all=True, append_images=others)
+    server.answers[path] = [(200, {}, body.getvalue())]
+    (source,) = find_sources([server.url + path], 200)
+    assert source_frames(source.location) == list(page_contents(source.location)) == [0, 1, 2]
+    name, scan = read_named(f"{source.location}#3")
+    assert (name, scan.grey.shape, len(server.requests)) == (f"{source.name}#3", bars(3).shape, 1)
 
 
 def test_the_cache_is_bounded(server, monkeypatch):

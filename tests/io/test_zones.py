@@ -1,8 +1,11 @@
 import numpy as np
 import pytest
+from PIL import Image
 
 import gpustroke
 from gpustroke.errors import UsageError
+from gpustroke.io.names import portable_name
+from gpustroke.io.read.guidance import find_guidance
 from gpustroke.io.read.zones import read_zones
 from tests.drawing import bars
 
@@ -44,5 +47,79 @@ def test_a_wrong_file_is_named(text, cause):
 
 def test_every_sample_page_has_a_main_zone(data):
     for path in (data / "pages").glob("*.xml"):
-        shape = gpustroke.io.read.images.Image.open(path.with_suffix(".jpg")).size[::-1]
+        shape = Image.open(path.with_suffix(".jpg")).size[::-1]
         assert "MainZone" in {zone.kind for zone in read_zones(path.read_bytes(), path.name, shape)}, path
+
+
+def alto(blocks, unit="pixel", size='WIDTH="1200" HEIGHT="1600"'):
+    tags = '<OtherTag ID="main" LABEL="MainZone"/><OtherTag ID="note" LABEL="MarginTextZone"/>'
+    tags += (
+        '<RoleTag ID="who" LABEL="Scribe"/><OtherTag ID="text" LABEL="text"/><StructureTag ID="part" LABEL="article"/>'
+    )
+    head = f"<Description><MeasurementUnit>{unit}</MeasurementUnit></Description><Tags>{tags}</Tags>"
+    box = 'HPOS="127" VPOS="254" WIDTH="1200" HEIGHT="600"'
+    return f"<alto>{head}<Layout><Page {size}>{blocks.replace('BOX', box)}</Page></Layout></alto>".encode()
+
+
+@pytest.mark.parametrize(
+    ("blocks", "kinds"),
+    [
+        ("<TopMargin><TextBlock BOX/></TopMargin><PrintSpace><TextBlock BOX/></PrintSpace>", ["MarginText", "Main"]),
+        ("<RightMargin BOX><ComposedBlock BOX><TextBlock BOX/></ComposedBlock></RightMargin>", ["MarginText"]),
+        ('<LeftMargin><TextBlock TAGREFS="text who" BOX/></LeftMargin>', ["MarginText"]),
+        ('<LeftMargin><TextBlock TAGREFS="main" BOX/></LeftMargin>', ["Main"]),
+        ('<ComposedBlock TAGREFS="note" BOX><TextBlock BOX/></ComposedBlock>', ["MarginText"]),
+        ('<ComposedBlock TYPE="marginalia"><TextBlock BOX/><TextBlock BOX/></ComposedBlock>', ["MarginText"] * 2),
+        ('<ComposedBlock TAGREFS="part"><TextBlock BOX/></ComposedBlock>', ["Main"]),
+        ('<TextBlock TAGREFS="who part note" BOX/><TextBlock TAGREFS="who" BOX/>', ["MarginText", "Main"]),
+        ('<TextBlock TAGREFS="main note" BOX/>', ["Main", "MarginText"]),
+    ],
+)
+def test_a_block_has_the_kind_of_its_tags_or_of_what_is_around_it(blocks, kinds):
+    assert [zone.kind for zone in read_zones(alto(blocks), "a.xml", (1600, 1200))] == [f"{kind}Zone" for kind in kinds]
+
+
+def test_a_region_within_marginalia_is_no_main_text():
+    inner = '<TextRegion type="paragraph"><Coords points="0,130 9,130 9,139"/></TextRegion></TextRegion>\n</Page>'
+    zones = read_zones(PAGE.replace("</TextRegion>\n</Page>", inner).encode(), "a.xml", (125, 170))
+    assert [zone.kind for zone in zones] == ["MainZone", "MarginTextZone"]
+
+
+@pytest.mark.parametrize(("unit", "left"), [("mm10", 300), ("inch1200", 63.5)])
+def test_units_of_length_need_the_resolution_or_the_page_size(unit, left):
+    content = alto("<TextBlock BOX/>", unit, size="")
+    assert read_zones(content, "a.xml", (1600, 1200), dpi=600)[0].polygon[0, 0] == pytest.approx(left)
+    with pytest.raises(UsageError, match="needs the resolution"):
+        read_zones(content, "a.xml", (1600, 1200))
+    assert read_zones(alto("<TextBlock BOX/>", unit), "a.xml", (800, 600))[0].polygon[0, 0] == 63.5
+
+
+def test_a_file_of_several_pages_is_refused():
+    with pytest.raises(UsageError, match="holds 2 pages"):
+        read_zones(alto("</Page><Page>"), "a.xml", (1600, 1200))
+
+
+@pytest.mark.parametrize(
+    ("page", "file"),
+    [
+        ("Ms 1/f. 34v", "Ms 1/f. 34v.xml"),
+        ("Ms 1/f.34v", "Ms 1/f.34v.xml"),
+        ("Ms 1/f. 34v.TIF", "Ms 1/f. 34v.XML"),
+        ("Ms 1/f.pdf#3", "Ms 1/f.pdf#3.xml"),
+        ("Ms 1/f: 3", f"{portable_name('Ms 1/f: 3')}.xml"),
+    ],
+)
+def test_a_page_finds_its_own_file_and_no_other(tmp_path, page, file):
+    (tmp_path / "Ms 1").mkdir()
+    (tmp_path / "Ms 1/f.xml").touch()
+    assert "has no file for this page" in find_guidance(page, None, tmp_path).missing
+    (tmp_path / file).touch()
+    assert (tmp_path / file).samefile(find_guidance(page, None, tmp_path).zones)
+
+
+def test_the_faulty_samples(data):
+    main, margin = ("MainZone", [[200, 200], [1000, 1400]]), ("MarginTextZone", [[10, 300], [160, 700]])
+    for path in (data / "faults/zones").iterdir():
+        zones = read_zones(path.read_bytes(), path.name, (1600, 1200), dpi=400)
+        expected = {"composed_margin": [margin], "left_margin": [margin, main]}.get(path.stem, [main])
+        assert [(zone.kind, zone.polygon[::2].round().tolist()) for zone in zones] == expected

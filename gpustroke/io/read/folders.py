@@ -1,18 +1,19 @@
 """The image files in a local folder, or that a glob matches."""
 
-import glob
+import fnmatch
 import logging
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from gpustroke.errors import UsageError
 from gpustroke.io.names import natural_key
 from gpustroke.io.read.formats import PAGE_SUFFIXES, UNREAD_SUFFIXES, format_of, says_nothing
 
 log = logging.getLogger("gpustroke")
+Pattern = tuple[str, ...]  # the parts of a glob
 # Recycle bins, snapshots and thumbnails: of Windows, macOS, Linux, and the drives of Synology, QNAP and NetApp.
 _SYSTEM_FOLDER = re.compile(
     r"\$recycle\.bin|recycler|recycled|system volume information|found\.\d{3}|lost\+found|__macosx|network trash folder"
@@ -36,53 +37,54 @@ def warn_of_unread(place: object, names: Iterable[str]) -> None:
         log.warning("Not read in %s: %s. Save such images as TIFF, PNG or JPEG, with that extension.", place, listed)
 
 
-def walk(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
-    """In natural order. `above` holds the folders on the way here, so that a link back to one ends."""
+def walk(folder: Path, pattern: Sequence[str] = ()) -> Iterator[Path]:
+    """The images below a folder, in natural order. With the parts of a glob, those that match or lie in a match."""
+    return _walk(folder, _with_next(tuple(pattern)), frozenset())
+
+
+def split_glob(pattern: Path) -> tuple[Path, tuple[str, ...]]:
+    """The folder above the first wildcard, and the rest. One that exists is meant, though its name holds a `[`."""
+    root = next(filter(os.path.isdir, pattern.absolute().parents))
+    return root.resolve(), pattern.absolute().relative_to(root).parts
+
+
+def _walk(folder: Path, patterns: set[Pattern], above: frozenset[Path]) -> Iterator[Path]:
+    """`above` holds the folders on the way here, so that a link back to one ends."""
     try:
         with os.scandir(folder) as entries:
-            listing = {entry.name: _is_folder(entry) for entry in entries if not is_hidden(entry.name)}
+            is_folder = {entry.name: _is_folder(entry) for entry in entries if not is_hidden(entry.name)}
     except OSError as error:
-        if not above:
-            raise UsageError(f"Cannot list the folder {folder}: {error.strerror}.") from None
         log.warning("The folder %s is passed over: %s.", folder, error.strerror)
         return
     real = folder.resolve()
-    if real in above or (above and "zarr.json" in listing):
+    if real in above or (above and "zarr.json" in is_folder):
         return
-    names = sorted(listing, key=natural_key)
-    warn_of_unread(folder, (name for name in names if not listing[name] and _is_unread_image(folder, name)))
+    rests = _matches(is_folder, patterns)
+    names = sorted((name for name in rests if is_folder[name] or () in rests[name]), key=natural_key)
+    warn_of_unread(folder, (name for name in names if not is_folder[name] and _is_unread_image(folder, name)))
     for name in names:
-        if listing[name]:
-            yield from walk(folder / name, above | {real})
+        if is_folder[name]:
+            yield from _walk(folder / name, rests[name], above | {real})
         elif name.lower().endswith(PAGE_SUFFIXES):
             yield folder / name
 
 
-def expand_glob(pattern: Path) -> tuple[Path, Iterator[Path]] | None:
-    """The folder above the first wildcard, and the images that match or lie in a matching folder.
-
-    A folder that exists is meant as it is written, though its name holds a `[`.
-    """
-    root = next(folder for folder in pattern.absolute().parents if os.path.isdir(folder))  # noqa: PTH112
-    rest, root = str(pattern.absolute().relative_to(root)), root.resolve()
-    # Brackets that match nothing are part of a name, as in `f[1]*.tif`.
-    for spelling in (rest, rest.replace("[", "[[]")):
-        names = glob.glob(spelling, root_dir=root, recursive=True)  # noqa: PTH207
-        if names := [name for name in names if not any(map(is_hidden, Path(name).parts))]:
-            return root, _matched(root, sorted(names, key=natural_key))
-    return None
+def _matches(names: Collection[str], patterns: set[Pattern]) -> dict[str, set[Pattern]]:
+    """For each name that matches, what is left of the patterns. An empty one takes everything."""
+    if () in patterns:
+        return {name: {()} for name in names}
+    rests: dict[str, set[Pattern]] = defaultdict(set)
+    for pattern in patterns:
+        part, rest = pattern[0], pattern if pattern[0] == "**" else pattern[1:]
+        # Brackets are first taken for part of a name, as in `f[1]*.tif`.
+        for name in fnmatch.filter(names, part.replace("[", "[[]")) or fnmatch.filter(names, part):
+            rests[name] |= _with_next(rest)
+    return rests
 
 
-def _matched(root: Path, names: list[str]) -> Iterator[Path]:
-    """`**` matches a folder and also all in it."""
-    folders = {root / name for name in names if os.path.isdir(root / name)}  # noqa: PTH112
-    names = [name for name in names if folders.isdisjoint((root / name).parents)]
-    warn_of_unread(root, (name for name in names if root / name not in folders and _is_unread_image(root, name)))
-    for name in names:
-        if root / name in folders:
-            yield from walk(root / name, frozenset([root]))
-        elif name.lower().endswith(PAGE_SUFFIXES):
-            yield root / name
+def _with_next(pattern: Pattern) -> set[Pattern]:
+    """`**` may stand for no folder at all."""
+    return {pattern} | (_with_next(pattern[1:]) if pattern[:1] == ("**",) else set())
 
 
 def _is_folder(entry: os.DirEntry[str]) -> bool:

@@ -1,16 +1,19 @@
 """The masks, zones and letter boxes that a user gives beside the images."""
 
-import re
+import os
 from dataclasses import dataclass, field
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
 
 from gpustroke.errors import ImageError, UsageError
+from gpustroke.io.names import portable_name
+from gpustroke.io.read.formats import PAGE_SUFFIXES
 from gpustroke.io.read.reading import read_source
 from gpustroke.io.read.zones import read_zones
-from gpustroke.records import Guidance
+from gpustroke.records import Guidance, Scan, Zone
 
 _MASK_SUFFIXES = (".png", ".tif", ".tiff", ".bmp")
 
@@ -26,26 +29,28 @@ class GuidanceFiles:
     stamps: dict[str, Any] = field(default_factory=dict)
     missing: str | None = None
 
-    def read(self, shape: tuple[int, ...]) -> Guidance:
+    def read(self, scan: Scan) -> Guidance:
         if self.missing:
             raise UsageError(self.missing)
         return Guidance(
-            mask=read_mask(self.masks, shape) if self.masks else None,
-            zones=read_zones(Path(self.zones).read_bytes(), self.zones, shape) if self.zones else None,
+            mask=read_mask(self.masks, scan) if self.masks else None,
+            zones=read_zones_file(self.zones, scan) if self.zones else None,
             boxes=None if self.boxes is None else np.array(self.boxes, float).reshape(-1, 4),
             box_labels=None if self.box_labels is None else np.array(self.box_labels, str),
         )
 
 
 def find_guidance(page: str, masks: Path | None, zones: Path | None) -> GuidanceFiles:
-    """A page's file has its name, with the extension either added or replaced."""
+    """A page's file has its name, with the extension either added or put in place of an image's. `f. 34v` has none."""
+    stem = page.rpartition(".")[0] if page.lower().endswith(PAGE_SUFFIXES) else page
+    # Exports spell a name so that Windows takes it.
+    bases = dict.fromkeys([page, stem, portable_name(page), portable_name(stem)])
     found: dict[str, Any] = {"stamps": {}}
     for kind, folder, suffixes in (("masks", masks, _MASK_SUFFIXES), ("zones", zones, (".xml",))):
         if folder is None:
             continue
-        stem = page if re.search(r"#\d+$", page) else page.removesuffix(PurePosixPath(page).suffix)
-        names = [base + suffix for base in (page, stem) for suffix in suffixes]
-        if path := next((folder / name for name in names if (folder / name).is_file()), None):
+        names = (base + ending for base in bases for suffix in suffixes for ending in (suffix, suffix.upper()))
+        if path := next(filter(os.path.isfile, (folder / name for name in names)), None):
             found[kind] = str(path)
             found["stamps"][kind] = [path.stat().st_size, path.stat().st_mtime_ns]
         else:
@@ -54,8 +59,16 @@ def find_guidance(page: str, masks: Path | None, zones: Path | None) -> Guidance
     return GuidanceFiles(**found)
 
 
-def read_mask(location: str, shape: tuple[int, ...]) -> np.ndarray:
-    """Ink is black."""
+def read_zones_file(location: str, scan: Scan) -> tuple[Zone, ...]:
+    try:
+        content = Path(location).read_bytes()
+    except OSError as error:
+        raise UsageError(f"cannot open the zones file {location}: {error.strerror}") from None
+    return read_zones(content, location, scan.grey.shape, scan.dpi, scan.scales)
+
+
+def read_mask(location: str, scan: Scan) -> np.ndarray:
+    """Ink is black. A mask for the source's own pixels is stretched or shrunk as the scan was."""
     try:
         grey = read_source(location).grey
     except ImageError as error:
@@ -63,6 +76,9 @@ def read_mask(location: str, shape: tuple[int, ...]) -> np.ndarray:
     # A mask of zeros and ones is all black to the eye, and says nothing of which is the ink.
     if grey.max() == 1:
         raise UsageError(f"the mask {location} holds only 0 and 1; save it with black ink (0) on white (255)")
+    shape = scan.grey.shape
+    if scan.scales != (1, 1) and np.allclose(np.multiply(grey.shape, scan.scales[::-1]), shape, atol=1):
+        grey = cv2.resize(grey, shape[::-1], interpolation=cv2.INTER_AREA)
     return checked_mask(grey < 128, shape, location)
 
 

@@ -16,7 +16,7 @@ from gpustroke.records import Scan
 
 
 def read_canvas(location: str, details: Mapping[str, Any], keep_colour: bool, band: int | None, rate: float) -> Scan:
-    """`details` are those that `iiif.parse` gave the canvas."""
+    """`details` are those that `iiif.parse` gave the canvas. The bare address of a whole image has none."""
     picture, full_size = _selected(location, details, rate)
     scale, note = math.sqrt(math.prod(picture.size) / math.prod(full_size)), None
     if scale < 0.975:

@@ -8,6 +8,7 @@ from urllib.parse import unquote
 from gpustroke.io.read.formats import is_web
 from gpustroke.io.read.iiif_json import description_of, id_of, image_api_version, kind_of, many, size_of
 
+WHOLE_IMAGE = re.compile(r"(https?://.+)/full/(?:full|max)/0/(?:default|native)\.jpg(?:#.*)?")
 _IMAGE_SERVICE = re.compile(r"ImageService|api/image|image-api|^level\d")
 _REQUEST = re.compile(r"/(?P<region>[^/]+)/[^/]+/(?P<rotation>!?[\d.]+)/\w+\.\w+")  # behind a service's address
 _FRAGMENT = re.compile(r"xywh=(?:pixel:)?(percent:)?([\d., ]+)")

@@ -1,7 +1,6 @@
 """The IIIF Image API: an image at its full resolution, in pieces where its server will not give it whole."""
 
 import math
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import product
@@ -11,7 +10,7 @@ import numpy as np
 
 from gpustroke.errors import FetchError, ImageError, UsageError
 from gpustroke.io.read.iiif_json import decode, description_of, image_api_version, many, size_of
-from gpustroke.io.read.iiif_paintings import image_url, whole_urls
+from gpustroke.io.read.iiif_paintings import WHOLE_IMAGE, image_url, whole_urls
 from gpustroke.io.read.images import read_picture
 from gpustroke.io.read.levels import check_size
 from gpustroke.io.read.scans import Picture
@@ -19,8 +18,7 @@ from gpustroke.io.read.web import download
 
 Size = tuple[int, int]
 Box = tuple[int, int, int, int]  # left, top, right, bottom
-_WHOLE_IMAGE = re.compile(r"(.+)/full/(?:full|max)/0/(?:default|native)\.jpg(?:#.*)?")
-_USUAL_PIECES = [(2048, 2048), (1024, 1024), (512, 512)]
+_USUAL_SIDES = (2048, 1024, 512)  # of the pieces that are tried where a server names no limit, or a wrong one
 
 
 @dataclass(frozen=True)
@@ -48,7 +46,7 @@ class Service:
 
 def service_of(location: str, rate: float) -> Service | None:
     """For the address of a whole image. None where there is no `info.json`."""
-    if not (whole := _WHOLE_IMAGE.fullmatch(location)):
+    if not (whole := WHOLE_IMAGE.fullmatch(location)):
         return None
     try:
         with download(f"{whole[1]}/info.json", rate, is_document=True) as file:
@@ -85,8 +83,8 @@ def full_resolution(service: Service, box: Box, rate: float) -> Picture | None:
                 return cropped(whole, box, service.size)
         except FetchError as error:
             failure = None if error.is_refusal else error
-    pieces = [] if service.is_static else _USUAL_PIECES if largest == service.size else [largest]
-    for piece in sorted({*pieces, *service.tiles}, key=math.prod, reverse=True):
+    pieces = {(min(side, largest[0]), min(side, largest[1])) for side in _USUAL_SIDES} | ({largest} - {service.size})
+    for piece in sorted({*service.tiles, *(() if service.is_static else pieces)}, key=math.prod, reverse=True):
         if picture := _stitched(service, box, piece, rate):
             return picture
     if failure:

@@ -20,6 +20,8 @@ from gpustroke.io.read.spreadsheets import read_rows
 from gpustroke.records import CORNERS
 
 log = logging.getLogger("gpustroke")
+# #N/A, #REF!, #NAME? and the like, also as a CSV has them in other languages or from LibreOffice.
+_FORMULA_ERROR = re.compile(r"#([^\W\d]/[^\W\d]|NV|N\.A\.|[^\s\da-z]{3,}0?[!?])|Err:\d{3}")
 
 
 @dataclass(frozen=True)
@@ -79,22 +81,41 @@ class Labels:
         return [f"Line {row.line} of the labels matches no page: {row.page}" for row in self.unmatched]
 
 
-def read_label_rows(path: str | PathLike[str], required: Iterable[str] = ("page", "label")) -> list[LabelRow]:
-    """Labels, and groups, that differ only in case or a closing full stop are one, spelled as it first stands."""
+def read_label_rows(
+    path: str | PathLike[str], required: Iterable[str] = ("page", "label"), quiet: bool = False
+) -> list[LabelRow]:
+    """Labels, and groups, that differ only in case or a closing full stop are one, spelled as it first stands.
+
+    A formula's error counts as an empty cell and, unless it is `quiet`, is warned of.
+    """
     spellings: dict[tuple[str, str], str] = {}
+    errors: dict[tuple[str, str], list[str]] = defaultdict(list)
     rows = []
     for line, cells in read_rows(path, list(required)):
+        for column, text in cells.items():
+            if column not in ("page", *CORNERS) and _FORMULA_ERROR.fullmatch(text):
+                cells[column] = ""
+                errors[column, text].append(str(line))
         label, group = (
             spellings.setdefault((column, _spelling(cells.get(column, ""))), cells.get(column, ""))
             for column in ("label", "group")
         )
         rows.append(LabelRow(line, cells["page"], label, group, _box(f"{path}, line {line}", cells), cells))
+    for (column, text), lines in () if quiet else errors.items():
+        log.warning(
+            "%s, line%s %s: %s is no %s, and counts as empty.",
+            path,
+            "s" * (len(lines) > 1),
+            ", ".join(lines),
+            text,
+            column or "value",
+        )
     return rows
 
 
 def read_labels(path: str | PathLike[str], pages: Iterable[str], quiet: bool = False) -> Labels:
     """Unless it is `quiet`, it warns of each row that matches no page."""
-    labels = match_rows(read_label_rows(path), pages)
+    labels = match_rows(read_label_rows(path, quiet=quiet), pages)
     if not labels.by_page:
         first = f", such as {labels.unmatched[0].page!r}" if labels.unmatched else ""
         raise UsageError(

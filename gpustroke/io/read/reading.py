@@ -20,6 +20,7 @@ from gpustroke.io.read.formats import (
     path_of,
     suffix_of,
 )
+from gpustroke.io.read.iiif_paintings import WHOLE_IMAGE
 from gpustroke.io.read.scans import scan_of
 from gpustroke.records import Scan
 
@@ -121,7 +122,8 @@ def read_source(
     rate: float = USUAL_RATE,
 ) -> Scan:
     """`band` counts from 1, and `details` are what a IIIF manifest says of the page."""
-    if details and "canvas" in details:
+    details = details or {}
+    if "canvas" in details or WHOLE_IMAGE.fullmatch(location):
         from gpustroke.io.read.iiif_pages import read_canvas
 
         return read_canvas(location, details, keep_colour, band, rate)

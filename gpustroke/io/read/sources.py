@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -11,7 +12,7 @@ from gpustroke.errors import GpustrokeError, UsageError
 from gpustroke.io.folder import file_system
 from gpustroke.io.names import natural_key
 from gpustroke.io.read import iiif
-from gpustroke.io.read.folders import expand_glob, fixed_part, is_hidden, walk, warn_of_unread
+from gpustroke.io.read.folders import fixed_part, is_hidden, split_glob, walk, warn_of_unread
 from gpustroke.io.read.formats import PAGE_SUFFIXES, UNREAD_SUFFIXES, format_of, is_web, path_of, suffix_of
 from gpustroke.io.read.iiif_json import decode, id_of
 
@@ -132,9 +133,12 @@ def _local_files(given: str, rate: float, base: Path | None) -> Iterator[Source]
         root = path.resolve()
         files = walk(root)
     elif not os.path.isfile(path):  # noqa: PTH113
-        if not (matches := expand_glob(path)):
+        root, pattern = split_glob(path)
+        # A plain name that is missing must not cost a listing, as a list may hold many.
+        files = walk(root, pattern) if set("*?[") & set("".join(pattern)) else iter(())
+        if not (first := next(files, None)):
             raise UsageError(f"There is no file or folder {given}.")
-        root, files = matches
+        files = chain([first], files)
     elif path.suffix.lower() == ".json":
         yield from _canvases(decode(path.read_bytes(), given), given, rate, set())
         return

@@ -5,7 +5,6 @@ import io
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
-from zipfile import BadZipFile
 
 from gpustroke.errors import UsageError
 
@@ -28,16 +27,15 @@ def read_rows(path: str | PathLike[str], required: Sequence[str]) -> list[Row]:
 def _readings(path: Path) -> list[list[list[str]]]:
     """The cells for each sheet of a workbook, or for each separator that a text might use."""
     try:
-        if path.suffix.lower() == ".xlsx":
-            import openpyxl
+        if path.suffix.lower() in (".xlsx", ".xlsm"):
+            from gpustroke.io.read.workbooks import read_sheets
 
-            sheets = openpyxl.load_workbook(path, data_only=True).worksheets
-            return [[["" if cell is None else str(cell) for cell in row] for row in sheet.values] for sheet in sheets]
+            return read_sheets(path)
         text = path.read_text(encoding="utf-8-sig")
         return [list(csv.reader(io.StringIO(text), delimiter=mark, skipinitialspace=True)) for mark in ",;\t|"]
     except UnicodeDecodeError:
         raise UsageError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8' or as .xlsx.") from None
-    except (OSError, BadZipFile, KeyError, csv.Error) as error:
+    except (OSError, csv.Error) as error:
         raise UsageError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}") from None
 
 

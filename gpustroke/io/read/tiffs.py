@@ -79,7 +79,8 @@ def _pages(tiff: Any) -> dict[int, Any]:
 
 def _full_image(page: Any) -> Any:
     """Cameras and some scanners write a thumbnail, and hang the image below it."""
-    return max([page, *(below.aspage() for below in page.pages or ())], key=lambda each: each.imagewidth)
+    below = page.pages if page.is_reduced and page.subifds else ()
+    return max([page, *(each.aspage() for each in below)], key=lambda each: each.imagewidth)
 
 
 def _is_level(page: Any, before: Any) -> bool:
@@ -93,11 +94,13 @@ def _is_level(page: Any, before: Any) -> bool:
 def _suits_pillow(page: Any) -> bool:
     """It knows more of the old codecs and colour spaces, and tifffile more of the new ones."""
     bits, kind = np.max(page.bitspersample), page.photometric.name
-    if bits > 8 or page.is_subifd or (page.parent.is_bigtiff and page.parent.byteorder == ">"):
+    if page.compression in _OLD_CODECS:
+        return True
+    if bits > 8 or page.is_subifd or page.parent.is_bigtiff:
         return False
     if page.compression in _LOSSLESS:
         return bits < 8 or kind not in ("MINISBLACK", "RGB", "YCBCR")
-    return page.compression in (*_OLD_CODECS, COMPRESSION.JPEG)
+    return page.compression == COMPRESSION.JPEG
 
 
 def _tags(page: Any) -> dict[str, Any]:
@@ -124,7 +127,9 @@ def _through_libtiff(page: Any) -> np.ndarray:
     import imagecodecs
 
     page.parent.filehandle.seek(0)
-    return imagecodecs.tiff_decode(page.parent.filehandle.read(), page.index, asrgb=True)[..., :3]
+    levels = imagecodecs.tiff_decode(page.parent.filehandle.read(), page.index, asrgb=True)[..., :3]
+    # It flips for the orientation but never transposes, so that is undone.
+    return upright(levels, (_tags(page).get("Orientation", 1) - 1) % 4 + 1)
 
 
 def _picture(levels: np.ndarray, page: Any, curve: np.ndarray | None) -> Picture:

@@ -6,6 +6,7 @@ A curve is 256 bytes: the sRGB level of each level of grey.
 
 import io
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from PIL import Image, ImageCms
@@ -22,8 +23,12 @@ def profile_curve(profile: bytes | None) -> np.ndarray | None:
     try:
         source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
         ramp = Image.fromarray(_LEVELS[None]).convert({"GRAY": "L", "RGB ": "RGB"}[source.profile.xcolor_space])
-        intent = ImageCms.Intent.RELATIVE_COLORIMETRIC
-        transform = ImageCms.buildTransform(source, ImageCms.createProfile("sRGB"), ramp.mode, "RGB", intent)
+        # An optimised transform is a coarse table, which is far off among the dark levels.
+        options: dict[str, Any] = {
+            "renderingIntent": ImageCms.Intent.RELATIVE_COLORIMETRIC,
+            "flags": ImageCms.Flags.NOOPTIMIZE,
+        }
+        transform = ImageCms.buildTransform(source, ImageCms.createProfile("sRGB"), ramp.mode, "RGB", **options)
     except (OSError, KeyError, TypeError, ImageCms.PyCMSError):
         return None
     curve = np.asarray(transform.apply(ramp).convert("L"))[0]
