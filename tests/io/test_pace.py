@@ -12,7 +12,6 @@ from gpustroke.errors import FetchError
 from gpustroke.io.read import pace
 from tests.io.test_iiif import fetch, server  # noqa: F401
 
-
 WORKER = """
 import sys, time, types
 from gpustroke.io.read import pace, web
