@@ -4,12 +4,15 @@ import numpy as np
 
 from gpustroke.backend.jit import jit
 
+_ROWS_IN_16_BITS = 257
+
 
 def reduce_rows(pixels: np.ndarray, factor: int, preview: np.ndarray) -> None:
     """Fill the first rows of the RGB `preview` from grey or RGB. The last blocks may be smaller."""
     rows = np.ascontiguousarray(pixels).reshape(len(pixels), -1)
     rows.flags.writeable = False  # as Pillow's arrays are, so that one compiled form serves all
-    _block_means(rows, rows.shape[1] // pixels.shape[1], factor, np.empty(rows.shape[1], np.uint32), preview)
+    sums = np.empty(rows.shape[1], np.uint16 if factor <= _ROWS_IN_16_BITS else np.uint32)
+    _block_means(rows, rows.shape[1] // pixels.shape[1], factor, sums, preview)
 
 
 @jit
@@ -22,8 +25,9 @@ def _block_means(rows: np.ndarray, channels: int, factor: int, sums: np.ndarray,
         block = rows[top : top + factor]
         sums[:] = 0
         for row in range(len(block)):
+            line = block[row]
             for place in range(len(sums)):
-                sums[place] += block[row, place]
+                sums[place] += line[place]
         means = preview[top // factor]
         for column in range(len(means)):
             left = column * factor
