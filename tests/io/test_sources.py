@@ -1,3 +1,4 @@
+import json
 import os
 
 import fsspec
@@ -96,8 +97,21 @@ def test_a_glob_is_expanded_and_a_real_name_is_not(tmp_path, monkeypatch, given,
     touch(tmp_path, "Ms [1]/f[2].jpg", "Ms [1]/f2.jpg", "Ms [1]/g[a] 1.jpg", "Ms 1/3.jpg", "Ms 2/4.jpg")
     monkeypatch.chdir(tmp_path)
     assert names(given) == names(tmp_path / given) == found
-    with pytest.raises(UsageError, match="no file or folder"):
+    with pytest.raises(UsageError, match="No image matches"):
         names("Ms 3/*")
+
+
+def test_a_glob_of_manifests_or_of_lists(tmp_path, monkeypatch):
+    touch(tmp_path, "~1.jpg", "2.jpg")
+    for name in ("a", "b"):
+        canvas = {"label": "1r", "width": "n/a", "height": 1e999, "images": [{"resource": "http://localhost/1.jpg"}]}
+        manifest = {"@type": "sc:Manifest", "label": f"{name}\u0301\0", "sequences": [{"canvases": [canvas]}]}
+        (tmp_path / f"{name}.json").write_text(json.dumps(manifest))
+    (tmp_path / "1.txt").write_text("~1.jpg")
+    (tmp_path / "2.txt").write_text("2.*g")
+    monkeypatch.chdir(tmp_path)
+    assert names("*.json", "~1.jpg") == ["\u00e1/1r", "b\u0301/1r", "~1.jpg"]
+    assert names("*.txt") == ["~1.jpg", "2.jpg"]
 
 
 def test_a_frame_keeps_its_content_when_another_is_taken_out(tmp_path):

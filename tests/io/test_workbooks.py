@@ -67,3 +67,10 @@ def test_the_faulty_samples(data, caplog):
     assert "lines 3, 4: #N/A is no label" in caplog.text
     with pytest.raises(UsageError, match="ordinary workbook"):
         read_label_rows(folder / "strict.xlsx")
+
+
+def test_accents_and_numbers_as_they_are_typed(tmp_path):
+    row = "1r;Cafe\u0301;\uff11\uff10\uff0e\uff15;2;1\u00a0230;1 440,5"
+    (tmp_path / "a.csv").write_text(f"page;label;x0;y0;x1;y1\n{row}", "utf-8")
+    (row,) = read_label_rows(tmp_path / "a.csv")
+    assert (row.label, row.box) == ("Caf\u00e9", (10.5, 2, 1230, 1440.5))

@@ -37,9 +37,9 @@ def warn_of_unread(place: object, names: Iterable[str]) -> None:
         log.warning("Not read in %s: %s. Save such images as TIFF, PNG or JPEG, with that extension.", place, listed)
 
 
-def walk(folder: Path, pattern: Sequence[str] = ()) -> Iterator[Path]:
-    """The images below a folder, in natural order. With the parts of a glob, those that match or lie in a match."""
-    return _walk(folder, _with_next(tuple(pattern)), frozenset())
+def walk(folder: Path, pattern: Sequence[str] = (), suffixes: tuple[str, ...] = PAGE_SUFFIXES) -> Iterator[Path]:
+    """The files below a folder, in natural order. With the parts of a glob, those that match or lie in a match."""
+    return _walk(folder, _with_next(tuple(pattern)), suffixes, frozenset())
 
 
 def split_glob(pattern: Path) -> tuple[Path, tuple[str, ...]]:
@@ -48,7 +48,7 @@ def split_glob(pattern: Path) -> tuple[Path, tuple[str, ...]]:
     return root.resolve(), pattern.absolute().relative_to(root).parts
 
 
-def _walk(folder: Path, patterns: set[Pattern], above: frozenset[Path]) -> Iterator[Path]:
+def _walk(folder: Path, patterns: set[Pattern], suffixes: tuple[str, ...], above: frozenset[Path]) -> Iterator[Path]:
     """`above` holds the folders on the way here, so that a link back to one ends."""
     try:
         with os.scandir(folder) as entries:
@@ -64,8 +64,8 @@ def _walk(folder: Path, patterns: set[Pattern], above: frozenset[Path]) -> Itera
     warn_of_unread(folder, (name for name in names if not is_folder[name] and _is_unread_image(folder, name)))
     for name in names:
         if is_folder[name]:
-            yield from _walk(folder / name, rests[name], above | {real})
-        elif name.lower().endswith(PAGE_SUFFIXES):
+            yield from _walk(folder / name, rests[name], suffixes, above | {real})
+        elif name.lower().endswith(suffixes):
             yield folder / name
 
 

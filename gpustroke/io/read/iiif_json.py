@@ -1,6 +1,8 @@
 """The values of IIIF's JSON, each of which has several spellings."""
 
 import json
+import unicodedata
+from contextlib import suppress
 from typing import Any
 
 from gpustroke.errors import UsageError
@@ -30,13 +32,18 @@ def text_of(value: Any) -> str:
     if isinstance(value, dict):
         chosen = value.get("@value") or value.get("none") or value.get("en") or next(iter(value.values()), "")
         return " ".join(map(text_of, many(chosen)))
-    return text_of(value[0] if value else "") if isinstance(value, list) else " ".join(str(value or "").split())
+    if isinstance(value, list):
+        return text_of(value[0] if value else "")
+    return " ".join(unicodedata.normalize("NFC", str(value or "")).replace("\0", "").split())
 
 
 def size_of(*items: Any) -> list[int] | None:
-    """The width and height of the first that states them."""
-    stating = (item for item in items if isinstance(item, dict) and item.get("width") and item.get("height"))
-    return next(([int(item["width"]), int(item["height"])] for item in stating), None)
+    """The width and height of the first that states them. Nonsense there must not cost the whole book."""
+    for item in items:
+        with suppress(KeyError, TypeError, ValueError, OverflowError):
+            if min(size := [int(float(item[side])) for side in ("width", "height")]) > 0:
+                return size
+    return None
 
 
 def description_of(service: Any) -> str:

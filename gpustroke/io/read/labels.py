@@ -190,7 +190,8 @@ def _folded(name: str) -> str:
 
 
 def _box(place: str, cells: Mapping[str, str]) -> tuple[float, ...] | None:
-    texts = [cells.get(corner, "") for corner in CORNERS]
+    # A space before three digits can only part the thousands.
+    texts = [re.sub(r"(?<=\d) (?=\d{3}\b)", "", _folded(cells.get(corner, ""))) for corner in CORNERS]
     if not any(texts):
         return None
     _refuse_ambiguous(place, texts)

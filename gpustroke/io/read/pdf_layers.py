@@ -73,14 +73,14 @@ def finest_scan(layers: list[Layer], page_box: Rectangle, inch: float) -> Layer 
 
 
 def page_content(page: Any) -> str:
-    """A hash of its images and their places, so that a text layer added by OCR leaves the page what it was."""
+    """A hash of its images and their places. What else it draws counts only without a scan, as OCR adds text."""
     layers = page_layers(page)
     numbers = [*page.cropbox, page.get("/Rotate", 0), units_an_inch(page)]
     numbers += [number for layer in layers for number in layer.matrix.shorthand]
     hashed = hashlib.sha256(" ".join(f"{float(number):.2f}" for number in numbers).encode())
     for part in (part for layer in layers for part in layer.parts):
         hashed.update(part.read_raw_bytes())
-    if not layers:
+    if not finest_scan(layers, Rectangle(page.mediabox), units_an_inch(page)):
         for stream in (page.as_form_xobject(), *page.get("/Resources", {}).get("/XObject", {}).values()):
             hashed.update(stream.read_raw_bytes())
     return hashed.hexdigest()

@@ -3,8 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
-from itertools import chain
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -47,10 +46,7 @@ def find_sources(inputs: Iterable[str | os.PathLike[str]], requests_a_second: fl
     for given in (os.fspath(each) for each in inputs):
         if not given.strip():
             raise UsageError("An input is empty. For the present folder, write a full stop.")
-        if given.lower().endswith(_LIST_SUFFIXES) and Path(given).is_file() and not _is_litter(given):
-            yield from _listed(Path(given), requests_a_second)
-        else:
-            yield from _expand(given, requests_a_second)
+        yield from _expand(given, requests_a_second)
 
 
 def _is_litter(location: str) -> bool:
@@ -69,7 +65,7 @@ def _listed(path: Path, rate: float) -> Iterator[Source]:
     base = path.parent.resolve()
     for line in (line.strip().strip('"') for line in lines):
         if line and not line.startswith("#"):
-            location = line if "://" in line else os.path.normpath(base / Path(line.replace("\\", "/")).expanduser())
+            location = line if "://" in line else os.path.normpath(base / _path(line.replace("\\", "/")))
             try:
                 yield from _expand(location, rate, base)
             except GpustrokeError as error:
@@ -77,6 +73,7 @@ def _listed(path: Path, rate: float) -> Iterator[Source]:
 
 
 def _expand(given: str, rate: float, base: Path | None = None) -> Iterator[Source]:
+    """`base` is the folder of the list that names it."""
     if is_web(given):
         yield from _at_address(given, rate)
     elif _is_litter(given):
@@ -127,28 +124,39 @@ def _canvases(
             yield Source(address, address, (), "", error=str(error))
 
 
+def _path(given: str) -> Path:
+    """Unlike `Path.expanduser`, this takes `~1.tif` for a file's name."""
+    return Path(os.path.expanduser(given))  # noqa: PTH111
+
+
 def _local_files(given: str, rate: float, base: Path | None) -> Iterator[Source]:
-    path, is_loose = Path(given).expanduser(), False
+    path = _path(given)
+    is_list = path.suffix.lower() in _LIST_SUFFIXES and base is None
+    is_document = is_list or path.suffix.lower() == ".json"
     if os.path.isdir(path):  # noqa: PTH112
         root = path.resolve()
-        files = walk(root)
+        yield from (_local_source(file, root) for file in walk(root))
     elif not os.path.isfile(path):  # noqa: PTH113
         root, pattern = split_glob(path)
         # A plain name that is missing must not cost a listing, as a list may hold many.
-        files = walk(root, pattern) if set("*?[") & set("".join(pattern)) else iter(())
-        if not (first := next(files, None)):
-            raise UsageError(f"There is no file or folder {given}.")
-        files = chain([first], files)
-    elif path.suffix.lower() == ".json":
+        is_glob = any(mark in part for part in pattern for mark in "*?[")
+        file = None
+        for file in walk(root, pattern, (path.suffix.lower(),) if is_document else PAGE_SUFFIXES) if is_glob else ():
+            yield from _local_files(str(file), rate, base) if is_document else [_local_source(file, root)]
+        if file is None:
+            raise UsageError(f"No image matches {given}." if is_glob else f"There is no file or folder {given}.")
+    elif is_list:
+        yield from _listed(path, rate)
+    elif is_document:
         yield from _canvases(decode(path.read_bytes(), given), given, rate, set())
-        return
+    elif base and (path.parent.resolve() / path.name).is_relative_to(base):
+        yield _local_source(path.parent.resolve() / path.name, base)
     else:
-        file = path.parent.resolve() / path.name
-        is_loose = not (base and file.is_relative_to(base))
-        root, files = file.parent if is_loose or not base else base, iter([file])
-    for file in files:
-        name = "/".join(file.parts[len(root.parts) :])
-        yield Source(str(file), name, root.parts[1:], _stamp(file), is_loose=is_loose)
+        yield replace(_local_source(path.parent.resolve() / path.name, path.parent.resolve()), is_loose=True)
+
+
+def _local_source(file: Path, root: Path) -> Source:
+    return Source(str(file), "/".join(file.parts[len(root.parts) :]), root.parts[1:], _stamp(file))
 
 
 def _stamp(file: Path) -> str:

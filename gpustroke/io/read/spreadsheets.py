@@ -2,6 +2,7 @@
 
 import csv
 import io
+import unicodedata
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
@@ -21,7 +22,7 @@ def read_rows(path: str | PathLike[str], required: Sequence[str]) -> list[Row]:
             header = [cell.strip().casefold() for cell in line]
             if set(required) <= set(header):
                 return _closed(path, _rows(path, header, lines, place), required)
-    raise UsageError(f"{path} has no header row with the columns {' and '.join(required)}.")
+    raise UsageError(f"{path} has no header row with the columns {', '.join(required[:-1])} and {required[-1]}.")
 
 
 def _readings(path: Path) -> list[list[list[str]]]:
@@ -44,7 +45,7 @@ def _rows(path: str | PathLike[str], header: list[str], lines: list[list[str]], 
         raise UsageError(f"{path} has two columns named {doubled.pop()!r}. Keep one.")
     rows = []
     for number, line in enumerate(lines[header_place + 1 :], header_place + 2):
-        cells = [_unguarded(cell.replace("\0", "").strip()) for cell in line]
+        cells = [_unguarded(unicodedata.normalize("NFC", cell).replace("\0", "").strip()) for cell in line]
         if any(cells[len(header) :]):
             raise UsageError(f"{path}, line {number}: more cells than columns. Quote a value that holds a separator.")
         if any(cells) and [cell.casefold() for cell in cells] != header:
