@@ -17,10 +17,13 @@ CORNERS = ["x0", "y0", "x1", "y1"]  # the columns of a box
 
 @dataclass(frozen=True)
 class Curves:
-    """Curve i is `points[offsets[i]:offsets[i + 1]]`. A point is float32 x, y and perhaps more."""
+    """Curve i is `points[offsets[i]:offsets[i + 1]]`. A point is float32 x, y and perhaps more.
 
-    points: np.ndarray
-    offsets: np.ndarray
+    Within the stroke analysis both arrays may be CuPy's. In a table they are NumPy's.
+    """
+
+    points: Any
+    offsets: Any
 
     @classmethod
     def from_counts(cls, points: np.ndarray, counts: np.ndarray) -> "Curves":
@@ -39,7 +42,7 @@ class Curves:
 
     @cached_property
     def counts(self) -> np.ndarray:
-        return np.diff(self.offsets)
+        return self.offsets[1:] - self.offsets[:-1]
 
     @cached_property
     def curve_of_point(self) -> np.ndarray:

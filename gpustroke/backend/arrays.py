@@ -32,6 +32,22 @@ def to_device(array: Array, device: str) -> Array:
     return cupy.asarray(array)
 
 
+def beside(other: Array, values: Any, dtype: type | None = None) -> Array:
+    """`values` as an array on the device of `other`."""
+    return namespace(other).asarray(values, dtype) if on_gpu(other) else np.asarray(to_host(values), dtype)
+
+
+def all_beside(other: Array, *arrays: Array) -> list[Array]:
+    return [beside(other, array) for array in arrays]
+
+
+def offsets_of(counts: Array) -> Array:
+    """Where each of so many items begins when they are laid end to end, and where the last ends."""
+    offsets = namespace(counts).zeros(len(counts) + 1, np.int64)
+    offsets[1:] = counts
+    return offsets.cumsum(out=offsets)
+
+
 def plane(array: Array, dtype: type, name: str) -> Array:
     """`array` as a contiguous two-dimensional input of `dtype`, on the device that it is on."""
     xp = namespace(array)

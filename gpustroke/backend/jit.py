@@ -1,4 +1,4 @@
-"""The one way in which loops are compiled for the CPU."""
+"""The one way in which loops are compiled for the CPU, and in which compiled code is kept."""
 
 import inspect
 import logging
@@ -18,6 +18,7 @@ from numba.extending import is_jitted
 
 _COMPILING_EACH_TIME = "Compiling, which may take a minute. To keep the result, name a folder in NUMBA_CACHE_DIR."
 _COMPILING = "Compiling for this machine, which may take a minute. The result is kept for later runs."
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 class _FirstCompilation(event.Listener):
@@ -49,22 +50,22 @@ def load_compiler() -> None:
 
 def jit(function: Callable[..., Any]) -> Callable[..., Any]:
     """Cached, free of the GIL, and without fast-math, so that floats equal those of the CUDA twins."""
-    return _cached(function)
+    return cached(partial(numba.njit, **_OPTIONS), function)
 
 
 def jit_views(function: Callable[..., Any]) -> Callable[..., Any]:
     """For loops that take many views and allocate nothing: counting references to the views would cost most."""
-    return _cached(function, _nrt=False)
+    return cached(partial(numba.njit, _nrt=False, **_OPTIONS), function)
 
 
-def _cached(function: Callable[..., Any], **options: bool) -> Callable[..., Any]:
-    decorate = partial(numba.njit, function, nogil=True, error_model="numpy", **options)
+def cached(compiler: Callable[..., Any], function: Callable[..., Any]) -> Callable[..., Any]:
+    """`compiler` is Numba's decorator for either device."""
     try:
-        compiled = decorate(cache=True)
+        compiled = compiler(function, cache=True)
     except RuntimeError:  # Neither the package's folder nor the user's cache folder can be written.
         _FirstCompilation.message = _COMPILING_EACH_TIME
-        return decorate()
-    if is_jitted(compiled):
+        return compiler(function)
+    if hasattr(compiled, "stats"):
         _drop_outdated(function.__module__, compiled.stats.cache_path)
     return compiled
 
@@ -82,6 +83,11 @@ def _drop_outdated(module: str, folder: str) -> None:
 
 def _import_times(module: str) -> Iterator[float]:
     """When each file was changed from which this module has a compiled function, directly or not."""
-    for other in {each.__module__ for each in vars(sys.modules[module]).values() if is_jitted(each)} - {module}:
+    names = vars(sys.modules[module]).values()
+    for other in {each.__module__ for each in names if is_jitted(each) or _is_inlined(each)} - {module}:
         yield Path(inspect.getfile(sys.modules[other])).stat().st_mtime
         yield from _import_times(other)
+
+
+def _is_inlined(value: object) -> bool:
+    return inspect.isfunction(value) and hasattr(value, "is_compiled_into_callers")

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from gpustroke.backend.arrays import Array, on_gpu
+from gpustroke.backend.arrays import on_gpu
 from gpustroke.resources import resource_folder
 
 # Without fused multiply-add each float is rounded as it is in the CPU twins.
@@ -21,11 +21,6 @@ _DTYPES = {
     "long long": np.int64,
     "float": np.float32,
 }
-
-
-def takes(array: Array) -> bool:
-    """Whether work on this array goes to a raw kernel, and not to its CPU twin."""
-    return on_gpu(array)
 
 
 @cache
@@ -60,7 +55,7 @@ def launch(kernel: str, grid: tuple[int, ...], block: tuple[int, ...], *argument
     file, name = kernel.split(".")
     checked: list[Any] = []
     for argument, (dtype, is_pointer) in zip(arguments, signatures(file)[name], strict=True):
-        if is_pointer and not (takes(argument) and argument.dtype == dtype and argument.flags.c_contiguous):
+        if is_pointer and not (on_gpu(argument) and argument.dtype == dtype and argument.flags.c_contiguous):
             raise TypeError(f"argument {len(checked)} of {kernel} must be contiguous {dtype} on the GPU")
         checked.append(argument if is_pointer else dtype(argument))
     if all(grid):

@@ -1,43 +1,39 @@
-"""Convex hulls of many small point sets."""
+"""The convex hull of a few points."""
 
-import numpy as np
+import math
 
-from gpustroke.backend.jit import jit
-
-
-def hull_measures(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The area and the perimeter of the convex hull of each set in a (sets, points, 2) array."""
-    points = np.ascontiguousarray(points, np.float32)
-    measures = _monotone_chains(points)
-    return measures[0], measures[1]
+from gpustroke.backend.arrays import Array
+from gpustroke.backend.bodies import device_function
 
 
-@jit
-def _monotone_chains(points: np.ndarray) -> np.ndarray:
-    sets, count, _ = points.shape
-    measures, chain = np.zeros((2, sets)), np.empty(count, np.uint32)
-    xs, ys = np.empty(count), np.empty(count)
-    for item in range(sets):
-        # Insertion sort: an ending's points run mostly one way across its stroke.
-        for i in range(count):
-            x, y, k = points[item, i, 0], points[item, i, 1], i
-            while k and (xs[k - 1] > x or (xs[k - 1] == x and ys[k - 1] > y)):
-                xs[k], ys[k] = xs[k - 1], ys[k - 1]
-                k -= 1
-            xs[k], ys[k] = x, y
-        for is_upper in (False, True):
-            size = 0
-            for k in range(count):
-                i = count - 1 - k if is_upper else k
-                while size > 1:
-                    a, b = chain[size - 2], chain[size - 1]
-                    if (xs[b] - xs[a]) * (ys[i] - ys[a]) > (ys[b] - ys[a]) * (xs[i] - xs[a]):
-                        break
-                    size -= 1
-                chain[size] = i
-                size += 1
-            for k in range(size - 1):
-                a, b = chain[k], chain[k + 1]
-                measures[0, item] += (xs[a] * ys[b] - xs[b] * ys[a]) / 2
-                measures[1, item] += np.sqrt((xs[b] - xs[a]) ** 2 + (ys[b] - ys[a]) ** 2)
-    return measures
+@device_function
+def hull_measures(xs: Array, ys: Array, room: Array) -> tuple[float, float]:
+    """The hull's area and perimeter, by Andrew's monotone chains. `room` has four rows as long as the points."""
+    count = len(xs)
+    sorted_xs, sorted_ys, chain_xs, chain_ys = room[0], room[1], room[2], room[3]
+    # Insertion sort: an ending's points run mostly one way across its stroke.
+    for i in range(count):
+        k = i
+        while k and (sorted_xs[k - 1] > xs[i] or (sorted_xs[k - 1] == xs[i] and sorted_ys[k - 1] > ys[i])):
+            sorted_xs[k], sorted_ys[k] = sorted_xs[k - 1], sorted_ys[k - 1]
+            k -= 1
+        sorted_xs[k], sorted_ys[k] = xs[i], ys[i]
+    area = perimeter = 0.0
+    for is_upper in (False, True):
+        top = -1
+        for k in range(count):
+            i = count - 1 - k if is_upper else k
+            x, y = sorted_xs[i], sorted_ys[i]
+            while top > 0 and not _turns_left(chain_xs[top - 1], chain_ys[top - 1], chain_xs[top], chain_ys[top], x, y):
+                top -= 1
+            top += 1
+            chain_xs[top], chain_ys[top] = x, y
+        for k in range(top):
+            area += (chain_xs[k] * chain_ys[k + 1] - chain_xs[k + 1] * chain_ys[k]) / 2
+            perimeter += math.sqrt((chain_xs[k + 1] - chain_xs[k]) ** 2 + (chain_ys[k + 1] - chain_ys[k]) ** 2)
+    return area, perimeter
+
+
+@device_function
+def _turns_left(ax: float, ay: float, bx: float, by: float, x: float, y: float) -> bool:
+    return (bx - ax) * (y - ay) > (by - ay) * (x - ax)

@@ -1,54 +1,64 @@
-"""Gives each ink pixel to the nearest point of the centrelines of its own formation."""
+"""Gives each ink pixel to the nearest point of the centrelines of its own formation.
 
+The points first claim the ink above and below them. Each run is then shared out among those that reached it. Both ways
+lead through ink only, so no region reaches across paper into another stroke. Within a point's inscribed circle that
+finds the nearest point exactly. The few runs that none reaches, at corners and spurs, take after their neighbours.
+"""
+
+import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from gpustroke.backend.arrays import Array
-from gpustroke.backend.jit import jit
+from gpustroke.backend.arrays import Array, namespace
+from gpustroke.backend.bodies import body, device_function
+from gpustroke.backend.intrinsics import add, compare_and_swap
 from gpustroke.imaging.components import Components
+from gpustroke.imaging.runs import run_at, run_reaching
 from gpustroke.records import Curves
 
-_PAPER, _UNCLAIMED = 0, -1
-
-
-@dataclass(frozen=True)
-class Probes:
-    """Groups of int32 (x, y) ink pixels whose owners are wanted, and the formation of each group."""
-
-    pixels: Curves
-    formations: np.ndarray
-
-
-NO_PROBES = Probes(Curves(np.empty((0, 2), np.int32), np.zeros(1, np.int64)), np.empty(0, np.int32))
+_NEVER = np.iinfo(np.int32).max
 
 
 @dataclass(frozen=True)
 class Regions:
-    """`owners` has the point that each probed pixel went to, or -1.
+    """`owners` has, for each ink pixel in raster order, the point that it went to, or -1.
 
     `moments` has, for each point, the number of its pixels and the sums of their x and y.
     """
 
-    owners: np.ndarray
-    moments: np.ndarray
+    owners: Array
+    moments: Array
 
 
-def nearest_point_regions(lines: Curves, formations: np.ndarray, ink: Components, probes: Probes) -> Regions:
-    """Grow the regions through the ink, so that none reaches across paper into another stroke.
+class _Runs(NamedTuple):
+    spans: Array
+    lookup: Array
+    first_pixels: Array
 
-    `formations` has the component of each line, and is in ascending order.
-    """
-    regions = Regions(np.full(len(probes.pixels.points), -1, np.int32), np.zeros((len(lines.points), 3)))
-    seeds = (lines.points, lines.offsets[np.searchsorted(formations, np.arange(ink.count + 1))])
-    sizes = (ink.boxes[:, 2:] - ink.boxes[:, :2] + 3).astype(np.int64)
-    # One small canvas serves each formation in turn, which keeps the work in the cache.
-    canvas = np.zeros(sizes.prod(axis=1).max(initial=0), np.int32)
-    queue = np.empty((int(ink.areas.max(initial=0)) + 1, 2), np.int32)
-    runs = (ink.runs, *_grouped(ink.labels, ink.count))
-    wanted = (probes.pixels.points, probes.pixels.offsets, *_grouped(probes.formations.astype(np.int32), ink.count))
-    _divide_all(canvas, queue, ink.boxes, runs, seeds, wanted, regions.owners, regions.moments)
-    return regions
+
+def nearest_point_regions(lines: Curves, formations: Array, ink: Components) -> Regions:
+    """`formations` has the component of each line."""
+    xp = namespace(ink.runs)
+    points = lines.points
+    runs = _Runs(ink.runs, ink.index, ink.first_pixels)
+    owners = xp.full(int(ink.first_pixels[-1]), -1, np.int32)
+    is_in_ink = xp.empty(len(points), np.bool_)
+    # Points that knew nothing of each other would each walk the whole of an upright stroke.
+    _claim_own_pixels(len(lines), points, lines.offsets, formations, runs, ink.labels, owners, is_in_ink)
+    _claim_column(len(points), points, is_in_ink, runs, owners)
+
+    moments = xp.zeros((len(points), 3))
+    rounds = xp.full(len(ink.runs), _NEVER, np.int32)
+    waiting = xp.arange(len(ink.runs))
+    for turn in range(len(ink.runs)):
+        _share_run(len(waiting), waiting, turn, points, runs, owners, rounds, moments)
+        left = waiting[rounds[waiting] == _NEVER]
+        if len(left) in (0, len(waiting)):
+            break
+        waiting = left
+    return Regions(owners, moments)
 
 
 def stroke_regions(ink: np.ndarray, lines: Curves, formations: np.ndarray) -> np.ndarray:
@@ -56,119 +66,157 @@ def stroke_regions(ink: np.ndarray, lines: Curves, formations: np.ndarray) -> np
     # A line's ends lie on the border or on a knot, where they could claim a neighbour's ink.
     is_inner = np.ones(len(lines.points), bool)
     is_inner[lines.end_indices[lines.counts > 2]] = False
-    lines, components = lines.keep_points(is_inner), Components.of(ink)
-    rows, columns = np.divmod(np.flatnonzero(ink), ink.shape[1])
-    pixels = np.stack([columns, rows], axis=1, dtype=np.int32)
-    probes = Probes(Curves.from_counts(pixels, components.runs[:, 2] - components.runs[:, 1]), components.labels)
+    lines = lines.keep_points(is_inner)
+    owners = nearest_point_regions(lines, formations.astype(np.int32), Components.of(ink)).owners
     image = np.full(ink.shape, -1, np.int32)
-    owners = nearest_point_regions(lines, formations, components, probes).owners
-    image[rows, columns] = np.append(lines.curve_of_point, -1)[owners]
+    image[ink] = np.append(lines.curve_of_point, np.int32(-1))[owners]
     return image
 
 
-@jit
-def _grouped(labels: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """The items in the order of their labels, and where each label begins."""
-    starts, order = np.zeros(count + 2, np.int64), np.empty(len(labels), np.int64)
-    for label in labels:
-        starts[label + 2] += 1
-    for label in range(count):
-        starts[label + 2] += starts[label + 1]
-    for item in range(len(labels)):
-        order[starts[labels[item] + 1]] = item
-        starts[labels[item] + 1] += 1
-    return order, starts
+@device_function
+def squared_distance(points: Array, point: int, x: float, y: float) -> float:
+    across = points[np.uint32(point), 0] - np.float32(x)
+    down = points[np.uint32(point), 1] - np.float32(y)
+    return across * across + down * down
 
 
-@jit
-def squared_distance(points: np.ndarray, index: Array, x: Array, y: Array) -> float:
-    return (points[index, 0] - x) ** 2 + (points[index, 1] - y) ** 2
+@device_function
+def _pixel_of(points: Array, point: int) -> tuple[int, int]:
+    return math.floor(points[point, 0] + 0.5), math.floor(points[point, 1] + 0.5)
 
 
-@jit
-def slide_to_nearest(points: np.ndarray, lines: np.ndarray, index: int, x: float, y: float) -> int:
-    """Walk along the line of point `index` for as long as that leads nearer to (x, y)."""
-    best = squared_distance(points, index, x, y)
-    for step in (1, -1):
-        while 0 <= index + step < len(lines) and lines[index + step] == lines[index]:
-            other = squared_distance(points, index + step, x, y)
-            if other >= best:
-                break
-            index, best = index + step, other
-    return index
+@device_function
+def _claim(points: Array, point: int, x: int, y: int, runs: _Runs, run: int, owners: Array) -> int:
+    """Take a pixel of this run unless a nearer point has it. Returns its owner."""
+    pixel = runs.first_pixels[run] + x - runs.spans[run, 1]
+    mine = squared_distance(points, point, x, y)
+    rival = owners[pixel]
+    while True:
+        if rival >= 0:
+            theirs = squared_distance(points, rival, x, y)
+            if theirs < mine or (theirs == mine and rival <= point):
+                return rival
+        found = compare_and_swap(owners, pixel, rival, point)
+        if found == rival:
+            return point
+        rival = found
 
 
-@jit
-def _divide_all(
-    canvas: Array, queue: Array, boxes: Array, runs: Array, seeds: Array, probes: Array, owners: Array, moments: Array
+@body
+def _claim_own_pixels(
+    line: int,
+    points: Array,
+    offsets: Array,
+    formations: Array,
+    runs: _Runs,
+    labels: Array,
+    owners: Array,
+    is_in_ink: Array,
 ) -> None:
-    """The canvas holds 1 + the owner, in the formation's box with a rim of paper."""
-    (spans, run_order, run_starts), (points, seed_starts), (pixels, offsets, probe_order, probe_starts) = (
-        runs,
-        seeds,
-        probes,
-    )
-    for formation in range(len(boxes)):
-        left, top, stride = (
-            boxes[formation, 0] - 1,
-            boxes[formation, 1] - 1,
-            boxes[formation, 2] - boxes[formation, 0] + 3,
-        )
-        origin, own_runs = (
-            -(np.int64(top) * stride + left),
-            run_order[run_starts[formation] : run_starts[formation + 1]],
-        )
-        for run in own_runs:
-            for x in range(spans[run, 1], spans[run, 2]):
-                canvas[np.uint64(origin + spans[run, 0] * stride + x)] = _UNCLAIMED
-        tail = 0
-        for index in range(seed_starts[formation], seed_starts[formation + 1]):
-            x = min(max(int(points[index, 0] + 0.5), left), boxes[formation, 2] + 1)
-            y = min(max(int(points[index, 1] + 0.5), top), boxes[formation, 3] + 1)
-            if canvas[origin + y * stride + x] == _UNCLAIMED:
-                canvas[origin + y * stride + x], queue[tail, 0], queue[tail, 1] = index + 1, x, y
-                tail += 1
-        _grow(canvas, origin, stride, queue, tail, points, moments)
-        for group in probe_order[probe_starts[formation] : probe_starts[formation + 1]]:
-            for i in range(offsets[group], offsets[group + 1]):
-                owners[i] = max(canvas[np.uint64(origin + pixels[i, 1] * stride + pixels[i, 0])], 0) - 1
-        for run in own_runs:
-            for x in range(spans[run, 1], spans[run, 2]):
-                canvas[np.uint64(origin + spans[run, 0] * stride + x)] = _PAPER
+    for point in range(offsets[line], offsets[line + 1]):
+        x, y = _pixel_of(points, point)
+        run = run_at(runs.spans, runs.lookup, x, y)
+        is_in_ink[point] = run >= 0 and labels[run] == formations[line]
+        if is_in_ink[point]:
+            _claim(points, point, x, y, runs, run, owners)
 
 
-@jit
-def _grow(canvas: Array, origin: int, stride: int, queue: Array, tail: int, points: Array, moments: Array) -> None:
-    """Breadth first. A pixel takes the nearest of its own and its four neighbours' owners, and hands that on.
-
-    It is written without branches, since none of them could be predicted.
-    """
-    head = 0
-    while head < tail:
-        x, y = queue[np.uint64(head), 0], queue[np.uint64(head), 1]
-        head += 1
-        place, here_x, here_y = origin + y * stride + x, np.float32(x), np.float32(y)
-        first = canvas[np.uint64(place)]
-        owner, best = first, _squared_to_owner(points, first, here_x, here_y)
-        for step in (-stride, -1, 1, stride):
-            other = canvas[np.uint64(place + step)]
-            other = other if other > _PAPER else first
-            squared = _squared_to_owner(points, other, here_x, here_y)
-            owner, best = other if squared < best else owner, min(squared, best)
-        canvas[np.uint64(place)] = owner
-        for down in (-1, 0, 1):
-            for right in (-1, 0, 1):
-                neighbour = np.uint64(place + down * stride + right)
-                is_free = canvas[neighbour] == _UNCLAIMED
-                canvas[neighbour] += is_free * (owner - _UNCLAIMED)
-                queue[np.uint64(tail), 0], queue[np.uint64(tail), 1] = x + right, y + down
-                tail += is_free
-        row = np.uint32(owner - 1)
-        moments[row, 0] += 1
-        moments[row, 1] += x
-        moments[row, 2] += y
+@body
+def _claim_column(point: int, points: Array, is_in_ink: Array, runs: _Runs, owners: Array) -> None:
+    if not is_in_ink[point]:
+        return
+    x, own_row = _pixel_of(points, point)
+    for step in (-1, 1):
+        y = own_row + step
+        while True:
+            run = run_at(runs.spans, runs.lookup, x, y)
+            if run < 0:
+                break
+            owner = _claim(points, point, x, y, runs, run, owners)
+            # A nearer point that lies ahead stays nearer.
+            if owner != point and step * (points[owner, 1] - points[point, 1]) >= 0:
+                break
+            y += step
 
 
-@jit
-def _squared_to_owner(points: Array, owner: int, x: Array, y: Array) -> float:
-    return squared_distance(points, np.uint32(owner - 1), x, y)
+@body
+def _share_run(
+    item: int, waiting: Array, turn: int, points: Array, runs: _Runs, owners: Array, rounds: Array, moments: Array
+) -> None:
+    run = waiting[item]
+    y, start = runs.spans[run, 0], runs.spans[run, 1]
+    own = owners[runs.first_pixels[run] : runs.first_pixels[run + 1]]
+    if turn:
+        _take_from_neighbours(points, runs, run, owners, rounds, turn, own)
+    else:
+        _fill_by_envelope(points, start, y, own)
+    if own[0] < 0:
+        return
+    rounds[run] = turn
+    first = 0
+    for stop in range(1, len(own) + 1):
+        if stop == len(own) or own[stop] != own[first]:
+            count = stop - first
+            add(moments, (own[first], 0), count)
+            add(moments, (own[first], 1), count * (start + (first + stop - 1) / 2))
+            add(moments, (own[first], 2), count * y)
+            first = stop
+
+
+@device_function
+def _fill_by_envelope(points: Array, start: int, y: int, own: Array) -> None:
+    """Meijster's lower envelope of the points that claimed a pixel of the run. Its stack grows in the run itself."""
+    top = -1
+    first = 0  # the first pixel of the point on top
+    for place in range(len(own)):
+        point = own[place]
+        if point < 0:
+            continue
+        beginning = 0
+        while top >= 0:
+            beginning = _first_nearer(points, own[top], point, start, y)
+            if beginning > first:
+                break
+            top -= 1
+            first = _first_nearer(points, own[top - 1], own[top], start, y) if top > 0 else 0
+        if beginning < len(own):
+            top += 1
+            own[top] = point
+            first = beginning
+    stop = len(own)
+    while top >= 0:
+        point = own[top]
+        first = _first_nearer(points, own[top - 1], point, start, y) if top else 0
+        for place in range(first, stop):
+            own[place] = point
+        stop = first
+        top -= 1
+
+
+@device_function
+def _first_nearer(points: Array, left: int, right: int, start: int, y: int) -> int:
+    """From which pixel of a run that begins at (start, y) the point `right` is the nearer."""
+    excess = squared_distance(points, right, start, y) - squared_distance(points, left, start, y)
+    place = excess / (2 * (points[np.uint32(right), 0] - points[np.uint32(left), 0]))
+    return int(min(max(place + 1, 0.0), 1e9))
+
+
+@device_function
+def _take_from_neighbours(
+    points: Array, runs: _Runs, run: int, owners: Array, rounds: Array, turn: int, own: Array
+) -> None:
+    """Each pixel takes the nearer owner of the closest pixels in the runs that touch it and were shared out before."""
+    spans = runs.spans
+    y, start, stop = spans[run, 0], spans[run, 1], spans[run, 2]
+    for row in (y - 1, y + 1):
+        if not 0 <= row < len(runs.lookup):
+            continue
+        other = run_reaching(spans, runs.lookup, max(start - 1, 0), row)
+        while other < len(spans) and spans[other, 0] == row and spans[other, 1] <= stop:
+            for x in range(start, stop if rounds[other] < turn else start):
+                column = min(max(x, spans[other, 1]), spans[other, 2] - 1)
+                point = owners[runs.first_pixels[other] + column - spans[other, 1]]
+                rival = own[x - start]
+                if rival < 0 or squared_distance(points, point, x, y) < squared_distance(points, rival, x, y):
+                    own[x - start] = point
+            other += 1

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from gpustroke.backend import kernels
-from gpustroke.backend.arrays import Array, namespace, to_host
+from gpustroke.backend.arrays import Array, namespace, on_gpu
 from gpustroke.backend.jit import jit
 from gpustroke.config.strokes import SnakeSettings
 from gpustroke.imaging.flow import gvf
@@ -27,7 +27,7 @@ def refine_contours(contours: Curves, ink: Ink, settings: SnakeSettings) -> Curv
     """
     if not settings.iterations or not len(contours):
         return contours
-    if kernels.takes(ink.darkness):
+    if on_gpu(ink.darkness):
         return contours.with_points(_refine(contours, ink, (0, 0), settings))
     if contours.counts.max() <= _LONGEST_WHOLE:
         return contours.with_points(_refine_by_bands(contours, ink, settings))
@@ -83,28 +83,28 @@ def _bands(contours: Curves) -> Iterator[tuple[int, int]]:
         first = stop
 
 
-def _refine(contours: Curves, ink: Ink, corner: tuple[int, int], settings: SnakeSettings) -> np.ndarray:
+def _refine(contours: Curves, ink: Ink, corner: tuple[int, int], settings: SnakeSettings) -> Array:
     """`corner` is where the ink's darkness begins on the page."""
     edges, tones, xp = ink.edges, ink.tones, namespace(ink.darkness)
     u, v = gvf(edges, settings.mu, settings.gvf_iterations, maximum=255)
-    origins, count = xp.asarray(contours.points), len(contours.points)
+    origins, count = contours.points, len(contours.points)
     columns, rows = (origins[:, axis].astype(np.int64) - corner[axis] for axis in (0, 1))
     gains = np.float32(255) / xp.maximum(edges.ravel().take(rows * edges.shape[1] + columns), _WEAKEST_EDGE)
     weights = np.array([settings.pressure / 255, settings.tension, settings.rigidity, settings.reach], np.float32)
-    if not kernels.takes(edges):
+    if not on_gpu(edges):
         return _snake_cpu(origins, contours.offsets, gains, u, v, tones, *corner, settings.iterations, weights)
-    old, new, links = origins.copy(), xp.empty_like(origins), xp.asarray(_links(contours))
+    old, new, links = origins.copy(), xp.empty_like(origins), _links(contours)
     for _ in range(settings.iterations):
         arguments = (old, new, origins, links, gains, u, v, tones, count, *edges.shape, *weights)
         kernels.launch("snake.snake_step", (kernels.blocks(count),), (kernels.THREADS,), *arguments)
         old, new = new, old
-    return to_host(old)
+    return old
 
 
-def _links(contours: Curves) -> np.ndarray:
-    links = np.empty((len(contours.points), 2), np.int32)
-    links[:, 0], links[:, 1] = np.arange(-1, len(links) - 1), np.arange(1, len(links) + 1)
-    first, last = contours.end_indices.T
+def _links(contours: Curves) -> Array:
+    xp = namespace(contours.points)
+    links = xp.arange(len(contours.points), dtype=np.int32)[:, None] + xp.asarray([-1, 1], np.int32)
+    first, last = contours.offsets[:-1], contours.offsets[1:] - 1
     links[first, 0], links[last, 1] = last, first
     return links
 

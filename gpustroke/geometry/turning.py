@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gpustroke.backend.arrays import beside, namespace, to_host
 from gpustroke.imaging.components import Components
 from gpustroke.records import CORNERS, Columns, Curves
 
@@ -53,8 +54,8 @@ def upright_components(found: Components, mask: np.ndarray, quarter_turns: int) 
     """Those of `np.rot90(mask, -quarter_turns)`, under the numbers that they have in `found`."""
     if not quarter_turns:
         return found
-    turned = Components.of(np.ascontiguousarray(np.rot90(mask, -quarter_turns)))
-    seeds = turned.runs[np.unique(turned.labels, return_index=True)[1]][:, [1, 0]]
+    turned = Components.of(np.ascontiguousarray(np.rot90(beside(found.runs, mask), -quarter_turns)))
+    seeds = to_host(turned.runs[turned.highest(namespace(found.runs).arange(len(turned.runs)))])[:, [1, 0]]
     back = Turn.levelling(90 * quarter_turns, mask.shape).inverse
-    numbers = found.label_at(np.rint(back.points(seeds)).astype(np.int64))
+    numbers = found.label_at(beside(found.runs, np.rint(back.points(seeds))))
     return Components(turned.runs, numbers[turned.labels], found.count, turned.shape)

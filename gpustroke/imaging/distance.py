@@ -1,13 +1,19 @@
 """The exact Euclidean distance transform."""
 
+import math
+
 import numpy as np
 
 from gpustroke.backend import kernels
-from gpustroke.backend.arrays import Array, namespace, plane, to_host
+from gpustroke.backend.arrays import Array, namespace, on_gpu, plane
+from gpustroke.backend.bodies import body
+from gpustroke.backend.intrinsics import zeros_above, zeros_below
 from gpustroke.backend.jit import jit
+from gpustroke.imaging.bits import bits_from, pack
 
 _NONE = 1 << 30  # the offset in a column without a zero
-_FIRST_MARGIN, _BAND_MARGINS = 24, 16
+_NEARBY = 31  # px
+_FIRST_MARGIN, _BAND_MARGINS = 3 * _NEARBY, 4
 
 
 def distance_transform(mask: Array, return_indices: bool = False) -> Array:
@@ -32,20 +38,44 @@ def distance_transform(mask: Array, return_indices: bool = False) -> Array:
     distances = xp.empty(mask.shape, np.float32)
     indices = xp.empty((2, *mask.shape) if return_indices else (2, 1, 1), np.int32)
     if mask.size:
-        (_transform_cuda if kernels.takes(mask) else _transform_cpu)(mask, distances, indices, return_indices)
+        (_transform_cuda if on_gpu(mask) else _transform_cpu)(mask, distances, indices, return_indices)
         if distances[0, 0].item() >= _NONE:
             distances[...], indices[...] = np.inf, -1
     return (distances, indices) if return_indices else distances
 
 
-def distances_at(mask: Array, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    """The transform at some pixels, which are in raster order, as a host array.
+def distances_at(mask: Array, pixels: Array) -> Array:
+    """The transform at some int32 (x, y) pixels, which are in raster order. Most find a zero near by."""
+    found = namespace(mask).empty(len(pixels), np.float32)
+    _search_nearby(len(pixels), pack(mask), mask.shape[1], pixels, found)
+    far = np.flatnonzero(found > _NEARBY)
+    if len(far):
+        columns, rows = pixels[far, 0], pixels[far, 1]
+        found[far] = distance_transform(mask)[rows, columns] if on_gpu(mask) else _by_windows(mask, rows, columns)
+    return found
 
-    On the CPU it goes through windows that fit the cache, and widens one until no distance reaches its rim.
-    """
-    if kernels.takes(mask):
-        xp = namespace(mask)
-        return to_host(distance_transform(mask)[xp.asarray(rows), xp.asarray(columns)])
+
+@body
+def _search_nearby(pixel: int, words: Array, width: int, pixels: Array, found: Array) -> None:
+    """Row by row outwards, in the 63 columns around the pixel."""
+    x, y = pixels[pixel, 0], pixels[pixel, 1]
+    within = (-1 << max(_NEARBY - x, 0)) & ~(-2 << min(width - 1 - x + _NEARBY, 62))
+    least = (_NEARBY + 1) ** 2
+    down = 0
+    while down * down < least:
+        zeros = 0
+        for row in (y - down, y + down):
+            zeros |= ~bits_from(words, x - _NEARBY, row) & within if 0 <= row < len(words) else 0
+        # The added bits stand for a zero just beyond the search.
+        right = zeros_below(zeros >> _NEARBY | 1 << _NEARBY + 1)
+        left = zeros_above(zeros << 63 - _NEARBY | 1 << 62 - _NEARBY)
+        least = min(least, down * down + min(left, right) ** 2)
+        down += 1
+    found[pixel] = math.sqrt(np.float32(least))
+
+
+def _by_windows(mask: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """Each window is widened until no distance reaches its rim."""
     found, first, margin = np.empty(len(rows), np.float32), 0, _FIRST_MARGIN
     while first < len(rows):
         part = slice(first, int(np.searchsorted(rows, rows[first] + _BAND_MARGINS * margin)))

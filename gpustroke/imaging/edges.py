@@ -3,7 +3,7 @@
 import numpy as np
 
 from gpustroke.backend import kernels
-from gpustroke.backend.arrays import Array, namespace, plane
+from gpustroke.backend.arrays import Array, namespace, on_gpu, plane
 from gpustroke.backend.jit import jit
 
 
@@ -11,7 +11,7 @@ def edge_strength(image: Array) -> Array:
     """Four times the Sobel slope of an 8-bit image, in grey levels a pixel, as bytes."""
     image = plane(image, np.uint8, "image")
     strength, (height, width) = namespace(image).empty_like(image), image.shape
-    if kernels.takes(image):
+    if on_gpu(image):
         grid = (height, kernels.blocks(width))
         kernels.launch("edges.edge_strength", grid, (kernels.THREADS,), image, strength, height, width)
     else:

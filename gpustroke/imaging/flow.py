@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from gpustroke.backend import kernels
-from gpustroke.backend.arrays import Array, namespace, plane
+from gpustroke.backend.arrays import Array, namespace, on_gpu, plane
 from gpustroke.backend.jit import jit_views
 
 _TILE_WIDTH, _TILE_HEIGHT, _STEPS_A_LAUNCH = 128, 64, 10
@@ -36,7 +36,7 @@ def gvf(edge_map: Array, mu: float = 0.2, iterations: int = 20, *, maximum: floa
         raise ValueError(f"`mu` must be between 0 and 0.25, or the steps diverge; it is {mu}")
     if iterations < 0:
         raise ValueError(f"`iterations` must not be negative; it is {iterations}")
-    xp, on_kernel = namespace(edge_map), kernels.takes(edge_map)
+    xp, on_kernel = namespace(edge_map), on_gpu(edge_map)
     stays_bytes = not on_kernel and getattr(edge_map, "dtype", None) == np.uint8
     edges = plane(edge_map, np.uint8 if stays_bytes else np.float32, "edge_map")
     field = xp.empty((2, *edges.shape), np.float32)

@@ -3,8 +3,9 @@
 import numpy as np
 
 from gpustroke.backend import kernels
-from gpustroke.backend.arrays import Array, namespace, plane
+from gpustroke.backend.arrays import Array, namespace, on_gpu, plane
 from gpustroke.backend.jit import jit
+from gpustroke.imaging.bits import pack, unpack
 
 _CORE_WORDS, _CORE_ROWS = 14, 64
 _ONE, _TOP_BIT = np.uint64(1), np.uint64(63)
@@ -34,15 +35,14 @@ def thin(mask: Array, method: str = "guo-hall") -> Array:
     mask = plane(mask, np.bool_, "mask")
     if mask.size == 0:
         return mask.copy()
-    return (_thin_cuda if kernels.takes(mask) else _thin_cpu)(mask, method == "zhang-suen")
+    return (_thin_cuda if on_gpu(mask) else _thin_cpu)(mask, method == "zhang-suen")
 
 
 def _thin_cuda(mask: Array, is_zhang_suen: bool) -> Array:
-    xp, (height, width) = namespace(mask), mask.shape
-    words = kernels.blocks(width, 32)
-    packed, spare = xp.empty((height, words), np.uint32), xp.empty((height, words), np.uint32)
-    row_grid = (kernels.blocks(height, 8), kernels.blocks(words, 32))
-    kernels.launch("thinning.pack", row_grid, (32, 8), mask, packed, height, width, words)
+    xp = namespace(mask)
+    packed = pack(mask).view(np.uint32)
+    spare = xp.empty_like(packed)
+    height, words = packed.shape
     grid = (kernels.blocks(height, _CORE_ROWS), kernels.blocks(words, _CORE_WORDS))
     while True:
         # Reading the flag stalls the queue and costs as much as a launch, so launches go in pairs.
@@ -53,18 +53,13 @@ def _thin_cuda(mask: Array, is_zhang_suen: bool) -> Array:
             packed, spare = spare, packed
         if not unfinished.item():
             break
-    skeleton = xp.empty_like(mask)
-    kernels.launch("thinning.unpack", row_grid, (32, 8), packed, skeleton, height, width, words)
-    return skeleton
+    return unpack(packed.view(np.int64), mask.shape[1])
 
 
 def _thin_cpu(mask: np.ndarray, is_zhang_suen: bool) -> np.ndarray:
-    height, width = mask.shape
-    packed = np.zeros((height + 2, kernels.blocks(width, 64) + 2), "<u8")
-    inner = packed[1:-1, 1:-1].view(np.uint8)
-    inner[:, : kernels.blocks(width, 8)] = np.packbits(mask, axis=1, bitorder="little")
-    _thin_packed(packed, is_zhang_suen)
-    return np.unpackbits(inner, axis=1, count=width, bitorder="little").view(np.bool_)
+    packed = np.pad(pack(mask), 1)
+    _thin_packed(packed.view(np.uint64), is_zhang_suen)
+    return unpack(packed[1:-1, 1:-1], mask.shape[1])
 
 
 @jit

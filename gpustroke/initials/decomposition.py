@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gpustroke.backend import kernels
-from gpustroke.backend.arrays import Array, namespace, plane
+from gpustroke.backend.arrays import Array, namespace, on_gpu, plane
 from gpustroke.backend.jit import jit
 
 _STEP = np.float32(0.2)
@@ -50,7 +50,7 @@ class Projector:
 
     def __call__(self, image: Array, steps: int) -> Array:
         scaled, (height, width) = image / self.radius, image.shape
-        if kernels.takes(scaled):
+        if on_gpu(scaled):
             spare, grid = namespace(image).empty_like(self.dual), (kernels.blocks(image.size),)
             for _ in range(steps):
                 arguments = (scaled, self.dual, spare, _STEP, height, width)

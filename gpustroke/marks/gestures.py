@@ -9,6 +9,7 @@ from scipy.spatial import KDTree
 from gpustroke.backend.jit import jit
 from gpustroke.geometry import curves
 from gpustroke.geometry.graph import Graph
+from gpustroke.geometry.quantiles import quantiles
 from gpustroke.records import Curves
 
 _SHARPEST_TURN, _LEAP_TURN = 60, 25  # degrees
@@ -37,7 +38,7 @@ class Gestures:
 
     @cached_property
     def widths(self) -> np.ndarray:
-        return curves.quantiles(self.lines.points[:, 2], self.lines.offsets[:-1], self.lines.offsets[1:], 0.5)
+        return quantiles(self.lines.points[:, 2], self.lines.offsets[:-1], self.lines.offsets[1:], 0.5)
 
     @cached_property
     def chords(self) -> np.ndarray:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import ndimage
 
 from gpustroke.backend.jit import jit
-from gpustroke.geometry import curves
+from gpustroke.geometry.quantiles import quantiles
 from gpustroke.marks.atlas import Atlas
 from gpustroke.marks.leaf import Leaf
 from gpustroke.marks.shape import heading
@@ -22,7 +22,7 @@ def thesis_features(atlas: Atlas, leaf: Leaf, is_underline: np.ndarray) -> Colum
     marks, x, y = atlas.pixels
     bounds = np.searchsorted(marks, np.arange(len(atlas) + 1))
     darkness = leaf.darkness[y, x]
-    usual = curves.quantiles(darkness, bounds[:-1], bounds[1:], 0.5)
+    usual = quantiles(darkness, bounds[:-1], bounds[1:], 0.5)
     is_own = ~is_underline[marks] | (darkness <= _UNDER_PRINT * usual[marks])
     own, grey = marks[is_own], leaf.grey[y, x][is_own].astype(float)
     firsts = np.searchsorted(own, np.arange(len(atlas)))

@@ -8,7 +8,7 @@ from gpustroke.tools.body import body_features
 
 def run(work: PageWork) -> Tables:
     tables = work.strokes
-    body = body_features(work.scan.grey, tables["strokes"], tables["endings"], work.settings.tools.body_length)
+    body = body_features(work.grey, tables["strokes"], tables["endings"], work.settings.tools.body_length)
     if work.settings.ink.method != "otsu":
-        tables = with_true_widths(tables, work.scan.grey)
+        tables = with_true_widths(tables, work.grey)
     return tables | {"endings": tables["endings"] | body, "zones": work.layout.zones}

@@ -6,10 +6,11 @@ from pkgutil import resolve_name
 
 import numpy as np
 
-from gpustroke.backend.arrays import Array, namespace, to_device, to_host
+from gpustroke.backend.arrays import Array, namespace, to_device
 from gpustroke.config import Settings
 from gpustroke.geometry.turning import Turn
 from gpustroke.geometry.zones import lies_in_zones
+from gpustroke.imaging.bits import mask_on_host
 from gpustroke.imaging.components import Components
 from gpustroke.imaging.ink import Ink, Within, find_ink, given_ink
 from gpustroke.imaging.negatives import inverted, is_negative
@@ -76,11 +77,17 @@ class PageWork:
     @cached_property
     def mask(self) -> np.ndarray:
         """The ink, on the host."""
-        return to_host(self.ink.mask)
+        return mask_on_host(self.ink.mask)
+
+    @cached_property
+    def components(self) -> Components:
+        """Of the ink, on the device."""
+        return Components.of(self.ink.mask)
 
     @cached_property
     def formations(self) -> Components:
-        return Components.of(self.ink.mask)
+        """The same, on the host."""
+        return self.components.on_host()
 
     @cached_property
     def maps(self) -> PageMaps:
@@ -94,11 +101,11 @@ class PageWork:
     @cached_property
     def traced(self) -> Tables:
         """The part of `strokes` that is local to each formation, and so can be done in tiles."""
-        return analyze_strokes(self.ink, self.settings, self.formations)
+        return analyze_strokes(self.ink, self.settings, self.components)
 
     @cached_property
     def upright(self) -> UprightPage:
-        return UprightPage.of(self.traced, self.mask, self.formations, self.layout.quarter_turns)
+        return UprightPage.of(self.traced, self.mask, self.components, self.layout.quarter_turns)
 
     @cached_property
     def strokes(self) -> Tables:

@@ -1,10 +1,14 @@
 """The 65 landmarks of an ending, and the 24 shape features of the thesis's section 4-2."""
 
+import math
 from functools import cache
 
 import numpy as np
 
-from gpustroke.geometry import curves
+from gpustroke.backend.arrays import Array, beside, namespace, on_gpu
+from gpustroke.backend.bodies import body, device_function, scratch
+from gpustroke.backend.intrinsics import thread
+from gpustroke.geometry.curves import distance, length_of, space_evenly
 from gpustroke.geometry.hulls import hull_measures
 from gpustroke.records import Columns, Curves
 
@@ -15,24 +19,36 @@ FEATURES = (
     *("bending", "bending_smooth", "curvature_spread", "curvature_development", "curvature_peak"),
     *("area_perimeter", "rectangularity", "distance_relation", "temperature", "triangularity", "hull_excess"),
 )
+_MOMENTS_AT, _CURVATURE_AT, _STRUCTURE_AT = map(FEATURES.index, ("moment_1", "bending", "area_perimeter"))
 _QUARTER, _MIDDLE, _THREE_QUARTERS = 16, 32, 48
 _FINE_SCALE, _COARSE_SCALE = 1.5, 6.0  # landmarks
-_SHARPEST_TURN = np.float32(1)
+_SHARPEST_TURN = 1.0
 _TINY = np.float32(1e-9)
-_BATCH = 1024  # endings whose intermediate arrays fit the cache
+_BATCH = 1024  # endings whose derivatives fit a CPU's cache
 
 
-def landmarks(outlines: Curves, widths: np.ndarray) -> np.ndarray:
+def landmarks(outlines: Curves, widths: Array) -> Array:
     """(endings, 65, 2) points at even steps, in stroke widths, with the cut along x and the tip towards +y."""
-    points = curves.resample(outlines, np.full(len(outlines), LANDMARKS)).points
-    places = points.view(np.complex64).reshape(-1, LANDMARKS)
-    cuts = places[:, -1] - places[:, 0]
-    turns = (np.exp(-1j * np.angle(cuts)) / widths).astype(np.complex64)
-    places = (places - places[:, :1] - cuts[:, None] / 2) * turns[:, None]
-    return places.view(np.float32).reshape(-1, LANDMARKS, 2)
+    points = namespace(widths).empty((len(outlines), LANDMARKS, 2), np.float32)
+    _place_landmarks(len(outlines), outlines.points, outlines.offsets, widths.astype(float), points)
+    return points
 
 
-def curvegram(points: np.ndarray, scales: tuple[float, ...]) -> np.ndarray:
+@body
+def _place_landmarks(ending: int, outlines: Array, offsets: Array, widths: Array, points: Array) -> None:
+    marks = points[ending]
+    space_evenly(outlines[offsets[ending] : offsets[ending + 1]], marks)
+    start_x, start_y = marks[0, 0], marks[0, 1]
+    cut_x, cut_y = marks[LANDMARKS - 1, 0] - start_x, marks[LANDMARKS - 1, 1] - start_y
+    cut = distance(marks, 0, LANDMARKS - 1)
+    cosine = (cut_x / cut if cut else 1) / widths[ending]
+    sine = (cut_y / cut if cut else 0) / widths[ending]
+    for i in range(LANDMARKS):
+        x, y = marks[i, 0] - start_x - cut_x / 2, marks[i, 1] - start_y - cut_y / 2
+        marks[i, 0], marks[i, 1] = x * cosine + y * sine, y * cosine - x * sine
+
+
+def curvegram(points: Array, scales: tuple[float, ...]) -> Array:
     """The curvature of endings after Gaussian smoothing at several scales.
 
     Parameters
@@ -47,14 +63,21 @@ def curvegram(points: np.ndarray, scales: tuple[float, ...]) -> np.ndarray:
     (scales, endings, 65) array
         In radians for each unit of `points`. Convex is positive.
     """
-    x, y = np.ascontiguousarray(np.moveaxis(points, 2, 0))
-    rows = []
-    for scale in scales:
-        first, second = _derivative_operators(scale)
-        dx, dy = x @ first, y @ first
-        speeds = dx * dx + dy * dy
-        rows.append((dy * (x @ second) - dx * (y @ second)) / (speeds * np.sqrt(speeds) + _TINY))
-    return np.stack(rows)
+    planes = np.ascontiguousarray(points.transpose(2, 0, 1), np.float32)
+    operators = beside(planes, np.hstack([operator for scale in scales for operator in _derivative_operators(scale)]))
+    derivatives = (planes.reshape(-1, LANDMARKS) @ operators).reshape(2, len(points), len(scales), 2, LANDMARKS)
+    curvatures = namespace(planes).empty((len(scales), len(points), LANDMARKS), np.float32)
+    _curve(len(points), derivatives, curvatures)
+    return curvatures
+
+
+@body
+def _curve(ending: int, derivatives: Array, curvatures: Array) -> None:
+    for scale in range(len(curvatures)):
+        x, y = derivatives[0, ending, scale], derivatives[1, ending, scale]
+        for i in range(LANDMARKS):
+            speed = x[0, i] * x[0, i] + y[0, i] * y[0, i]
+            curvatures[scale, ending, i] = (y[0, i] * x[1, i] - x[0, i] * y[1, i]) / (speed * math.sqrt(speed) + _TINY)
 
 
 @cache
@@ -71,79 +94,125 @@ def _derivative_operators(scale: float) -> tuple[np.ndarray, np.ndarray]:
     return first.astype(np.float32), (-(series * frequencies**2) @ np.sin(phases)).astype(np.float32)
 
 
-def shape_features(points: np.ndarray) -> Columns:
+def shape_features(points: Array) -> Columns:
     """The features of `landmarks`, by name. They depend on neither place, direction nor size."""
-    batches = []
-    for batch in np.array_split(points, len(points) // _BATCH + 1):
-        x, y = np.ascontiguousarray(np.moveaxis(batch, 2, 0))
-        way = np.sqrt(np.diff(x) ** 2 + np.diff(y) ** 2).sum(axis=1) + _TINY
-        centred = (x - x.mean(axis=1, keepdims=True), y - y.mean(axis=1, keepdims=True))
-        values = [*_centroid_distances(*centred), *_moments(*centred, way), *_curvature(batch, way)]
-        batches.append(np.stack([*values, *_structure(batch, x, y, way)], dtype=np.float32))
-    return dict(zip(FEATURES, np.concatenate(batches, axis=1), strict=True))
+    points = np.ascontiguousarray(points, np.float32)
+    values = namespace(points).empty((len(points), len(FEATURES)), np.float32)
+    room = scratch(points, len(points), (7, LANDMARKS), np.float64)
+    size = _BATCH * (32 if on_gpu(points) else 1)
+    for first in range(0, len(points), size):
+        batch = points[first : first + size]
+        _describe(len(batch), batch, curvegram(batch, (_FINE_SCALE, _COARSE_SCALE)), room, values[first:])
+    return dict(zip(FEATURES, np.ascontiguousarray(values.T), strict=True))
 
 
-def _mean_product(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    return np.einsum("ij,ij->i", a, b) / LANDMARKS
+@body
+def _describe(ending: int, points: Array, curvatures: Array, room: Array, values: Array) -> None:
+    marks, out, rows = points[ending], values[ending], room[thread()]
+    xs, ys = rows[0], rows[1]
+    for i in range(LANDMARKS):
+        xs[i], ys[i] = marks[i, 0], marks[i, 1]
+    way = length_of(marks) + _TINY
+    _structure(xs, ys, way, rows[3:], out[_STRUCTURE_AT:])
+    _curvature(curvatures[0, ending], curvatures[1, ending], way / (LANDMARKS - 1), out[_CURVATURE_AT:])
+    _centre(xs)
+    _centre(ys)
+    _centroid_distances(xs, ys, rows[2], out)
+    _moments(xs, ys, way, out[_MOMENTS_AT:])
 
 
-def _centroid_distances(x: np.ndarray, y: np.ndarray) -> list[np.ndarray]:
-    distances = np.sqrt(x * x + y * y)
-    mean = distances.mean(axis=1)
-    spread = distances - mean[:, None]
-    squares = spread * spread
-    variance = squares.mean(axis=1) + _TINY
-    skewness, kurtosis = (
-        _mean_product(squares, spread) / variance**1.5,
-        _mean_product(squares, squares) / variance**2,
-    )
-    return [distances.min(axis=1), mean, distances.max(axis=1), np.sqrt(variance), skewness, kurtosis]
+@device_function
+def _centre(values: Array) -> float:
+    """Subtracts their mean, and returns it."""
+    mean = 0.0
+    for i in range(LANDMARKS):
+        mean += values[i]
+    mean /= LANDMARKS
+    for i in range(LANDMARKS):
+        values[i] -= mean
+    return mean
 
 
-def _moments(x: np.ndarray, y: np.ndarray, way: np.ndarray) -> list[np.ndarray]:
-    """Hu's invariants of the boundary, each moment of order n divided by its length to the power n + 1."""
-    x, y = x / way[:, None], y / way[:, None]
-    xx, yy = x * x, y * y
-    m20, m02, m11 = xx.mean(axis=1), yy.mean(axis=1), _mean_product(x, y)
-    m30, m21, m12, m03 = (_mean_product(a, b).astype(float) for a in (xx, yy) for b in (x, y))
-    # As complex moments (Flusser, 2000), Hu's seven are short products.
-    c20, c21, c30 = m20 - m02 + 2j * m11, m30 + m12 + 1j * (m21 + m03), m30 - 3 * m12 + 1j * (3 * m21 - m03)
-    cubed = c30 * c21.conj() ** 3
-    return [
-        m20 + m02,
-        abs(c20) ** 2,
-        abs(c30) ** 2,
-        abs(c21) ** 2,
-        cubed.real,
-        (c20 * c21.conj() ** 2).real,
-        cubed.imag,
-    ]
+@device_function
+def _centroid_distances(xs: Array, ys: Array, distances: Array, out: Array) -> None:
+    for i in range(LANDMARKS):
+        distances[i] = math.sqrt(xs[i] * xs[i] + ys[i] * ys[i])
+    mean = _centre(distances)
+    least = greatest = second = third = fourth = 0.0
+    for i in range(LANDMARKS):
+        spread = distances[i]
+        least, greatest = min(least, spread), max(greatest, spread)
+        second += spread * spread
+        third += spread * spread * spread
+        fourth += spread * spread * (spread * spread)
+    variance = second / LANDMARKS + _TINY
+    deviation = math.sqrt(variance)
+    out[0], out[1], out[2], out[3] = mean + least, mean, mean + greatest, deviation
+    out[4], out[5] = third / LANDMARKS / (variance * deviation), fourth / LANDMARKS / (variance * variance)
 
 
-def _curvature(points: np.ndarray, way: np.ndarray) -> list[np.ndarray]:
-    """In radians a landmark. A cusp has no finite curvature, so it is capped."""
-    steps = (way / (LANDMARKS - 1))[:, None]
-    fine, coarse = (curvegram(points, (_FINE_SCALE, _COARSE_SCALE)) * steps).clip(-_SHARPEST_TURN, _SHARPEST_TURN)
-    middle, flanks = coarse[:, _MIDDLE], (coarse[:, _QUARTER] + coarse[:, _THREE_QUARTERS]) / 2
-    return [
-        _mean_product(fine, fine),
-        _mean_product(coarse, coarse),
-        fine.std(axis=1) / (coarse.std(axis=1) + _TINY),
-        # A contrast and not a quotient, since straight flanks have no curvature to divide by.
-        (middle - flanks) / (np.abs(middle) + np.abs(flanks) + _TINY),
-        np.abs(coarse).max(axis=1) / (np.abs(fine).max(axis=1) + _TINY),
-    ]
+@device_function
+def _moments(xs: Array, ys: Array, way: float, out: Array) -> None:
+    """Hu's invariants of the boundary, each moment of order n divided by its length to the power n + 1.
+
+    As complex moments (Flusser, 2000), his seven are short products.
+    """
+    c11 = 0.0
+    c20 = c21 = c30 = 0j
+    for i in range(LANDMARKS):
+        place = complex(xs[i], ys[i])
+        squared = xs[i] * xs[i] + ys[i] * ys[i]
+        c11 += squared
+        c20 += place * place
+        c21 += complex(xs[i] * squared, ys[i] * squared)
+        c30 += place * place * place
+    second = 1 / (LANDMARKS * way * way)
+    c20, c21, c30 = c20 * second, c21 * (second / way), c30 * (second / way)
+    c12 = c21.conjugate()
+    cubed = c30 * c12 * c12 * c12
+    out[0], out[1] = c11 * second, (c20 * c20.conjugate()).real
+    out[2], out[3] = (c30 * c30.conjugate()).real, (c21 * c12).real
+    out[4], out[5], out[6] = cubed.real, (c20 * c12 * c12).real, cubed.imag
 
 
-def _structure(points: np.ndarray, x: np.ndarray, y: np.ndarray, way: np.ndarray) -> list[np.ndarray]:
-    cut = x[:, -1] - x[:, 0]
-    area = np.abs((x[:, :-1] * y[:, 1:] - x[:, 1:] * y[:, :-1]).sum(axis=1)) / 2 + _TINY
-    perimeter, (hull_area, hull_perimeter) = way + cut, hull_measures(points)
-    return [
-        area / perimeter,
-        area / (np.ptp(x, axis=1) * np.ptp(y, axis=1) + _TINY),
-        curves.norm(points[:, _THREE_QUARTERS] - points[:, _QUARTER]) / np.maximum(cut, 0.05),
-        1 / np.log2(2 * perimeter / np.maximum(perimeter - hull_perimeter, 1e-5 * perimeter)),
-        cut * np.abs(y[:, _MIDDLE]) / 2 / area,
-        1 - area / (hull_area + _TINY),
-    ]
+@device_function
+def _turns(curvatures: Array, step: float) -> tuple[float, float, float]:
+    """Makes them radians a landmark, and returns their mean square, deviation and peak. A cusp's is capped."""
+    total = squares = peak = 0.0
+    for i in range(LANDMARKS):
+        turn = curvatures[i] = min(max(curvatures[i] * step, -_SHARPEST_TURN), _SHARPEST_TURN)
+        total += turn
+        squares += turn * turn
+        peak = max(peak, abs(turn))
+    return squares / LANDMARKS, math.sqrt(max(squares / LANDMARKS - (total / LANDMARKS) ** 2, 0.0)), peak
+
+
+@device_function
+def _curvature(fine: Array, coarse: Array, step: float, out: Array) -> None:
+    out[0], fine_spread, fine_peak = _turns(fine, step)
+    out[1], coarse_spread, coarse_peak = _turns(coarse, step)
+    middle, flanks = coarse[_MIDDLE], (coarse[_QUARTER] + coarse[_THREE_QUARTERS]) / 2
+    out[2] = fine_spread / (coarse_spread + _TINY)
+    # A contrast and not a quotient, since straight flanks have no curvature to divide by.
+    out[3] = (middle - flanks) / (abs(middle) + abs(flanks) + _TINY)
+    out[4] = coarse_peak / (fine_peak + _TINY)
+
+
+@device_function
+def _structure(xs: Array, ys: Array, way: float, room: Array, out: Array) -> None:
+    cut = xs[LANDMARKS - 1] - xs[0]
+    swept = 0.0
+    left = right = xs[0]
+    low = high = ys[0]
+    for i in range(1, LANDMARKS):
+        swept += xs[i - 1] * ys[i] - xs[i] * ys[i - 1]
+        left, right = min(left, xs[i]), max(right, xs[i])
+        low, high = min(low, ys[i]), max(high, ys[i])
+    area, perimeter = abs(swept) / 2 + _TINY, way + cut
+    hull_area, hull_perimeter = hull_measures(xs, ys, room)
+    out[0] = area / perimeter
+    out[1] = area / ((right - left) * (high - low) + _TINY)
+    out[2] = math.hypot(xs[_THREE_QUARTERS] - xs[_QUARTER], ys[_THREE_QUARTERS] - ys[_QUARTER]) / max(cut, 0.05)
+    out[3] = 1 / math.log2(2 * perimeter / max(perimeter - hull_perimeter, 1e-5 * perimeter))
+    out[4] = cut * abs(ys[_MIDDLE]) / 2 / area
+    out[5] = 1 - area / (hull_area + _TINY)

@@ -1,13 +1,18 @@
 """Projects the refined contours onto the centrelines, which gives sub-pixel widths and the tips."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from gpustroke.backend.jit import jit
+from gpustroke.backend.arrays import Array, namespace
+from gpustroke.backend.bodies import body, device_function
+from gpustroke.backend.intrinsics import add, raise_to
 from gpustroke.geometry import curves
-from gpustroke.geometry.graph import Graph
-from gpustroke.geometry.regions import slide_to_nearest
+from gpustroke.geometry.curves import distance, tangent_at
+from gpustroke.geometry.graph import Graph, steps_inward
+from gpustroke.geometry.quantiles import quantile_of
+from gpustroke.geometry.regions import squared_distance
 from gpustroke.records import Curves
 from gpustroke.strokes.centrelines import clear_of_knots, spline_stiffness
 
@@ -17,6 +22,9 @@ _UNMEASURED_WEIGHT = 0.01
 # dovetail's tip is its notch and not one of its prongs.
 _OFF_AXIS_COST = 1.2
 _TIP_SEARCH = 3  # px behind the end's circle: the snake draws a sharp tip back
+# A bid to be the tip has its score in the upper half, and its point's number plus one in the lower.
+_NO_BID = -(1 << 63)
+_SCORE_UNITS = 1 << 14  # to a px
 
 
 @dataclass(frozen=True)
@@ -27,87 +35,147 @@ class Profiles:
     (strokes, 2): the contour point that ends each free end, else -1.
     """
 
-    widths: np.ndarray
-    positions: np.ndarray
-    stroke_widths: np.ndarray
-    border_strokes: np.ndarray
-    border_positions: np.ndarray
-    tips: np.ndarray
+    widths: Array
+    positions: Array
+    stroke_widths: Array
+    border_strokes: Array
+    border_positions: Array
+    tips: Array
 
 
-def measure_profiles(graph: Graph, contours: Curves, owners: np.ndarray) -> Profiles:
+class _Axes(NamedTuple):
+    """The centrelines, as a border point needs them.
+
+    `tip_reaches` has how far from each end a tip may lie, and `outward` the end's direction.
+    """
+
+    points: Array
+    offsets: Array
+    positions: Array
+    tangents: Array
+    strokes: Array
+    tip_reaches: Array
+    outward: Array
+
+
+def measure_profiles(graph: Graph, contours: Curves, owners: Array) -> Profiles:
     """`owners` has, for each contour point, a centreline point near it, or -1."""
-    lines, positions = graph.paths, curves.arc_positions(graph.paths)
-    tangents, strokes_of = curves.tangents(lines), lines.curve_of_point
-    border_strokes, border_positions, sides = _project(
-        contours.points, owners, lines.points, tangents, positions, strokes_of, lines.offsets
+    xp = namespace(owners)
+    lines = graph.paths
+    axes = _axes(graph)
+    border_strokes = np.empty_like(owners)
+    border_positions = xp.zeros(len(owners), np.float32)
+    sides = xp.zeros((len(lines.points), 2, 2))
+    bids = xp.full((len(graph), 2), _NO_BID, np.int64)
+    _project(len(owners), contours.points, owners, axes, border_strokes, border_positions, sides, bids)
+
+    raw, room = xp.empty((2, len(lines.points)), np.float32)
+    weights = xp.empty(len(raw))
+    medians = xp.empty(len(graph))
+    _measure_widths(len(graph), lines.points, lines.offsets, clear_of_knots(graph), sides, room, raw, weights, medians)
+    stiffness = spline_stiffness(graph, _PROFILE_SMOOTHING)
+    widths = curves.smoothing_spline(lines.with_points(raw[:, None]), weights, stiffness).ravel()
+    tips = (bids & 0xFFFFFFFF) - 1
+    return Profiles(np.maximum(widths, 0), axes.positions, medians, border_strokes, border_positions, tips)
+
+
+def _axes(graph: Graph) -> _Axes:
+    lines = graph.paths
+    xp, count = namespace(lines.points), len(lines.points)
+    axes = _Axes(
+        lines.points,
+        lines.offsets,
+        curves.arc_positions(lines),
+        xp.empty((count, 2), np.float32),
+        xp.empty(count, np.int32),
+        np.where(graph.degrees == 1, graph.end_points[..., 2] + _TIP_SEARCH, np.float32(-np.inf)),
+        xp.empty((len(graph), 2, 2), np.float32),
     )
-    is_measured = (sides[..., 0] > 0).all(axis=1) & clear_of_knots(graph)
-    measured = (sides[..., 1] / np.maximum(sides[..., 0], 1)).sum(axis=1)
-    raw = np.where(is_measured, measured, 2 * lines.points[:, 2]).astype(np.float32)
-    weights, stiffness = (
-        np.where(is_measured, 1, _UNMEASURED_WEIGHT),
-        spline_stiffness(graph, _PROFILE_SMOOTHING),
-    )
-    widths = curves.smoothing_spline(lines.with_points(raw[:, None]), weights, stiffness)[:, 0]
-
-    # A stroke that lies wholly within its knots has only the inscribed circles to go by.
-    counted = lines.with_points(raw).keep_points(is_measured | (lines.total(is_measured) == 0)[strokes_of])
-    stroke_widths = curves.quantiles(counted.points, counted.offsets[:-1], counted.offsets[1:], 0.5)
-
-    inward = lines.points[graph.indices_inward(1.5 * graph.end_points[..., 2] + 2)]
-    outward = curves.unit(graph.end_points - inward)
-    outward[~outward.any(axis=(1, 2))] = [(-1, 0), (1, 0)]
-    tips = _find_tips(contours.points, border_strokes, border_positions, graph.end_points, outward, graph.lengths)
-    tips[graph.degrees > 1] = -1
-    return Profiles(np.maximum(widths, 0), positions, stroke_widths, border_strokes, border_positions, tips)
+    _orient(len(graph), axes.points, axes)
+    return axes
 
 
-@jit
+@body
+def _orient(stroke: int, points: Array, axes: _Axes) -> None:
+    first, stop = axes.offsets[stroke], axes.offsets[stroke + 1]
+    for i in range(first, stop):
+        axes.tangents[i, 0], axes.tangents[i, 1] = tangent_at(points[first:stop], i - first)
+        axes.strokes[i] = stroke
+    for side in range(2):
+        end = stop - 1 if side else first
+        steps = steps_inward(stop - first, axes.positions[stop - 1], 1.5 * points[end, 2] + 2)
+        inner = end - steps if side else end + steps
+        span = distance(points, end, inner)
+        axes.outward[stroke, side, 0] = (points[end, 0] - points[inner, 0]) / span if span else 2 * side - 1
+        axes.outward[stroke, side, 1] = (points[end, 1] - points[inner, 1]) / span if span else 0
+
+
+@device_function
+def _slide_to_nearest(points: Array, first: int, last: int, point: int, x: float, y: float) -> int:
+    """Walk along a line for as long as that leads nearer to (x, y)."""
+    best = squared_distance(points, point, x, y)
+    for step, end in ((1, last), (-1, first)):
+        while point != end:
+            other = squared_distance(points, point + step, x, y)
+            if other >= best:
+                break
+            point, best = point + step, other
+    return point
+
+
+@body
 def _project(
-    border: np.ndarray,
-    owners: np.ndarray,
-    points: np.ndarray,
-    tangents: np.ndarray,
-    positions: np.ndarray,
-    strokes_of: np.ndarray,
-    offsets: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Also returns, for each side of each centreline point, the count and the sum of the border's offsets."""
-    strokes, ways = np.full(len(border), -1, np.int32), np.zeros(len(border), np.float32)
-    sides = np.zeros((len(points), 2, 2), np.float32)
-    for i in range(len(border)):
-        if owners[i] < 0:
-            continue
-        k = slide_to_nearest(points, strokes_of, np.int64(owners[i]), border[i, 0], border[i, 1])
-        dx, dy = border[i, 0] - points[k, 0], border[i, 1] - points[k, 1]
-        along, across = dx * tangents[k, 0] + dy * tangents[k, 1], dy * tangents[k, 0] - dx * tangents[k, 1]
-        strokes[i], ways[i] = strokes_of[k], positions[k] + along
-        # Points ahead of an end belong to its cap, not to its sides.
-        if -0.5 <= ways[i] <= positions[offsets[strokes[i] + 1] - 1] + 0.5:
-            sides[k, int(across > 0), 0] += 1
-            sides[k, int(across > 0), 1] += abs(across)
-    return strokes, ways, sides
-
-
-@jit
-def _find_tips(
-    border: np.ndarray,
-    strokes: np.ndarray,
-    ways: np.ndarray,
-    ends: np.ndarray,
-    outward: np.ndarray,
-    lengths: np.ndarray,
-) -> np.ndarray:
-    tips, scores = np.full((len(ends), 2), -1, np.int64), np.full((len(ends), 2), -np.inf)
-    for i in range(len(border)):
-        stroke = strokes[i]
-        for side in range(2 if stroke >= 0 else 0):
-            if (lengths[stroke] - ways[i] if side else ways[i]) > ends[stroke, side, 2] + _TIP_SEARCH:
-                continue
-            dx, dy = border[i, 0] - ends[stroke, side, 0], border[i, 1] - ends[stroke, side, 1]
-            ahead_x, ahead_y = outward[stroke, side, 0], outward[stroke, side, 1]
+    i: int, border: Array, owners: Array, axes: _Axes, strokes: Array, ways: Array, sides: Array, bids: Array
+) -> None:
+    """`sides` has, for each side of each centreline point, the count and the sum of the border's offsets."""
+    if owners[i] < 0:
+        strokes[i] = -1
+        return
+    points, x, y = axes.points, border[i, 0], border[i, 1]
+    stroke = np.uint32(axes.strokes[np.uint32(owners[i])])
+    first, last = axes.offsets[stroke], axes.offsets[stroke + np.uint32(1)] - 1
+    k = np.uint32(_slide_to_nearest(points, first, last, np.int64(owners[i]), x, y))
+    dx, dy = x - points[k, 0], y - points[k, 1]
+    way = axes.positions[k] + dx * axes.tangents[k, 0] + dy * axes.tangents[k, 1]
+    across = dy * axes.tangents[k, 0] - dx * axes.tangents[k, 1]
+    strokes[i], ways[i] = stroke, way
+    way_back = axes.positions[np.uint32(last)] - way
+    # Points ahead of an end belong to its cap, not to its sides.
+    if min(way, way_back) >= -0.5:
+        add(sides, (k, np.uint32(across > 0), np.uint32(0)), 1)
+        add(sides, (k, np.uint32(across > 0), np.uint32(1)), abs(across))
+    for side in range(2):
+        if (way_back if side else way) <= axes.tip_reaches[stroke, side]:
+            end = last if side else first
+            dx, dy = x - points[end, 0], y - points[end, 1]
+            ahead_x, ahead_y = axes.outward[stroke, side, 0], axes.outward[stroke, side, 1]
             score = dx * ahead_x + dy * ahead_y - _OFF_AXIS_COST * abs(dy * ahead_x - dx * ahead_y)
-            if score > scores[stroke, side]:
-                tips[stroke, side], scores[stroke, side] = i, score
-    return tips
+            raise_to(bids, (np.int64(stroke), side), int(score * _SCORE_UNITS) << 32 | i + 1)
+
+
+@body
+def _measure_widths(
+    stroke: int,
+    points: Array,
+    offsets: Array,
+    clear: Array,
+    sides: Array,
+    room: Array,
+    widths: Array,
+    weights: Array,
+    medians: Array,
+) -> None:
+    first, stop = offsets[stroke], offsets[stroke + 1]
+    filled = first
+    for i in range(first, stop):
+        widths[i], weights[i] = 2 * points[i, 2], _UNMEASURED_WEIGHT
+        if sides[i, 0, 0] and sides[i, 1, 0] and clear[stroke, 0] <= i <= clear[stroke, 1]:
+            widths[i], weights[i] = sides[i, 0, 1] / sides[i, 0, 0] + sides[i, 1, 1] / sides[i, 1, 0], 1
+            room[filled] = widths[i]
+            filled += 1
+    # A stroke that lies wholly within its knots has only the inscribed circles to go by.
+    if filled == first:
+        for i in range(first, stop):
+            room[i] = widths[i]
+        filled = stop
+    medians[stroke] = quantile_of(room[first:filled], 0.5)

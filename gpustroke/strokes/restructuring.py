@@ -25,8 +25,8 @@ def _thicknesses(graph: Graph) -> np.ndarray:
 
 def _star_angles(graph: Graph, thicknesses: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The three ends at each 3-star, and for each the angle between the other two."""
-    trios = graph.ends_at_nodes(3)
-    inward = graph.paths.points[graph.indices_inward(thicknesses[:, None])] - graph.end_points
+    trios = graph.trios
+    inward = graph.paths.points[graph.indices_inward(np.stack([thicknesses] * 2, axis=1))] - graph.end_points
     directions = inward.reshape(-1, 3)[trios]
     return trios, angle_between(np.roll(directions, 1, axis=1), np.roll(directions, 2, axis=1))
 
@@ -50,7 +50,7 @@ def _split_junctions(graph: Graph, epsilon: float) -> np.ndarray:
     trios, opposite = _star_angles(graph, thicknesses)
     limits = np.full(2 * len(graph), -np.inf)
     limits[trios] = bridge_length(opposite / 2, thicknesses[trios // 2])
-    is_short = (graph.lengths < epsilon * limits.reshape(-1, 2).mean(axis=1)) & (graph.ends[:, 0] != graph.ends[:, 1])
+    is_short = (graph.lengths < epsilon * limits.reshape(-1, 2).mean(axis=1)) & ~graph.is_loop
     shortest = np.where(is_short, graph.lengths, np.inf)[trios // 2].argmin(axis=1)
     votes = np.bincount(trios[np.arange(len(trios)), shortest] // 2, minlength=len(graph))
     return is_short & (votes == 2)

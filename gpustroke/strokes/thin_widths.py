@@ -5,11 +5,14 @@ width times the ink's own darkness, which the page's wider strokes show.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
-from gpustroke.backend.jit import jit
-from gpustroke.records import Tables
+from gpustroke.backend.arrays import Array, all_beside, namespace, offsets_of, plane, to_host
+from gpustroke.backend.bodies import body, device_function
+from gpustroke.geometry.curves import tangent_at
+from gpustroke.records import Curves, Tables
 
 _WIDEST = 8.0  # px: wider strokes are hardly widened
 _STATIONS = 24  # at most, along each stroke
@@ -34,16 +37,15 @@ _SLOPES = (
 ).max(axis=0) / math.sqrt(2 * math.pi)
 
 
-def with_true_widths(tables: Tables, grey: np.ndarray) -> Tables:
+def with_true_widths(tables: Tables, grey: Array) -> Tables:
     """The tables of a page's strokes, with the widths of strokes, centrelines and endings corrected."""
     strokes, endings = tables["strokes"], tables["endings"]
     lines, widths = strokes["centreline"], strokes["width_px"]
-    sums, peaks, slopes = sections = np.zeros((3, len(widths)), np.float32)
     wanted = (strokes["kind"] != "dot") & (strokes["length_px"] > 2 * widths)
     # Of the wide strokes a sample is enough.
     wide = np.flatnonzero(wanted & (widths >= _WIDEST))
     chosen = np.union1d(np.flatnonzero(wanted & (widths < _WIDEST)), wide[:: len(wide) // (6 * _SAMPLE) + 1])
-    _sum_across(np.ascontiguousarray(grey), lines.points, lines.offsets, widths.astype(np.float32), chosen, sections)
+    sums, peaks, slopes = sections = _cross_sections(grey, lines, widths, chosen)
     is_measured = (sections > 0).all(axis=0)
     thin = np.flatnonzero(is_measured & (widths < _WIDEST))
     if not len(thin):
@@ -99,52 +101,86 @@ def _likeliest_widths(sums: np.ndarray, peaks: np.ndarray, blur: float, darkness
     return np.exp(weights @ log_widths / weights.sum(axis=1))
 
 
-@jit
+def _cross_sections(grey: Array, lines: Curves, widths: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+    """(3, strokes): the sum, peak and steepest slope of each chosen stroke's mean cross section, or else 0.
+
+    They are in px and shares of the paper's light.
+    """
+    reaches = ((widths[chosen] / 2 + _SKIRT) / _STEP).astype(np.int64) + 2
+    lanes = offsets_of(2 * reaches + 1)
+    xp = namespace(grey)
+    sections = xp.zeros((3, len(widths)), np.float32)
+    given = all_beside(grey, lines.points, lines.offsets, widths.astype(np.float32), chosen, lanes)
+    _sum_across(len(chosen), plane(grey, np.uint8, "grey"), *given, xp.zeros(lanes[-1]), sections)
+    return to_host(sections)
+
+
+@body
 def _sum_across(
-    grey: np.ndarray,
-    points: np.ndarray,
-    offsets: np.ndarray,
-    widths: np.ndarray,
-    chosen: np.ndarray,
-    sections: np.ndarray,
+    item: int,
+    grey: Array,
+    points: Array,
+    offsets: Array,
+    widths: Array,
+    chosen: Array,
+    lanes: Array,
+    room: Array,
+    sections: Array,
 ) -> None:
-    """The sum, peak and steepest slope of each stroke's mean cross section, in px and shares of the paper's light."""
-    for stroke in chosen:
-        line = points[offsets[stroke] : offsets[stroke + 1]]
-        if len(line) < 5:
-            continue
-        reach = int((widths[stroke] / 2 + _SKIRT) / _STEP) + 2
-        section = np.zeros(2 * reach + 1)
-        # The ends run into a tip or a knot.
-        inset = min(int(widths[stroke]) + 1, (len(line) - 1) // 2)
-        for k in range(inset, len(line) - inset, (len(line) - 2 * inset) // _STATIONS + 1):
-            dx, dy = line[k + 1, 0] - line[k - 1, 0], line[k + 1, 1] - line[k - 1, 1]
-            step = _STEP / max(np.hypot(dx, dy), 1e-6)
-            for lane in range(-reach, reach + 1):
-                section[reach + lane] += _grey_at(grey, line[k, 0] - lane * step * dy, line[k, 1] + lane * step * dx)
-        # The darker side may hold a neighbour.
-        sides = (section[0] + section[1]) / 2, (section[-1] + section[-2]) / 2
-        paper = max((sides[0] + sides[1]) / 2, (1 - _SAME_PAPER) * max(sides), 1.0)
-        left, right = section[: reach - 1].argmax(), reach + 2 + section[reach + 2 :].argmax()
-        sections[0, stroke] = _STEP * (1 - section[left : right + 1] / paper).sum()
-        sections[1, stroke] = 1 - section[reach - 1 : reach + 2].min() / paper
-        rises = section[left + 1 : right + 1] - section[left:right]
-        sections[2, stroke] = (rises.max() - rises.min()) / (2 * _STEP * paper)
+    stroke = chosen[item]
+    line = points[offsets[stroke] : offsets[stroke + 1]]
+    if len(line) < 5:
+        return
+    section = room[lanes[item] : lanes[item + 1]]
+    reach = len(section) // 2
+    # The ends run into a tip or a knot.
+    inset = min(int(widths[stroke]) + 1, (len(line) - 1) // 2)
+    for k in range(inset, len(line) - inset, (len(line) - 2 * inset) // _STATIONS + 1):
+        dx, dy = tangent_at(line, k)
+        for lane in range(len(section)):
+            aside = np.float32(_STEP) * np.float32(lane - reach)
+            section[lane] += _grey_at(grey, line[k, 0] - aside * dy, line[k, 1] + aside * dx)
+    # The darker side may hold a neighbour.
+    one_side, other_side = (section[0] + section[1]) / 2, (section[-1] + section[-2]) / 2
+    paper = max((one_side + other_side) / 2, (1 - _SAME_PAPER) * max(one_side, other_side), 1.0)
+    left, right = _lightest(section, 0, reach - 1), _lightest(section, reach + 2, len(section))
+    darkness = 1 - section[left] / paper
+    rise, fall = -math.inf, math.inf
+    for lane in range(left + 1, right + 1):
+        darkness += 1 - section[lane] / paper
+        rise = max(rise, section[lane] - section[lane - 1])
+        fall = min(fall, section[lane] - section[lane - 1])
+    sections[0, stroke] = _STEP * darkness
+    sections[1, stroke] = 1 - min(section[reach - 1], section[reach], section[reach + 1]) / paper
+    sections[2, stroke] = (rise - fall) / (2 * _STEP * paper)
 
 
-@jit
-def _grey_at(grey: np.ndarray, x: float, y: float) -> float:
+@device_function
+def _lightest(section: Array, start: int, stop: int) -> int:
+    best = start
+    for lane in range(start, stop):
+        best = lane if section[lane] > section[best] else best
+    return best
+
+
+@device_function
+def _grey_at(grey: Array, x: float, y: float) -> float:
     """By a quadratic B-spline. Unlike linear interpolation, it blurs alike wherever a stroke lies among the pixels."""
-    column, row = int(x + 0.5), int(y + 0.5)
-    across, down = _spline_weights(x - column), _spline_weights(y - row)
-    total = 0.0
-    for i in range(3):
-        pixels = grey[min(max(row + i - 1, 0), grey.shape[0] - 1)]
-        for j in range(3):
-            total += down[i] * across[j] * pixels[min(max(column + j - 1, 0), len(pixels) - 1)]
-    return total
+    left, column, right, a, b, c = _spline_taps(x, grey.shape[1])
+    above, row, below, d, e, f = _spline_taps(y, grey.shape[0])
+    upper = a * grey[above, left] + b * grey[above, column] + c * grey[above, right]
+    middle = a * grey[row, left] + b * grey[row, column] + c * grey[row, right]
+    lower = a * grey[below, left] + b * grey[below, column] + c * grey[below, right]
+    return d * upper + e * middle + f * lower
 
 
-@jit
-def _spline_weights(offset: float) -> tuple[float, float, float]:
-    return (0.5 - offset) ** 2 / 2, 0.75 - offset**2, (0.5 + offset) ** 2 / 2
+@device_function
+def _spline_taps(place: Any, size: int) -> tuple[Any, ...]:
+    """Three pixels and their weights."""
+    half = np.float32(0.5)
+    place = min(max(place, np.float32(0)), np.float32(size - 1))
+    pixel = np.int32(place + half)
+    offset = place - np.float32(pixel)
+    before, after = half * (half - offset) * (half - offset), half * (half + offset) * (half + offset)
+    taps = np.uint32(max(pixel - 1, 0)), np.uint32(pixel), np.uint32(min(pixel + 1, size - 1))
+    return taps[0], taps[1], taps[2], before, np.float32(1) - before - after, after

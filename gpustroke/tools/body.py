@@ -3,9 +3,13 @@
 Lengths are in stroke widths, and darkness is in units of the stroke's own contrast with its paper.
 """
 
+import math
+
 import numpy as np
 
-from gpustroke.backend.jit import jit
+from gpustroke.backend.arrays import Array, beside, namespace, plane, to_host
+from gpustroke.backend.bodies import body, device_function, scratch
+from gpustroke.backend.intrinsics import thread
 from gpustroke.records import Columns
 from gpustroke.tools.strips import CELLS_A_WIDTH, LANES, place_stations, sample_strip, to_darkness
 
@@ -29,44 +33,52 @@ _MIDDLE = LANES // 2
 _FLOOR = 0.01  # the least difference that counts, so that a flat stroke has no direction or skew
 
 
-def body_features(grey: np.ndarray, strokes: Columns, endings: Columns, body_length: float) -> Columns:
-    """The `BODY_FEATURES` of each ending, from at most `body_length` widths of its stroke.
+def body_features(grey: Array, strokes: Columns, endings: Columns, body_length: float) -> Columns:
+    """The `BODY_FEATURES` of each ending, from at most `body_length` widths of its stroke, on the device of `grey`.
 
     They are NaN for a stroke that is less than two widths long.
     """
-    lines = strokes["centreline"]
-    values = np.full((len(endings["stroke"]), _COUNT), np.nan, np.float32)
+    lines, count = strokes["centreline"], len(endings["stroke"])
+    values = namespace(grey).full((count, _COUNT), np.nan, np.float32)
     if min(grey.shape) > 1:
         tips = np.column_stack([endings["x"], endings["y"], endings["width_px"]]).astype(np.float32)
-        bounds, stations = lines.end_indices[endings["stroke"]], round(body_length * CELLS_A_WIDTH) + _CAP
-        _measure(np.ascontiguousarray(grey), lines.points, bounds, tips, stations, values)
-    return dict(zip(BODY_FEATURES, np.ascontiguousarray(values.T), strict=True))
+        places = (beside(grey, array) for array in (lines.points, lines.end_indices[endings["stroke"]], tips))
+        most = round(body_length * CELLS_A_WIDTH) + _CAP
+        rooms = (scratch(grey, count, (most, *shape), np.float32) for shape in ((5,), (LANES,), (2, 3)))
+        _measure(count, plane(grey, np.uint8, "grey"), *places, *rooms, values)
+    return dict(zip(BODY_FEATURES, np.ascontiguousarray(to_host(values).T), strict=True))
 
 
-@jit
+@body
 def _measure(
-    grey: np.ndarray, points: np.ndarray, bounds: np.ndarray, tips: np.ndarray, most: int, values: np.ndarray
+    ending: int,
+    grey: Array,
+    points: Array,
+    bounds: Array,
+    tips: Array,
+    all_stations: Array,
+    all_strips: Array,
+    all_borders: Array,
+    values: Array,
 ) -> None:
-    stations, strip = np.empty((most, 5), np.float32), np.empty((most, LANES), np.float32)
-    borders = np.empty((most, 2, 3), np.float32)
-    for ending in range(len(tips)):
-        line = points[bounds[ending, 0] : bounds[ending, 1] + 1]
-        x, y, width = tips[ending, 0], tips[ending, 1], tips[ending, 2]
-        is_first = abs(line[0, 0] - x) + abs(line[0, 1] - y) <= abs(line[-1, 0] - x) + abs(line[-1, 1] - y)
-        count = place_stations(line[:: 1 if is_first else -1], width, stations)
-        if count < _LEAST_STATIONS:
-            continue
-        sample_strip(grey, stations, width, strip[:count])
-        if to_darkness(strip[:count]):
-            _find_borders(strip[:count], borders)
-            _texture(strip[_CAP:count], borders[_CAP:count], values[ending])
-            _border(borders[_CAP:count], values[ending, _BORDER_AT:])
-            _width_profile(borders[:count], values[ending, _PROFILE_AT:])
-            _darkness_profile(strip[:count], values[ending, _COUNT - 3 :])
+    stations, strip, borders = all_stations[thread()], all_strips[thread()], all_borders[thread()]
+    line = points[bounds[ending, 0] : bounds[ending, 1] + 1]
+    x, y, width = tips[ending, 0], tips[ending, 1], tips[ending, 2]
+    is_first = abs(line[0, 0] - x) + abs(line[0, 1] - y) <= abs(line[-1, 0] - x) + abs(line[-1, 1] - y)
+    count = place_stations(line[:: 1 if is_first else -1], width, stations)
+    if count < _LEAST_STATIONS:
+        return
+    sample_strip(grey, stations, width, strip[:count])
+    if to_darkness(strip[:count]):
+        _find_borders(strip[:count], borders)
+        _texture(strip[_CAP:count], borders[_CAP:count], values[ending])
+        _border(borders[_CAP:count], values[ending, _BORDER_AT:])
+        _width_profile(borders[:count], values[ending, _PROFILE_AT:])
+        _darkness_profile(strip[:count], values[ending, _COUNT - 3 :])
 
 
-@jit
-def _find_borders(strip: np.ndarray, borders: np.ndarray) -> None:
+@device_function
+def _find_borders(strip: Array, borders: Array) -> None:
     """For each station and side: the border's distance from the axis in cells, its steepness, the darkness beyond."""
     for k in range(len(strip)):
         for side in range(2):
@@ -86,15 +98,15 @@ def _find_borders(strip: np.ndarray, borders: np.ndarray) -> None:
             borders[k, side, 2] = _at(strip, k, first + way * (place + 1.5))
 
 
-@jit
-def _at(strip: np.ndarray, station: int, place: float) -> float:
+@device_function
+def _at(strip: Array, station: int, place: float) -> float:
     place = min(max(place, 0.0), LANES - 1.001)
     lane = int(place)
     return strip[station, lane] + (place - lane) * (strip[station, lane + 1] - strip[station, lane])
 
 
-@jit
-def _texture(strip: np.ndarray, borders: np.ndarray, out: np.ndarray) -> None:
+@device_function
+def _texture(strip: Array, borders: Array, out: Array) -> None:
     """From the middle half of the stroke, which the blur of its borders does not reach."""
     along = across = coarse = spread = lasting = cubes = rim = 0.0
     count = len(strip) - _LAG
@@ -115,13 +127,13 @@ def _texture(strip: np.ndarray, borders: np.ndarray, out: np.ndarray) -> None:
         rim += (_at(strip, k, left) + _at(strip, k, right)) / 2 - mean
     cells = 4 * count
     variance = spread / cells + _FLOOR**2
-    out[0], out[1], out[2], out[3] = along / cells, across / (3 * count), coarse / cells, np.sqrt(spread / cells)
+    out[0], out[1], out[2], out[3] = along / cells, across / (3 * count), coarse / cells, math.sqrt(spread / cells)
     out[4], out[5] = lasting / cells / variance, (out[1] - out[0]) / (out[1] + out[0] + _FLOOR)
     out[6], out[7] = cubes / cells / variance**1.5, rim / count
 
 
-@jit
-def _border(borders: np.ndarray, out: np.ndarray) -> None:
+@device_function
+def _border(borders: Array, out: Array) -> None:
     """Roughness is how far the border lies off the chord between its neighbours."""
     fine = coarse = steepness = changes = halo = 0.0
     for k in range(_LAG, len(borders) - _LAG):
@@ -137,8 +149,8 @@ def _border(borders: np.ndarray, out: np.ndarray) -> None:
     out[2], out[3], out[4] = 1 - steepness / count, changes / count, halo / count
 
 
-@jit
-def _width_profile(borders: np.ndarray, out: np.ndarray) -> None:
+@device_function
+def _width_profile(borders: Array, out: Array) -> None:
     """The width at 1/4, 1/2, 1 and 11/8 widths from the tip, its greatest value, and its trend in the body."""
     for place, k in enumerate((2, 4, 8, _LEAST_STATIONS - 1)):
         out[place] = (borders[k - 1, 0, 0] + borders[k - 1, 1, 0] + borders[k, 0, 0] + borders[k, 1, 0]) / LANES
@@ -151,8 +163,8 @@ def _width_profile(borders: np.ndarray, out: np.ndarray) -> None:
     out[5], out[6] = _trend(count, total, moment, squares)
 
 
-@jit
-def _darkness_profile(strip: np.ndarray, out: np.ndarray) -> None:
+@device_function
+def _darkness_profile(strip: Array, out: Array) -> None:
     tip = total = moment = squares = 0.0
     count = len(strip) - _CAP
     for k in range(2, 2 + _CAP):
@@ -164,9 +176,9 @@ def _darkness_profile(strip: np.ndarray, out: np.ndarray) -> None:
     out[1], out[2] = _trend(count, total, moment, squares)
 
 
-@jit
+@device_function
 def _trend(count: int, total: float, moment: float, squares: float) -> tuple[float, float]:
     """The rise of the fitted line from the first value to the last, and the values' standard deviation."""
     mean = total / count
     slope = (moment / count - mean * (count - 1) / 2) * 12 / (count * count - 1)
-    return slope * (count - 1), np.sqrt(max(squares / count - mean * mean, 0.0))
+    return slope * (count - 1), math.sqrt(max(squares / count - mean * mean, 0.0))

@@ -1,23 +1,26 @@
 """Straightens the stretch of stroke behind a tip into a strip of cells, sized by the stroke's own width."""
 
+import math
+
 import numpy as np
 
-from gpustroke.backend.jit import jit
+from gpustroke.backend.arrays import Array
+from gpustroke.backend.bodies import device_function
 
 CELLS_A_WIDTH = 8
 LANES = 2 * CELLS_A_WIDTH
 _SAMPLE_STEP, _MOST_SAMPLES = 2.0, 6  # px; along each side of a cell
 
 
-@jit
-def place_stations(line: np.ndarray, width: float, stations: np.ndarray) -> int:
+@device_function
+def place_stations(line: Array, width: float, stations: Array) -> int:
     """Fill `stations` with x, y, the local width and the direction, a cell apart from the start of `line`.
 
     Returns their number. They stop half a width short of the far end, which is another tip or a knot.
     """
     cell, count, way = width / CELLS_A_WIDTH, 0, 0.0
     for i in range(len(line) - 1):
-        step = np.sqrt((line[i + 1, 0] - line[i, 0]) ** 2 + (line[i + 1, 1] - line[i, 1]) ** 2)
+        step = math.sqrt((line[i + 1, 0] - line[i, 0]) ** 2 + (line[i + 1, 1] - line[i, 1]) ** 2)
         while count < len(stations) and (count + 0.5) * cell < way + step:
             share = ((count + 0.5) * cell - way) / step
             for axis in range(3):
@@ -29,19 +32,19 @@ def place_stations(line: np.ndarray, width: float, stations: np.ndarray) -> int:
     for k in range(count):
         before, after = max(k - 3, 0), min(k + 3, count - 1)
         dx, dy = stations[after, 0] - stations[before, 0], stations[after, 1] - stations[before, 1]
-        scale = 1 / max(np.sqrt(dx * dx + dy * dy), 1e-6)
+        scale = 1 / max(math.sqrt(dx * dx + dy * dy), 1e-6)
         stations[k, 3], stations[k, 4] = dx * scale, dy * scale
     return max(count - CELLS_A_WIDTH // 2, 0)
 
 
-@jit
-def sample_strip(grey: np.ndarray, stations: np.ndarray, width: float, strip: np.ndarray) -> None:
+@device_function
+def sample_strip(grey: Array, stations: Array, width: float, strip: Array) -> None:
     """Each cell gets the mean grey of its area, so that a finer scan gives the same strip."""
     cell = width / CELLS_A_WIDTH
-    samples = min(int(np.ceil(cell / _SAMPLE_STEP)), _MOST_SAMPLES)
+    samples = min(math.ceil(cell / _SAMPLE_STEP), _MOST_SAMPLES)
     right, bottom = np.float32(grey.shape[1] - 1.001), np.float32(grey.shape[0] - 1.001)
-    pixels, stride, weight = grey.ravel(), np.uint64(grey.shape[1]), np.float32(1 / samples**2)
-    zero, one = np.float32(0), np.uint64(1)
+    weight = np.float32(1 / samples**2)
+    zero, one = np.float32(0), np.uint32(1)
     strip[:] = 0
     for k in range(len(strip)):
         dx, dy = np.float32(stations[k, 3] * cell), np.float32(stations[k, 4] * cell)
@@ -52,16 +55,16 @@ def sample_strip(grey: np.ndarray, stations: np.ndarray, width: float, strip: np
             for lane in range(LANES):
                 x = min(max(x0 - np.float32(lane) * dy, zero), right)
                 y = min(max(y0 + np.float32(lane) * dx, zero), bottom)
-                column, row = np.int32(x), np.int32(y)
-                at, u, v = np.uint64(row) * stride + np.uint64(column), x - np.float32(column), y - np.float32(row)
-                a, b = np.float32(pixels[at]), np.float32(pixels[at + one])
-                c, d = np.float32(pixels[at + stride]), np.float32(pixels[at + stride + one])
+                column, row = np.uint32(np.int32(x)), np.uint32(np.int32(y))
+                u, v = x - np.float32(column), y - np.float32(row)
+                a, b = np.float32(grey[row, column]), np.float32(grey[row, column + one])
+                c, d = np.float32(grey[row + one, column]), np.float32(grey[row + one, column + one])
                 upper = a + u * (b - a)
                 strip[k, lane] += (upper + v * (c + u * (d - c) - upper)) * weight
 
 
-@jit
-def to_darkness(strip: np.ndarray) -> bool:
+@device_function
+def to_darkness(strip: Array) -> bool:
     """Rescale so that the paper is 0 and the stroke's axis is 1, which takes exposure out. False if it is no darker."""
     outer = ink = 0.0
     for k in range(len(strip)):
@@ -77,7 +80,7 @@ def to_darkness(strip: np.ndarray) -> bool:
     if paper - ink < 1:
         return False
     level, scale = np.float32(paper), np.float32(1 / (paper - ink))
-    cells = strip.ravel()
-    for i in range(len(cells)):
-        cells[i] = (level - cells[i]) * scale
+    for k in range(len(strip)):
+        for lane in range(LANES):
+            strip[k, lane] = (level - strip[k, lane]) * scale
     return True

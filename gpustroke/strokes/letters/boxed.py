@@ -4,13 +4,15 @@ import numpy as np
 
 from gpustroke.backend.jit import jit
 from gpustroke.geometry.graph import Graph
-from gpustroke.imaging.components import Components, label_runs
+from gpustroke.imaging.components import Components
+from gpustroke.imaging.runs import label_runs, row_offsets, run_reaching
 from gpustroke.records import Columns, Curves, joined_ranges
-from gpustroke.strokes.letters.glyphs import SPECK, Glyphs, GlyphStrokes, row_starts, run_reaching
+from gpustroke.strokes.letters.glyphs import SPECK, Glyphs, GlyphStrokes
 
 _INTRUDER = 0.25  # of the largest piece in the box
 _STUB = 1.25  # pen widths: a cut stroke that is shorter is the neighbour's, or the join
 _JOINED = 2.0  # pen widths by which the ink goes on beside the box
+_STRIDE = 1 << 32  # more than any row is long
 
 
 def boxed_glyphs(page: Glyphs, boxes: np.ndarray) -> tuple[Glyphs, Columns]:
@@ -18,9 +20,12 @@ def boxed_glyphs(page: Glyphs, boxes: np.ndarray) -> tuple[Glyphs, Columns]:
     count, limits = len(boxes), np.array(page.ink.shape[::-1])
     frames = np.hstack([np.ceil(boxes[:, :2]).clip(0, limits), np.floor(boxes[:, 2:]).clip(-1, limits - 1)])
     frames = frames.astype(np.int64)
-    runs, owners, sources = _clip_runs(page.ink.runs, row_starts(page.ink), frames)
-    pieces, closes_hole = _pieces(runs, owners, frames)
+    runs, owners, sources = _clip_runs(page.ink.runs, page.ink.index, frames)
+    pieces, contacts = _pieces(runs, owners, frames)
     firsts = np.unique(pieces, return_index=True)[1]
+    # By Euler: a piece without holes has one contact fewer than it has runs.
+    closes_hole = contacts - 1
+    closes_hole[firsts] += 1
     piece_boxes, formations = owners[firsts], page.ink.labels[sources[firsts]]
     areas = np.bincount(pieces, runs[:, 2] - runs[:, 1]).astype(float)
     is_own = _own_pieces(page, areas, piece_boxes, formations, count)
@@ -97,18 +102,18 @@ def _without_stubs(graph: Graph, is_stub: np.ndarray, pens: np.ndarray) -> Graph
     left = np.bincount(graph.ends[~is_stub].ravel(), minlength=len(graph.node_degrees))[graph.ends]
     is_kinked = (graph.degrees > 2) & (left == 2)
     kinks = is_kinked * np.minimum(pens, graph.lengths / np.where(is_kinked.all(axis=1), 4, 2))[:, None]
-    return graph.clipped(graph.indices_inward(kinks), keep_ends=False).without(is_stub)
+    return graph.clipped(graph.indices_inward(kinks)).without(is_stub)
 
 
 @jit
-def _clip_runs(runs: np.ndarray, starts: np.ndarray, frames: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _clip_runs(runs: np.ndarray, index: np.ndarray, frames: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The runs within each frame, their frame, and the run of the page that each was cut from."""
     found = [(0, 0, 0, 0, 0)]  # Numba makes no array of an empty list
     for box in range(len(frames)):
         x0, y0, x1, y1 = frames[box]
         for y in range(y0, y1 + 1 if x0 <= x1 else y0):
-            run = run_reaching(runs, starts, y, x0)
-            while run < starts[y + 1] and runs[run, 1] <= x1:
+            run = run_reaching(runs, index, x0, y)
+            while run < index[y, -1] and runs[run, 1] <= x1:
                 found.append((y, max(runs[run, 1], x0), min(runs[run, 2], x1 + 1), box, run))
                 run += 1
     table = np.array(found)[1:].astype(np.int32)
@@ -116,12 +121,13 @@ def _clip_runs(runs: np.ndarray, starts: np.ndarray, frames: np.ndarray) -> tupl
 
 
 def _pieces(runs: np.ndarray, owners: np.ndarray, frames: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The piece of each run, and the holes that it closes. The frames are stacked, with a blank row between them."""
+    """The piece of each run, and how many runs above it touches. The frames are stacked, a blank row apart."""
     bottoms = np.cumsum((frames[:, 3] - frames[:, 1] + 2).clip(1))
     stacked = runs.copy()
     stacked[:, 0] += (bottoms - frames[:, 3])[owners]
-    pieces, _, holes = label_runs(stacked, 1)
-    return pieces, holes
+    pieces = label_runs(stacked, row_offsets(stacked, stacked[:, 0].max(initial=0) + 1), diagonals=True)[0]
+    starts, stops = (stacked[:, :1].astype(np.int64) * _STRIDE + stacked[:, 1:]).T
+    return pieces, np.searchsorted(starts, stops - _STRIDE, "right") - np.searchsorted(stops, starts - _STRIDE)
 
 
 @jit

@@ -1,12 +1,15 @@
 """A glyph is what gets described: a formation, or the contents of a letter's box."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from gpustroke.backend.jit import jit
+from gpustroke.backend.arrays import Array, all_beside, namespace, to_host
+from gpustroke.backend.bodies import body
 from gpustroke.imaging.components import Components
+from gpustroke.imaging.runs import run_at
 from gpustroke.records import CORNERS, Curves, Tables
 
 SPECK = 0.3  # of a square as wide as the pen: less ink is dirt
@@ -29,11 +32,11 @@ class Glyphs:
     """`ink` has each glyph's runs in raster order, and `spaces` the paper before and after each run.
 
     `boxes` are tight, and `pens` are mean stroke widths. `is_joined` is None where the ink's extent is all
-    that can tell a ligature.
+    that can tell a ligature. `ink` and `spaces` are on either device, and the rest on the host.
     """
 
     ink: Components
-    spaces: np.ndarray
+    spaces: Array
     boxes: np.ndarray
     areas: np.ndarray
     pens: np.ndarray
@@ -43,6 +46,9 @@ class Glyphs:
 
     def __len__(self) -> int:
         return len(self.boxes)
+
+    def on_host(self) -> "Glyphs":
+        return replace(self, ink=self.ink.on_host(), spaces=to_host(self.spaces))
 
     @cached_property
     def widths(self) -> np.ndarray:
@@ -68,55 +74,42 @@ def formation_glyphs(tables: Tables, ink: Components) -> Glyphs:
         areas,
         pens,
         GlyphStrokes(strokes["centreline"], owners, knots, strokes["kind"] == "dot"),
-        _with_accents(ink.runs, ink.labels, row_starts(ink), boxes, areas, pens),
+        _with_accents(ink, boxes, areas, pens),
     )
 
 
-def row_starts(ink: Components) -> np.ndarray:
-    """Where the runs of each row of a page start, and where the last row's end."""
-    return np.searchsorted(ink.runs[:, 0], np.arange(ink.shape[0] + 1, dtype=np.int32))
-
-
-@jit
-def run_reaching(runs: np.ndarray, starts: np.ndarray, y: int, x: int) -> int:
-    """The first run of row y that ends after column x, or else the first of the next row."""
-    low, high = starts[y], starts[y + 1]
-    while low < high:
-        middle = (low + high) // 2
-        low, high = (middle + 1, high) if runs[middle, 2] <= x else (low, middle)
-    return low
-
-
-@jit
-def _spaces(runs: np.ndarray) -> np.ndarray:
-    spaces = np.full((len(runs), 2), NO_NEIGHBOUR, np.int32)
-    for run in range(1, len(runs)):
-        if runs[run, 0] == runs[run - 1, 0]:
-            spaces[run, 0] = spaces[run - 1, 1] = runs[run, 1] - runs[run - 1, 2]
+def _spaces(runs: Array) -> Array:
+    spaces = namespace(runs).full((len(runs), 2), NO_NEIGHBOUR, np.int32)
+    _measure_space(len(runs) - 1, runs, spaces)
     return spaces
 
 
-@jit
-def _with_accents(
-    runs: np.ndarray, labels: np.ndarray, starts: np.ndarray, boxes: np.ndarray, areas: np.ndarray, pens: np.ndarray
-) -> np.ndarray:
+def _with_accents(ink: Components, boxes: np.ndarray, areas: np.ndarray, pens: np.ndarray) -> np.ndarray:
     """Marks each small formation that stands just above or below a large one, and the nearest such."""
-    is_marked = np.zeros(len(boxes), np.bool_)
-    for small in range(len(boxes)):
-        x = (boxes[small, 0] + boxes[small, 2]) // 2
-        # The letter's pen is not known yet, but the accent's own pen and its area bound it.
-        reach = int(_ACCENT_GAP * min(np.sqrt(areas[small] / SPECK), 2 * pens[small])) + 1
-        for step in range(2 * reach):
-            gap = step // 2
-            y = boxes[small, 1] - 1 - gap if step & 1 else boxes[small, 3] + 1 + gap
-            if not 0 <= y < len(starts) - 1:
-                continue
-            run = run_reaching(runs, starts, y, x)
-            if run == starts[y + 1] or runs[run, 1] > x:
-                continue
+    is_marked = namespace(ink.runs).zeros(len(boxes), np.bool_)
+    _mark_accent(len(boxes), ink.runs, ink.index, ink.labels, *all_beside(ink.runs, boxes, areas, pens), is_marked)
+    return to_host(is_marked)
+
+
+@body
+def _measure_space(run: int, runs: Array, spaces: Array) -> None:
+    if runs[run, 0] == runs[run + 1, 0]:
+        spaces[run, 1] = spaces[run + 1, 0] = runs[run + 1, 1] - runs[run, 2]
+
+
+@body
+def _mark_accent(
+    small: int, runs: Array, index: Array, labels: Array, boxes: Array, areas: Array, pens: Array, is_marked: Array
+) -> None:
+    x = (boxes[small, 0] + boxes[small, 2]) // 2
+    # The letter's pen is not known yet, but the accent's own pen and its area bound it.
+    reach = int(_ACCENT_GAP * min(math.sqrt(areas[small] / SPECK), 2 * pens[small])) + 1
+    for step in range(2 * reach):
+        gap = step // 2
+        run = run_at(runs, index, x, boxes[small, 1] - 1 - gap if step & 1 else boxes[small, 3] + 1 + gap)
+        if run >= 0:
             large = labels[run]
             is_accent = SPECK * pens[large] ** 2 <= areas[small] <= _ACCENT_AREA * areas[large]
             if is_accent and gap <= _ACCENT_GAP * pens[large]:
                 is_marked[small] = is_marked[large] = True
-            break
-    return is_marked
+            return

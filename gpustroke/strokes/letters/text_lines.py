@@ -8,7 +8,11 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from gpustroke.backend.arrays import Array, beside, namespace, to_host
+from gpustroke.backend.bodies import body
+from gpustroke.backend.intrinsics import add
 from gpustroke.backend.jit import jit
+from gpustroke.imaging.components import Components
 from gpustroke.strokes.letters.glyphs import Glyphs
 
 # A strip is as wide as a usual formation is high, and so many cells make that height.
@@ -62,7 +66,7 @@ def find_text_lines(page: Glyphs) -> TextLines:
     cell = max(round(height / _CELLS), 1)
     strip_width = cell * _CELLS
     shape = (page.ink.shape[1] // strip_width + 1, (page.ink.shape[0] // (cell * _BLOCK) + 1) * _BLOCK)
-    ink, crossings = _count_cells(page.ink.runs, page.ink.labels, page.heights <= _TALLEST * height, cell, shape)
+    ink, crossings = _count_cells(page.ink, page.heights <= _TALLEST * height, cell, shape)
     blocks = ink.reshape(len(ink), -1, _BLOCK).sum(axis=2)
     is_written = blocks > 0.03 * cv2.dilate(blocks, np.ones((2 * _REACH + 1, 1), np.uint8))
     slopes = _slopes(ink, is_written)
@@ -94,7 +98,7 @@ def _are_text(lines: np.ndarray, sizes: np.ndarray, shares: np.ndarray, crossed:
 
 def _has_letters(page: Glyphs) -> bool:
     """A row of plain strokes, as in hatching or on a test sheet, is no text: a level cut meets each only once."""
-    is_plain = np.bincount(page.ink.labels, minlength=len(page)) < _RUNS_A_ROW * page.heights
+    is_plain = to_host(page.ink.total(np.ones_like(page.ink.labels))) < _RUNS_A_ROW * page.heights
     return page.areas[~is_plain].sum() >= _TEXT_SHARE * page.areas.sum()
 
 
@@ -119,20 +123,23 @@ def _slopes(ink: np.ndarray, is_written: np.ndarray) -> np.ndarray:
     return np.where(peak > 0.5, _SHIFTS[best[..., 0]] + between, 0) / _REACH
 
 
-@jit
-def _count_cells(
-    runs: np.ndarray, labels: np.ndarray, is_counted: np.ndarray, cell: int, shape: tuple[int, int]
-) -> tuple[np.ndarray, np.ndarray]:
+def _count_cells(ink: Components, is_counted: np.ndarray, cell: int, shape: tuple[int, int]) -> np.ndarray:
     """The ink and the runs in each (strip, cell)."""
-    ink, crossings, width = np.zeros(shape, np.float32), np.zeros(shape, np.float32), cell * _CELLS
-    strip_of, cell_of = np.arange(shape[0] * width) // width, np.arange(shape[1] * cell) // cell
-    for run in range(len(runs)):
-        if is_counted[labels[run]]:
-            row, start, stop = cell_of[runs[run, 0]], runs[run, 1], runs[run, 2]
-            crossings[strip_of[start], row] += 1
-            for strip in range(strip_of[start], strip_of[stop - 1] + 1):
-                ink[strip, row] += min(stop, (strip + 1) * width) - max(start, strip * width)
-    return ink, crossings
+    counts = namespace(ink.runs).zeros((2, *shape), np.float32)
+    _count_run(len(ink.runs), ink.runs, ink.labels, beside(ink.runs, is_counted), cell, counts)
+    return to_host(counts)
+
+
+@body
+def _count_run(run: int, runs: Array, labels: Array, is_counted: Array, cell: int, counts: Array) -> None:
+    if is_counted[labels[run]]:
+        width = cell * _CELLS
+        start, stop = runs[run, 1], runs[run, 2]
+        strip, row = int((start + 0.5) / width), int((runs[run, 0] + 0.5) / cell)
+        add(counts, (1, strip, row), 1)
+        while strip * width < stop:
+            add(counts, (0, strip, row), min(stop, (strip + 1) * width) - max(start, strip * width))
+            strip += 1
 
 
 @jit

@@ -37,7 +37,7 @@ class UprightPage:
 
     def describe_letters(self, boxes: np.ndarray, labels: np.ndarray) -> Columns:
         boxes = np.asarray(boxes, float).reshape(-1, 4)
-        letters, counts = boxed_glyphs(self.glyphs, self.turn.boxes(boxes).astype(float))
+        letters, counts = boxed_glyphs(self.glyphs.on_host(), self.turn.boxes(boxes).astype(float))
         return {
             "letter": np.arange(len(boxes)),
             "label": np.asarray(labels, str),
