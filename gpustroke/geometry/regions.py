@@ -1,8 +1,8 @@
 """Gives each ink pixel to the nearest point of the centrelines of its own formation.
 
-The points first claim the ink above and below them. Each run is then shared out among those that reached it. Both ways
-lead through ink only, so no region reaches across paper into another stroke. Within a point's inscribed circle that
-finds the nearest point exactly. The few runs that none reaches, at corners and spurs, take after their neighbours.
+Each point first claims the ink above and below it, as far as its own stroke can reach. Each run is then shared out
+among the points that reached it. Both ways lead through ink only, so no region reaches across paper into another
+stroke. The few runs that none reaches, at tips and spurs, take after their neighbours.
 """
 
 import math
@@ -18,6 +18,7 @@ from gpustroke.imaging.components import Components
 from gpustroke.imaging.runs import run_at, run_reaching
 from gpustroke.records import Curves
 
+_REACH = 1.5  # radii: as far as the corners of a square end
 _NEVER = np.iinfo(np.int32).max
 
 
@@ -39,15 +40,12 @@ class _Runs(NamedTuple):
 
 
 def nearest_point_regions(lines: Curves, formations: Array, ink: Components) -> Regions:
-    """`formations` has the component of each line."""
+    """A point of `lines` is x, y and the radius of the ink. `formations` has the component of each line."""
     xp = namespace(ink.runs)
     points = lines.points
     runs = _Runs(ink.runs, ink.index, ink.first_pixels)
     owners = xp.full(int(ink.first_pixels[-1]), -1, np.int32)
-    is_in_ink = xp.empty(len(points), np.bool_)
-    # Points that knew nothing of each other would each walk the whole of an upright stroke.
-    _claim_own_pixels(len(lines), points, lines.offsets, formations, runs, ink.labels, owners, is_in_ink)
-    _claim_column(len(points), points, is_in_ink, runs, owners)
+    _claim_columns(len(lines), points, lines.offsets, formations, runs, ink.labels, owners)
 
     moments = xp.zeros((len(points), 3))
     rounds = xp.full(len(ink.runs), _NEVER, np.int32)
@@ -62,11 +60,11 @@ def nearest_point_regions(lines: Curves, formations: Array, ink: Components) -> 
 
 
 def stroke_regions(ink: np.ndarray, lines: Curves, formations: np.ndarray) -> np.ndarray:
-    """An image of the line nearest to each ink pixel, and -1 on paper."""
+    """An image of the line nearest to each ink pixel, and -1 on paper. A point has x, y and the width."""
     # A line's ends lie on the border or on a knot, where they could claim a neighbour's ink.
     is_inner = np.ones(len(lines.points), bool)
     is_inner[lines.end_indices[lines.counts > 2]] = False
-    lines = lines.keep_points(is_inner)
+    lines = lines.with_points(lines.points * np.float32([1, 1, 0.5])).keep_points(is_inner)
     owners = nearest_point_regions(lines, formations.astype(np.int32), Components.of(ink)).owners
     image = np.full(ink.shape, -1, np.int32)
     image[ink] = np.append(lines.curve_of_point, np.int32(-1))[owners]
@@ -78,11 +76,6 @@ def squared_distance(points: Array, point: int, x: float, y: float) -> float:
     across = points[np.uint32(point), 0] - np.float32(x)
     down = points[np.uint32(point), 1] - np.float32(y)
     return across * across + down * down
-
-
-@device_function
-def _pixel_of(points: Array, point: int) -> tuple[int, int]:
-    return math.floor(points[point, 0] + 0.5), math.floor(points[point, 1] + 0.5)
 
 
 @device_function
@@ -103,40 +96,30 @@ def _claim(points: Array, point: int, x: int, y: int, runs: _Runs, run: int, own
 
 
 @body
-def _claim_own_pixels(
-    line: int,
-    points: Array,
-    offsets: Array,
-    formations: Array,
-    runs: _Runs,
-    labels: Array,
-    owners: Array,
-    is_in_ink: Array,
+def _claim_columns(
+    line: int, points: Array, offsets: Array, formations: Array, runs: _Runs, labels: Array, owners: Array
 ) -> None:
     for point in range(offsets[line], offsets[line + 1]):
-        x, y = _pixel_of(points, point)
+        x, y = math.floor(points[point, 0] + 0.5), math.floor(points[point, 1] + 0.5)
         run = run_at(runs.spans, runs.lookup, x, y)
-        is_in_ink[point] = run >= 0 and labels[run] == formations[line]
-        if is_in_ink[point]:
+        if run >= 0 and labels[run] == formations[line]:
             _claim(points, point, x, y, runs, run, owners)
+            for step in (-1, 1):
+                _claim_onward(points, point, x, y, step, runs, owners)
 
 
-@body
-def _claim_column(point: int, points: Array, is_in_ink: Array, runs: _Runs, owners: Array) -> None:
-    if not is_in_ink[point]:
-        return
-    x, own_row = _pixel_of(points, point)
-    for step in (-1, 1):
-        y = own_row + step
-        while True:
-            run = run_at(runs.spans, runs.lookup, x, y)
-            if run < 0:
-                break
-            owner = _claim(points, point, x, y, runs, run, owners)
-            # A nearer point that lies ahead stays nearer.
-            if owner != point and step * (points[owner, 1] - points[point, 1]) >= 0:
-                break
-            y += step
+@device_function
+def _claim_onward(points: Array, point: int, x: int, y: int, step: int, runs: _Runs, owners: Array) -> None:
+    for _ in range(int(_REACH * points[point, 2]) + 1):
+        y += step
+        run = run_at(runs.spans, runs.lookup, x, y)
+        if run < 0:
+            return
+        owner = _claim(points, point, x, y, runs, run, owners)
+        # A nearer point that lies ahead stays nearer, and if it reaches as far it takes all that is left.
+        is_ahead = step * (points[owner, 1] - points[point, 1]) >= 0
+        if owner != point and is_ahead and points[owner, 2] >= points[point, 2]:
+            return
 
 
 @body
