@@ -37,6 +37,13 @@ extern "C" __global__ void unpack(
 
 struct Ring { unsigned e, ne, n, nw, w, sw, s, se; };
 
+__device__ inline Ring posed(Ring r, bool is_upside_down, bool is_mirrored, bool is_transposed) {
+    if (is_upside_down) r = {r.e, r.se, r.s, r.sw, r.w, r.nw, r.n, r.ne};
+    if (is_mirrored) r = {r.w, r.nw, r.n, r.ne, r.e, r.se, r.s, r.sw};
+    if (is_transposed) r = {r.s, r.sw, r.w, r.nw, r.n, r.ne, r.e, r.se};
+    return r;
+}
+
 __device__ inline unsigned two_or_more(unsigned a, unsigned b, unsigned c, unsigned d) {
     return (a & b) | (c & d) | ((a | b) & (c | d));
 }
@@ -72,7 +79,7 @@ __device__ inline unsigned zhang_suen(Ring r, bool second) {
 // Sets *unfinished unless the last full iteration left this block's core as it was.
 extern "C" __global__ void thin_passes(
     const unsigned* __restrict__ in, unsigned* __restrict__ out, int* unfinished,
-    int height, int words, int is_zhang_suen)
+    int height, int words, int is_zhang_suen, int is_upside_down, int is_mirrored, int is_transposed)
 {
     __shared__ unsigned tiles[2][TILE_ROWS + 2][TILE_WORDS + 2];
     const int column = threadIdx.x, first_row = threadIdx.y * ROWS_A_THREAD;
@@ -104,10 +111,11 @@ extern "C" __global__ void thin_passes(
                 const unsigned* south = &tile[row + 2][column];
                 unsigned erased = 0;
                 if (middle[1]) {
-                    const Ring ring = {
+                    Ring ring = {
                         middle[1] >> 1 | middle[2] << 31, north[1] >> 1 | north[2] << 31, north[1],
                         north[1] << 1 | north[0] >> 31, middle[1] << 1 | middle[0] >> 31,
                         south[1] << 1 | south[0] >> 31, south[1], south[1] >> 1 | south[2] << 31};
+                    ring = posed(ring, is_upside_down, is_mirrored, is_transposed);
                     erased = middle[1] & (is_zhang_suen ? zhang_suen(ring, second) : guo_hall(ring, second));
                 }
                 tiles[1 - second][row + 1][column + 1] = middle[1] & ~erased;

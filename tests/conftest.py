@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from gpustroke.backend import kernels
 from gpustroke.backend.arrays import to_device
 from gpustroke.backend.devices import choose_device
 from tests import emulator
@@ -52,10 +51,9 @@ def data():
 
 @pytest.fixture
 def emulated(monkeypatch):
-    """Send NumPy arrays through the real launch code and the real .cu sources."""
+    """Makes `cuda` the emulated device, and gives its meter."""
     require(sys.platform == "linux" and shutil.which("g++"), "the CUDA emulator needs g++ on Linux")
-    monkeypatch.setattr(kernels, "takes", lambda array: True)
-    monkeypatch.setattr(kernels, "compiled", emulator.compiled)
+    return emulator.install(monkeypatch)
 
 
 @pytest.fixture(params=["cpu", "emulated", "cuda"])
@@ -65,7 +63,7 @@ def put(request):
         request.getfixturevalue("emulated")
     if request.param == "cuda":
         require_gpu()
-    return lambda array: to_device(array, "cuda" if request.param == "cuda" else "cpu")
+    return lambda array: to_device(array, "cpu" if request.param == "cpu" else "cuda")
 
 
 @pytest.fixture(params=["cpu", "cuda"])

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 import cv2
 import numpy as np
 
-from gpustroke.backend.arrays import Array, namespace, on_gpu
+from gpustroke.backend.arrays import Array, all_beside, beside, namespace, on_gpu, to_host
 
 
 def smooth(image: Array) -> Array:
@@ -93,6 +93,47 @@ def enlarge(image: Array, factor: int, shape: tuple[int, int]) -> Array:
     return ((total + parts * parts // 2) // (parts * parts)).astype(np.uint8)
 
 
+def resize(image: Array, shape: tuple[int, ...]) -> Array:
+    """By linear interpolation, with OpenCV's weights of 11 bits."""
+    if image.shape == shape:
+        return image
+    if not on_gpu(image):
+        return cv2.resize(image, shape[::-1])
+    (above, below, upper, lower), (left, right, first, second) = (
+        all_beside(image, *_linear_taps(*sides)) for sides in zip(image.shape, shape, strict=True)
+    )
+    rows = (image.take(left, axis=1) * first + image.take(right, axis=1) * second) >> 4
+    total = (rows.take(above, axis=0) * upper[:, None] >> 16) + (rows.take(below, axis=0) * lower[:, None] >> 16)
+    return ((total + 2) >> 2).astype(np.uint8)
+
+
+def _linear_taps(old: int, new: int) -> list[np.ndarray]:
+    """For each new pixel, the old ones on either side, and their weights."""
+    before, share = np.divmod(((np.arange(new) + 0.5) * (old / new) - 0.5).astype(np.float32), 1)
+    pixels = [(before + step).clip(0, old - 1).astype(np.int64) for step in (0, 1)]
+    return pixels + [np.rint(2048 * weight).astype(np.int32) for weight in (1 - share, share)]
+
+
+def pad_mirrored(image: Array, below: int, right: int) -> Array:
+    if on_gpu(image):
+        return np.pad(image, ((0, below), (0, right)), mode="symmetric")
+    return cv2.copyMakeBorder(image, 0, below, 0, right, cv2.BORDER_REFLECT | cv2.BORDER_ISOLATED)
+
+
+def shifted(image: Array, shifts: Array, scale: float) -> Array:
+    """image + scale * shifts, rounded up to bytes. `shifts` is float32."""
+    if on_gpu(image):
+        return np.rint(shifts * np.float32(scale) + (image + np.float32(0.5))).clip(0, 255).astype(np.uint8)
+    return cv2.addWeighted(shifts, scale, image, 1, 0.5, dtype=cv2.CV_8U)
+
+
+def line_sums(image: Array, axis: int) -> np.ndarray:
+    """On the host."""
+    if on_gpu(image):
+        return image.sum(axis=axis).get()
+    return cv2.reduce(image, axis, cv2.REDUCE_SUM, dtype=cv2.CV_32S).ravel()
+
+
 def ratio(image: Array, reference: Array) -> Array:
     """255 * image / reference, at most 255. The reference is never 0."""
     if not on_gpu(image):
@@ -102,23 +143,14 @@ def ratio(image: Array, reference: Array) -> Array:
 
 def look_up(image: Array, table: np.ndarray) -> Array:
     """Map each grey value through a table of 256 numbers, which are rounded and clipped to bytes."""
-    table = np.rint(table).clip(0, 255).astype(np.uint8)
-    return namespace(image).asarray(table)[image] if on_gpu(image) else cv2.LUT(image, table)
+    return translate(image, np.rint(table).clip(0, 255).astype(np.uint8))
+
+
+def translate(image: Array, table: np.ndarray) -> Array:
+    """The same with the table's own dtype."""
+    return beside(image, table).take(image) if on_gpu(image) else cv2.LUT(image, table)
 
 
 def histogram(image: Array) -> np.ndarray:
     """The count of each of the 256 values, on the host."""
-    if on_gpu(image):
-        return namespace(image).bincount(image.ravel(), minlength=256).get()
-    return np.bincount(image.ravel(), minlength=256)
-
-
-def flip(mask: Array, row_step: int, column_step: int) -> Array:
-    """`mask[::row_step, ::column_step]`. NumPy is slow to copy bytes backwards."""
-    if on_gpu(mask) or column_step > 0:
-        return mask[::row_step, ::column_step]
-    return cv2.flip(mask.view(np.uint8), row_step).view(mask.dtype)
-
-
-def transpose(mask: Array) -> Array:
-    return mask.T if on_gpu(mask) else cv2.transpose(mask.view(np.uint8)).view(mask.dtype)
+    return to_host(np.bincount(image.ravel(), minlength=256))

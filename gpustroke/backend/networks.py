@@ -1,16 +1,20 @@
-"""Runs the small networks in `gpustroke/weights` with ONNX Runtime."""
+"""Runs the small networks in `gpustroke/weights`: with ONNX Runtime on the CPU, and with CuPy on a GPU."""
 
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-import numpy as np
+from gpustroke.backend.arrays import Array, namespace, on_gpu
 
 WEIGHTS = Path(__file__).parents[1] / "weights"
 
 
-def run_network(name: str, *inputs: np.ndarray) -> list[np.ndarray]:
-    """The outputs of `weights/<name>.onnx`, for host arrays in the order of its inputs."""
+def run_network(name: str, *inputs: Array) -> list[Array]:
+    """The outputs of `weights/<name>.onnx`, for arrays in the order of its inputs, on their device."""
+    if on_gpu(inputs[0]):
+        from gpustroke.backend.onnx_arrays import array_network
+
+        return array_network(WEIGHTS / f"{name}.onnx", namespace(inputs[0]).cuda.Device().id)(*inputs)
     session = _session(name)
     return session.run(None, {given.name: array for given, array in zip(session.get_inputs(), inputs, strict=True)})
 

@@ -7,7 +7,7 @@ from gpustroke.backend.bodies import body, device_function
 from gpustroke.backend.intrinsics import count_bits, zeros_below
 from gpustroke.geometry.chains import joined
 from gpustroke.geometry.graph import Graph
-from gpustroke.imaging.bits import bits_from, pack
+from gpustroke.imaging.bits import bits_from
 from gpustroke.imaging.components import Components
 from gpustroke.imaging.distance import distances_at
 from gpustroke.records import Curves
@@ -18,12 +18,12 @@ _SQUARE = 4.1  # px: four pixels in a square close a loop around nothing
 
 
 def skeleton_graph(skeleton: Array, mask: Array, formations: Components) -> Graph:
-    """The graph of a mask's skeleton, with junction pixels that touch each other made into one node."""
+    """The graph of a mask's skeleton, both packed, with junction pixels that touch each other made into one node."""
     xp = namespace(skeleton)
-    pixels, links = _linked_pixels(pack(skeleton))
+    pixels, links = _linked_pixels(skeleton)
     points = xp.empty((len(pixels), 3), np.float32)
     points[:, :2] = pixels
-    points[:, 2] = np.minimum(distances_at(mask, pixels), min(skeleton.shape)) - _BORDER_OFFSET
+    points[:, 2] = np.minimum(distances_at(mask, formations.shape[1], pixels), min(formations.shape)) - _BORDER_OFFSET
     steps = Curves(points.take(links.ravel(), axis=0), 2 * xp.arange(len(links) + 1))
     paths, ends, _ = joined(steps, links, xp.ones(len(links), np.bool_), len(pixels))
     # A lone pixel has come out as a ring. Its second end becomes a node of its own.

@@ -14,7 +14,7 @@ from gpustroke.imaging.ink import Ink
 from gpustroke.records import Curves, joined_ranges
 
 _WEAKEST_EDGE = 8
-_BAND_ROWS = 256
+_BAND_ROWS = 512
 _LONGEST_WHOLE, _PIECE = 20_000, 256  # points
 
 

@@ -54,7 +54,7 @@ def upright_components(found: Components, mask: np.ndarray, quarter_turns: int) 
     """Those of `np.rot90(mask, -quarter_turns)`, under the numbers that they have in `found`."""
     if not quarter_turns:
         return found
-    turned = Components.of(np.ascontiguousarray(np.rot90(beside(found.runs, mask), -quarter_turns)))
+    turned = Components.of(np.rot90(beside(found.runs, mask), -quarter_turns).copy())
     seeds = to_host(turned.runs[turned.highest(namespace(found.runs).arange(len(turned.runs)))])[:, [1, 0]]
     back = Turn.levelling(90 * quarter_turns, mask.shape).inverse
     numbers = found.label_at(beside(found.runs, np.rint(back.points(seeds))))

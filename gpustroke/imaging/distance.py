@@ -9,7 +9,7 @@ from gpustroke.backend.arrays import Array, namespace, on_gpu, plane
 from gpustroke.backend.bodies import body
 from gpustroke.backend.intrinsics import zeros_above, zeros_below
 from gpustroke.backend.jit import jit
-from gpustroke.imaging.bits import bits_from, pack
+from gpustroke.imaging.bits import bits_from, unpack
 
 _NONE = 1 << 30  # the offset in a column without a zero
 _NEARBY = 31  # px
@@ -44,13 +44,13 @@ def distance_transform(mask: Array, return_indices: bool = False) -> Array:
     return (distances, indices) if return_indices else distances
 
 
-def distances_at(mask: Array, pixels: Array) -> Array:
-    """The transform at some int32 (x, y) pixels, which are in raster order. Most find a zero near by."""
-    found = namespace(mask).empty(len(pixels), np.float32)
-    _search_nearby(len(pixels), pack(mask), mask.shape[1], pixels, found)
+def distances_at(words: Array, width: int, pixels: Array) -> Array:
+    """The transform of a packed mask at some int32 (x, y) pixels in raster order. Most find a zero near by."""
+    found = namespace(words).empty(len(pixels), np.float32)
+    _search_nearby(len(pixels), words, width, pixels, found)
     far = np.flatnonzero(found > _NEARBY)
     if len(far):
-        columns, rows = pixels[far, 0], pixels[far, 1]
+        mask, columns, rows = unpack(words, width), pixels[far, 0], pixels[far, 1]
         found[far] = distance_transform(mask)[rows, columns] if on_gpu(mask) else _by_windows(mask, rows, columns)
     return found
 

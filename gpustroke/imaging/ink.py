@@ -1,4 +1,4 @@
-"""Separates ink from paper. All arithmetic on a device is in bytes, and so the same on every device."""
+"""Separates ink from paper, on the image's device."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gpustroke.backend import filters
-from gpustroke.backend.arrays import Array
+from gpustroke.backend.arrays import Array, beside, namespace
 from gpustroke.config.strokes import InkSettings
 from gpustroke.imaging.components import Components
 from gpustroke.imaging.edges import edge_strength
@@ -71,7 +71,7 @@ def given_ink(grey: Array, mask: Array, within: Within | None = None) -> Ink:
     ink = Ink(mask=mask, darkness=flatten(grey, measured := survey(grey)).darkness, stroke_width=measured.stroke_width)
     if within:
         marks, ink = Components.of(mask), replace(ink, mask=mask.copy())
-        marks.paint(ink.mask, ~within(marks), False)
+        marks.paint(ink.mask, ~_are_within(marks, within), False)
     return ink
 
 
@@ -90,7 +90,7 @@ class _Look:
         tones = np.flatnonzero(filters.histogram(sample(grey))).tolist()
         # A black-and-white scan has had its ink found already.
         if len(tones) == 2 and not ((grey > tones[0]) & (grey < tones[1])).any():
-            answer = Answer(grey < tones[1], is_sure=np.ones((1, 1), bool))
+            answer = Answer(grey < tones[1], is_sure=namespace(grey).ones((1, 1), np.bool_))
         else:
             answer = ask_network(grey, flat.darkness, measured)
         return cls(measured, flat, answer, Components.of(answer.mask))
@@ -102,7 +102,7 @@ def _tidied(look: _Look, settings: InkSettings, within: Within | None) -> Ink:
     ink = Ink(mask=look.answer.mask, darkness=look.flat.darkness, stroke_width=width)
     kept = look.answer.is_sure_of(marks) & _is_large_and_dark(marks, ink, settings)
     if within:
-        kept &= within(marks)
+        kept &= _are_within(marks, within)
     elif settings.find_page:
         kept[kept] = lies_on_page(marks.only(kept), look.flat.reduced, look.flat.factor, width)
     marks.paint(ink.mask, ~kept, False)
@@ -115,11 +115,15 @@ def _tidied(look: _Look, settings: InkSettings, within: Within | None) -> Ink:
     return ink
 
 
+def _are_within(marks: Components, within: Within) -> Array:
+    return beside(marks.runs, within(marks.on_host()))
+
+
 def _pinholes(marks: Components, width: float) -> float:
     """How many a square width of ink has. In narrow strokes they cannot be told from the eyes of letters."""
     if width < _NARROWEST_CHALK or not marks.count:
         return 0
-    return np.count_nonzero(marks.gaps().areas < _PINHOLE * width**2) * width**2 / marks.areas.sum()
+    return float((marks.gaps().areas < _PINHOLE * width**2).sum() * width**2 / marks.areas.sum())
 
 
 def _blurred(grey: Array, radius: int) -> Array:
@@ -128,9 +132,9 @@ def _blurred(grey: Array, radius: int) -> Array:
     )
 
 
-def _is_large_and_dark(marks: Components, ink: Ink, settings: InkSettings) -> np.ndarray:
+def _is_large_and_dark(marks: Components, ink: Ink, settings: InkSettings) -> Array:
     darkest = marks.summarize(ink.darkness)[1]
-    usual = np.average(darkest, weights=marks.areas) if marks.count else 0
+    usual = float((darkest * marks.areas).sum() / marks.areas.sum()) if marks.count else 0
     least = max(255 * settings.min_contrast, settings.faintest**3 * usual)
     return (marks.areas > settings.min_area * ink.stroke_width**2) & (darkest > least)
 

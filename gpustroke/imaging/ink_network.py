@@ -1,17 +1,17 @@
 """Asks the network where the ink is.
 
 The network sees the page reduced to strokes of a few pixels. Its answer becomes a threshold for each pixel of the
-whole image, so the mask's edges keep the full resolution. It runs on the host, so every device gets the same ink.
+whole image, so the mask's edges keep the full resolution.
 """
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
-import cv2
 import numpy as np
 
 from gpustroke.backend import filters
-from gpustroke.backend.arrays import Array, namespace, to_host
+from gpustroke.backend.arrays import Array, namespace
+from gpustroke.backend.bodies import body
 from gpustroke.backend.networks import run_network
 from gpustroke.imaging.components import Components
 from gpustroke.imaging.strips import by_strips
@@ -31,10 +31,10 @@ _LEVELS = np.arange(256, dtype=np.float32)
 
 @dataclass(frozen=True)
 class View:
-    """A page as the network sees it: reduced, on the host. `contrast` and `paper` are in grey levels."""
+    """A page as the network sees it: reduced. `contrast` and `paper` are in grey levels."""
 
-    grey: np.ndarray
-    darkness: np.ndarray
+    grey: Array
+    darkness: Array
     contrast: float
     paper: float
 
@@ -43,18 +43,14 @@ class View:
         contrast = max(measured.contrast, _LEAST_CONTRAST)
         return cls(_reduced(grey, factor), _reduced(darkness, factor), contrast, max(measured.paper, contrast))
 
-    def planes(self, window: tuple[slice, slice]) -> np.ndarray:
+    def planes(self, window: tuple[slice, slice]) -> Array:
         """Darkness against the paper nearby and against the page's usual paper, mirrored out to whole cells."""
         overall = (self.paper - _LEVELS) / self.contrast
         height, width = self.grey[window].shape
         below, right = -height % _CELL, -width % _CELL
-        planes = np.empty((2, height + below, width + right), np.float32)
-        for plane, image, table in zip(
-            planes, (self.darkness, self.grey), (3 * self.local_darkness, overall), strict=True
-        ):
-            padded = cv2.copyMakeBorder(image[window], 0, below, 0, right, cv2.BORDER_REFLECT | cv2.BORDER_ISOLATED)
-            cv2.LUT(padded, np.arcsinh(table, dtype=np.float32), plane)
-        return planes
+        padded = (filters.pad_mirrored(image[window], below, right) for image in (self.darkness, self.grey))
+        tables = np.arcsinh([3 * self.local_darkness, overall], dtype=np.float32)
+        return np.stack([filters.translate(*pair) for pair in zip(padded, tables, strict=True)])
 
     @property
     def local_darkness(self) -> np.ndarray:
@@ -69,17 +65,25 @@ class View:
 
 @dataclass(frozen=True)
 class Answer:
-    """`mask` is on the page's device. `is_sure` has the view's size, and says where there is surely ink."""
+    """`is_sure` has the view's size, and says where there is surely ink."""
 
     mask: Array
-    is_sure: np.ndarray
+    is_sure: Array
 
-    def is_sure_of(self, marks: Components) -> np.ndarray:
+    def is_sure_of(self, marks: Components) -> Array:
         """For each mark of the mask, whether the middle of any of its runs is sure."""
-        rows, starts, stops = marks.runs.T
-        down, across = np.divide(self.is_sure.shape, marks.shape)
-        cells = ((rows + 0.5) * down).astype(np.intp), ((starts + stops) * (across / 2)).astype(np.intp)
-        return marks.highest(self.is_sure[cells]) > 0
+        down, across = np.divide(self.is_sure.shape, marks.shape).tolist()
+        found = namespace(marks.runs).zeros(marks.count, np.bool_)
+        _look_under_run(len(marks.runs), marks.runs, marks.labels, self.is_sure, down, across, found)
+        return found
+
+
+@body
+def _look_under_run(
+    run: int, runs: Array, labels: Array, is_sure: Array, down: float, across: float, found: Array
+) -> None:
+    if is_sure[int((runs[run, 0] + 0.5) * down), int((runs[run, 1] + runs[run, 2]) * across / 2)]:
+        found[labels[run]] = True
 
 
 def ask_network(grey: Array, darkness: Array, measured: Survey) -> Answer:
@@ -87,7 +91,7 @@ def ask_network(grey: Array, darkness: Array, measured: Survey) -> Answer:
     factor = _reduction(measured.stroke_width, grey.size)
     step = _power_of_two(factor)
     thresholds, is_sure = _thresholds(View.of(grey, darkness, measured, factor), factor)
-    thresholds = namespace(grey).asarray(_resized(thresholds, [-(-side // step) for side in grey.shape]))
+    thresholds = filters.resize(thresholds, tuple(-(-side // step) for side in grey.shape))
 
     def compare(rows: slice) -> Array:
         own = thresholds[rows.start // step : -(-rows.stop // step)]
@@ -101,9 +105,10 @@ def _reduction(stroke_width: float, pixels: int) -> float:
     return max(1.0, float(np.clip(for_time, stroke_width / _SEEN_WIDTH, stroke_width / _NARROWEST_SEEN)))
 
 
-def _thresholds(view: View, factor: float) -> tuple[np.ndarray, np.ndarray]:
+def _thresholds(view: View, factor: float) -> tuple[Array, Array]:
     """For each pixel of the view, the grey below which it would be ink, and whether it surely is."""
-    results = np.empty(view.grey.shape, np.uint8), np.empty(view.grey.shape, bool)
+    xp = namespace(view.grey)
+    results = xp.empty(view.grey.shape, np.uint8), xp.empty(view.grey.shape, np.bool_)
     posed = _pose(view.darkness)
     view = replace(view, grey=posed(view.grey), darkness=posed(view.darkness))
     thresholds, is_sure = map(posed, results)
@@ -112,15 +117,15 @@ def _thresholds(view: View, factor: float) -> tuple[np.ndarray, np.ndarray]:
     for rows, own_rows in _windows(thresholds.shape[0]):
         for columns, own_columns in _windows(thresholds.shape[1]):
             odds = _log_odds(view, (rows, columns))
-            found = cv2.addWeighted(odds, scale, view.grey[rows, columns], 1, 0.5, dtype=cv2.CV_8U)
+            found = filters.shifted(view.grey[rows, columns], odds, scale)
             thresholds[rows, columns][own_rows, own_columns] = found[own_rows, own_columns]
             is_sure[rows, columns][own_rows, own_columns] = odds[own_rows, own_columns] > _SURE
     return results
 
 
-def _pose(darkness: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+def _pose(darkness: Array) -> Callable[[Array], Array]:
     """One of the eight poses, chosen by the darkness's centroid, so that a turned or mirrored page looks the same."""
-    sums = (cv2.reduce(darkness, axis, cv2.REDUCE_SUM, dtype=cv2.CV_32S).ravel() for axis in (1, 0))
+    sums = (filters.line_sums(darkness, axis) for axis in (1, 0))
     down, across = (part @ np.linspace(-1, 1, len(part)) for part in sums)
     flips = np.s_[:: 1 if down >= 0 else -1, :: 1 if across >= 0 else -1]
     height, width = darkness.shape
@@ -137,29 +142,33 @@ def _windows(length: int) -> Iterator[tuple[slice, slice]]:
         yield slice(start - before, start + side + _OVERLAP), slice(before, before + side)
 
 
-def _log_odds(view: View, window: tuple[slice, slice]) -> np.ndarray:
+def _log_odds(view: View, window: tuple[slice, slice]) -> Array:
     height, width = view.grey[window].shape
-    contrast = np.full((1, 1, 1, 1), view.log_contrast, np.float32)
+    contrast = namespace(view.grey).full((1, 1, 1, 1), view.log_contrast, np.float32)
     [[cells]] = run_network("ink", view.planes(window)[None], contrast)
     # Each cell has an output for each of its four pixels.
-    upper, lower = cv2.merge(cells[:2]), cv2.merge(cells[2:])
-    odds = np.stack([upper, lower], axis=1).reshape(2 * len(upper), -1)[:height, :width]
+    odds = namespace(cells).empty((2 * cells.shape[1], 2 * cells.shape[2]), np.float32)
+    _interleave(len(odds), cells.astype(np.float32, order="C", copy=False), odds)
+    odds = odds[:height, :width]
     if view.contrast < _FIRM_INK * view.paper:
         return odds
     # What is as dark as firm ink stays with any sure ink that it touches: the middle of a long rule or of a solid.
     least = np.where(view.local_darkness > _AS_DARK, _SURE / 2, -np.inf).astype(np.float32)
-    return np.maximum(odds, cv2.LUT(view.darkness[window], least), out=odds)
+    return np.maximum(odds, filters.translate(view.darkness[window], least), out=odds)
 
 
-def _reduced(image: Array, factor: float) -> np.ndarray:
-    """Halved on its device as often as fits, and interpolated on the host for the rest."""
+@body
+def _interleave(y: int, cells: Array, odds: Array) -> None:
+    left, right, row = cells[2 * (y & 1), y >> 1], cells[2 * (y & 1) + 1, y >> 1], odds[y]
+    for x in range(len(left)):
+        row[2 * x], row[2 * x + 1] = left[x], right[x]
+
+
+def _reduced(image: Array, factor: float) -> Array:
+    """Halved as often as fits, and interpolated for the rest."""
     step = _power_of_two(factor)
-    halved = to_host(filters.shrink(image, step))
-    return _resized(halved, [max(1, round(side * step / factor)) for side in halved.shape])
-
-
-def _resized(image: np.ndarray, shape: list[int]) -> np.ndarray:
-    return image if list(image.shape) == shape else cv2.resize(image, shape[::-1])
+    halved = filters.shrink(image, step)
+    return filters.resize(halved, tuple(max(1, round(side * step / factor)) for side in halved.shape))
 
 
 def _power_of_two(factor: float) -> int:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from gpustroke.backend import filters
-from gpustroke.backend.arrays import Array, to_host
+from gpustroke.backend.arrays import Array, beside, namespace, to_host
 from gpustroke.backend.jit import jit
 from gpustroke.imaging.components import Components
 
@@ -27,24 +27,24 @@ _WORD_SPACING = 50  # stroke widths: a band with a mark this often is written on
 _OFF_PAGE = 0.5  # of a mark
 
 
-def lies_on_page(marks: Components, reduced: Array, reduction: int, stroke_width: float) -> np.ndarray:
+def lies_on_page(marks: Components, reduced: Array, reduction: int, stroke_width: float) -> Array:
     """For each mark. `reduced` is the grey image, made smaller by `reduction`."""
     further = 2 ** max(0, int(np.ceil(np.log2(max(reduced.shape) / _THUMBNAIL))))
     factor = reduction * further
     if min(marks.shape) < max(_MIN_STROKE_WIDTHS * stroke_width, 16 * factor):
-        return np.ones(marks.count, bool)
+        return namespace(reduced).ones(marks.count, np.bool_)
     closed = filters.close(reduced, round(_LETTER_RADIUS * stroke_width / reduction))
     paper = to_host(filters.shrink(closed, further))
     rows, starts, stops = marks.runs.T
-    cells, lengths = rows // factor * paper.shape[1] + (starts + stops) // (2 * factor), stops - starts
+    cells = (rows // factor).astype(np.int64) * paper.shape[1] + (starts + stops) // (2 * factor)
     # Counting runs, a ruler's ticks and a chart's patches weigh little against writing.
-    ink = np.bincount(cells, minlength=paper.size).reshape(paper.shape)
-    x, y = ((marks.boxes[:, :2] + marks.boxes[:, 2:]) // (2 * factor)).T
+    ink = to_host(np.bincount(cells, minlength=paper.size).astype(np.int32)).reshape(paper.shape)
+    x, y = to_host((marks.boxes[:, :2] + marks.boxes[:, 2:]) // (2 * factor)).T
     middles = np.bincount(y * paper.shape[1] + x, minlength=paper.size).reshape(paper.shape)
     inside = np.ones(paper.shape, bool)
     for turns in range(4):
         _cut_side(stroke_width / factor, *(np.rot90(image, turns) for image in (paper, ink, middles, inside)))
-    return marks.total(lengths * ~inside.ravel()[cells]) <= _OFF_PAGE * marks.areas
+    return marks.total(marks.lengths * beside(cells, ~inside).take(cells)) <= _OFF_PAGE * marks.areas
 
 
 def _cut_side(stroke_width: float, paper: np.ndarray, ink: np.ndarray, middles: np.ndarray, inside: np.ndarray) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gpustroke.backend import filters
-from gpustroke.backend.arrays import Array, namespace, to_host
+from gpustroke.backend.arrays import Array, beside, namespace
 from gpustroke.imaging.components import Components
 from gpustroke.imaging.edges import edge_strength
 from gpustroke.imaging.plain_paper import plain_paper
@@ -94,7 +94,8 @@ def _solid_ink(reduced: Array, strokeless: Array, wide: Array, survey: Survey, w
 def _paper_lightness(lightness: Array, reduced_paper: Array, factor: int, tone: float) -> int:
     """The level of bare paper, where the ground is like that beside the strokes: not on the bed."""
     rows, columns = (np.arange(0, side, _sample_step(lightness)) // factor for side in lightness.shape)
-    ground, values = to_host(reduced_paper)[np.ix_(rows, columns)], to_host(sample(lightness))
+    ground = reduced_paper.take(beside(lightness, rows), axis=0).take(beside(lightness, columns), axis=1)
+    values = sample(lightness)
     is_paper = (ground >= _PAPER_TONES[0] * tone) & (ground <= _PAPER_TONES[1] * tone)
     return quantiles(values[is_paper][None] if is_paper.any() else values, 0.65)[0]
 

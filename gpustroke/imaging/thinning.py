@@ -12,6 +12,8 @@ _ONE, _TOP_BIT = np.uint64(1), np.uint64(63)
 
 # The eight neighbours of 64 pixels, anticlockwise from the east.
 Ring = tuple[int, int, int, int, int, int, int, int]
+# Whether an image is turned upside down, mirrored from left to right, and then transposed.
+Pose = tuple[bool, bool, bool]
 
 
 def thin(mask: Array, method: str = "guo-hall") -> Array:
@@ -35,12 +37,17 @@ def thin(mask: Array, method: str = "guo-hall") -> Array:
     mask = plane(mask, np.bool_, "mask")
     if mask.size == 0:
         return mask.copy()
-    return (_thin_cuda if on_gpu(mask) else _thin_cpu)(mask, method == "zhang-suen")
+    return unpack(thin_packed(pack(mask), method), mask.shape[1])
 
 
-def _thin_cuda(mask: Array, is_zhang_suen: bool) -> Array:
-    xp = namespace(mask)
-    packed = pack(mask).view(np.uint32)
+def thin_packed(words: Array, method: str, pose: Pose = (False, False, False)) -> Array:
+    """The same for a packed mask, as if it were mirrored and transposed before and brought back after."""
+    return (_thin_cuda if on_gpu(words) else _thin_cpu)(words, method == "zhang-suen", pose)
+
+
+def _thin_cuda(given: Array, is_zhang_suen: bool, pose: Pose) -> Array:
+    xp = namespace(given)
+    packed = given.view(np.uint32).copy()
     spare = xp.empty_like(packed)
     height, words = packed.shape
     grid = (kernels.blocks(height, _CORE_ROWS), kernels.blocks(words, _CORE_WORDS))
@@ -48,26 +55,27 @@ def _thin_cuda(mask: Array, is_zhang_suen: bool) -> Array:
         # Reading the flag stalls the queue and costs as much as a launch, so launches go in pairs.
         for _ in range(2):
             unfinished = xp.zeros(1, np.int32)
-            arguments = (packed, spare, unfinished, height, words, is_zhang_suen)
+            arguments = (packed, spare, unfinished, height, words, is_zhang_suen, *pose)
             kernels.launch("thinning.thin_passes", grid, (16, 32), *arguments)
             packed, spare = spare, packed
         if not unfinished.item():
             break
-    return unpack(packed.view(np.int64), mask.shape[1])
+    return packed.view(np.int64)
 
 
-def _thin_cpu(mask: np.ndarray, is_zhang_suen: bool) -> np.ndarray:
-    packed = np.pad(pack(mask), 1)
-    _thin_packed(packed.view(np.uint64), is_zhang_suen)
-    return unpack(packed[1:-1, 1:-1], mask.shape[1])
+def _thin_cpu(words: np.ndarray, is_zhang_suen: bool, pose: Pose) -> np.ndarray:
+    packed = np.pad(words, 1)
+    _thin_in_place(packed.view(np.uint64), is_zhang_suen, pose)
+    return packed[1:-1, 1:-1].copy()
 
 
 @jit
-def _thin_packed(packed: np.ndarray, is_zhang_suen: bool) -> None:
+def _thin_in_place(packed: np.ndarray, is_zhang_suen: bool, pose: Pose) -> None:
     """Thin in place. A row is passed over once it and its neighbours have rested for a full iteration."""
     rows, words = packed.shape
     last_change = np.zeros(rows, np.int64)
     erased, waiting = np.zeros(words, np.uint64), np.zeros(words, np.uint64)
+    down = -1 if pose[0] else 1
     turn = latest = 0
     while turn - latest < 2:
         turn += 1
@@ -75,7 +83,8 @@ def _thin_packed(packed: np.ndarray, is_zhang_suen: bool) -> None:
         for y in range(1, rows):
             found = False
             if y < rows - 1 and max(last_change[y - 1], last_change[y], last_change[y + 1]) >= turn - 2:
-                found = _mark_row(packed[y - 1], packed[y], packed[y + 1], is_zhang_suen, turn % 2 == 0, erased)
+                rows_around = packed[y - down], packed[y], packed[y + down]
+                found = _mark_row(*rows_around, is_zhang_suen, turn % 2 == 0, pose[1], pose[2], erased)
             # The row above changes only now, since this row had to see it as it was.
             if is_waiting:
                 for k in range(words):
@@ -85,15 +94,28 @@ def _thin_packed(packed: np.ndarray, is_zhang_suen: bool) -> None:
 
 
 @jit
-def _mark_row(north: Array, row: Array, south: Array, is_zhang_suen: bool, second: bool, erased: Array) -> bool:
+def _mark_row(
+    north: Array,
+    row: Array,
+    south: Array,
+    is_zhang_suen: bool,
+    second: bool,
+    is_mirrored: bool,
+    is_transposed: bool,
+    erased: Array,
+) -> bool:
     any_erased = np.uint64(0)
     # Two loops, because a branch inside one would keep it from being vectorised.
     if is_zhang_suen:
         for k in range(len(row) - 2):
-            erased[k + 1] = row[k + 1] & _zhang_suen(_ring(north, row, south, k), second)
+            erased[k + 1] = row[k + 1] & _zhang_suen(
+                _posed(_ring(north, row, south, k), is_mirrored, is_transposed), second
+            )
     else:
         for k in range(len(row) - 2):
-            erased[k + 1] = row[k + 1] & _guo_hall(_ring(north, row, south, k), second)
+            erased[k + 1] = row[k + 1] & _guo_hall(
+                _posed(_ring(north, row, south, k), is_mirrored, is_transposed), second
+            )
     for k in range(len(row)):
         any_erased |= erased[k]
     return bool(any_erased)
@@ -111,6 +133,14 @@ def _ring(north: Array, row: Array, south: Array, k: int) -> Ring:
         south[k + 1],
         south[k + 1] >> _ONE | south[k + 2] << _TOP_BIT,
     )
+
+
+@jit
+def _posed(ring: Ring, is_mirrored: bool, is_transposed: bool) -> Ring:
+    e, ne, n, nw, w, sw, s, se = ring
+    if is_mirrored:
+        e, ne, nw, w, sw, se = w, nw, ne, e, se, sw
+    return (s, sw, w, nw, n, ne, e, se) if is_transposed else (e, ne, n, nw, w, sw, s, se)
 
 
 @jit

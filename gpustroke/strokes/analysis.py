@@ -13,12 +13,13 @@ from gpustroke.geometry.graph import Graph
 from gpustroke.geometry.snake import refine_contours
 from gpustroke.imaging.components import Components
 from gpustroke.imaging.ink import Ink
+from gpustroke.imaging.thinning import Pose
 from gpustroke.records import CORNERS, Columns, Curves, Tables
 from gpustroke.strokes.centrelines import fit_centrelines
 from gpustroke.strokes.endings import Endings, cut_endings
 from gpustroke.strokes.features import landmarks, shape_features
 from gpustroke.strokes.profiles import measure_profiles
-from gpustroke.strokes.skeletons import Pose, beautified, ink_pose, restructured, thinned_graph
+from gpustroke.strokes.skeletons import beautified, ink_pose, restructured, thinned_graph
 from gpustroke.strokes.static import KINDS, StaticStrokes, static_strokes
 
 

@@ -63,7 +63,7 @@ def curvegram(points: Array, scales: tuple[float, ...]) -> Array:
     (scales, endings, 65) array
         In radians for each unit of `points`. Convex is positive.
     """
-    planes = np.ascontiguousarray(points.transpose(2, 0, 1), np.float32)
+    planes = points.transpose(2, 0, 1).astype(np.float32, order="C")
     operators = beside(planes, np.hstack([operator for scale in scales for operator in _derivative_operators(scale)]))
     derivatives = (planes.reshape(-1, LANDMARKS) @ operators).reshape(2, len(points), len(scales), 2, LANDMARKS)
     curvatures = namespace(planes).empty((len(scales), len(points), LANDMARKS), np.float32)
@@ -96,14 +96,14 @@ def _derivative_operators(scale: float) -> tuple[np.ndarray, np.ndarray]:
 
 def shape_features(points: Array) -> Columns:
     """The features of `landmarks`, by name. They depend on neither place, direction nor size."""
-    points = np.ascontiguousarray(points, np.float32)
+    points = points.astype(np.float32, order="C", copy=False)
     values = namespace(points).empty((len(points), len(FEATURES)), np.float32)
     room = scratch(points, len(points), (7, LANDMARKS), np.float64)
     size = _BATCH * (32 if on_gpu(points) else 1)
     for first in range(0, len(points), size):
         batch = points[first : first + size]
         _describe(len(batch), batch, curvegram(batch, (_FINE_SCALE, _COARSE_SCALE)), room, values[first:])
-    return dict(zip(FEATURES, np.ascontiguousarray(values.T), strict=True))
+    return dict(zip(FEATURES, values.T.copy(), strict=True))
 
 
 @body

@@ -5,21 +5,17 @@ from functools import partial
 
 import numpy as np
 
-from gpustroke.backend import filters
 from gpustroke.backend.arrays import Array
 from gpustroke.config.strokes import SkeletonSettings
 from gpustroke.geometry.graph import Graph
 from gpustroke.geometry.skeleton import skeleton_graph
-from gpustroke.imaging.bits import mask_on_host
+from gpustroke.imaging.bits import mask_on_host, pack
 from gpustroke.imaging.components import Components
-from gpustroke.imaging.thinning import thin
+from gpustroke.imaging.thinning import Pose, thin_packed
 from gpustroke.strokes.centrelines import fit_centrelines
 from gpustroke.strokes.crossings import merge_crossings
 from gpustroke.strokes.pruning import prune_spurs, trim_corners
 from gpustroke.strokes.restructuring import restructure
-
-# Whether an image is transposed, and the steps, 1 or -1, with which its rows and columns are read.
-Pose = tuple[bool, int, int]
 
 
 def ink_pose(formations: Components) -> Pose:
@@ -33,18 +29,16 @@ def ink_pose(formations: Components) -> Pose:
     # Both are twice the moment about the middle, which keeps them whole.
     down = int((lengths * (2 * runs[:, 0] - (height - 1))).sum())
     across = int((lengths * (runs[:, 1] + runs[:, 2] - width)).sum())
-    return (width, abs(across)) > (height, abs(down)), -1 if down > 0 else 1, -1 if across > 0 else 1
+    return down > 0, across > 0, (width, abs(across)) > (height, abs(down))
 
 
 def thinned_graph(mask: Array, formations: Components, method: str, pose: Pose) -> Graph:
-    is_transposed, *steps = pose
-    posed = filters.flip(mask, *steps)
-    skeleton = thin(filters.transpose(posed) if is_transposed else posed, method)
+    words = pack(mask)
+    skeleton = thin_packed(words, method, pose)
     if method == "zhang-suen":
         # The last pass takes the corners out of Zhang and Suen's 4-connected staircases.
-        skeleton = thin(skeleton, "guo-hall")
-    skeleton = filters.flip(filters.transpose(skeleton) if is_transposed else skeleton, *steps)
-    return skeleton_graph(skeleton, mask, formations)
+        skeleton = thin_packed(skeleton, "guo-hall", pose)
+    return skeleton_graph(skeleton, words, formations)
 
 
 def beautified(graph: Graph, mask: Array, formations: Components, settings: SkeletonSettings) -> Graph:

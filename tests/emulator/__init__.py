@@ -1,35 +1,52 @@
-"""Runs the real CUDA sources on the host, in place of `cupy.RawKernel`."""
+"""A GPU on the host, which proves logic and never speed.
 
-import ctypes
-import subprocess
-import tempfile
-from functools import cache
-from pathlib import Path
+It stands in for CuPy with strict arrays, runs the real CUDA sources through g++, and runs each body's items in a
+shuffled order.
+"""
+
+import sys
+from types import ModuleType, SimpleNamespace
 
 import numpy as np
+from scipy import ndimage
 
-from gpustroke.backend import kernels
+from gpustroke.backend import bodies, devices, kernels
+from tests.emulator import arrays, raw_kernels
+from tests.emulator.arrays import lifted, on_device, unwrapped
+
+# The host arguments with which each body was last launched.
+launched = {}
 
 
-@cache
-def library(source, names):
-    entries = "".join(
-        f'extern "C" void run_{name}(unsigned* s, void** a) {{ emulator::launch({name}, s, a); }}\n' for name in names
+def install(monkeypatch, shuffles=True):
+    """Until `monkeypatch` is undone, `cuda` is this device. Returns its meter."""
+    cupy = ModuleType("cupy")
+    vars(cupy).update({name: lifted(getattr(np, name), name, words) for name, words in arrays.FUNCTIONS.items()})
+    vars(cupy).update({name: value for name, value in vars(np).items() if isinstance(value, np.ufunc)})
+    cupy.ndarray = arrays.ndarray
+    windows = lifted(np.lib.stride_tricks.sliding_window_view)
+    cupy.lib = SimpleNamespace(stride_tricks=SimpleNamespace(sliding_window_view=windows))
+    cupy.cuda = SimpleNamespace(
+        Device=lambda: SimpleNamespace(id=-1), memory=SimpleNamespace(OutOfMemoryError=MemoryError)
     )
-    header = Path(__file__).with_name("cuda.h")
-    with tempfile.TemporaryDirectory() as folder:
-        built = Path(folder, "kernels.so")
-        flags = ["-std=c++17", "-O1", "-ffp-contract=off", "-shared", "-fPIC", "-include", header]
-        subprocess.run(["g++", *flags, "-o", built, "-xc++", "-"], input=source + entries, text=True, check=True)
-        return ctypes.CDLL(built)
+    filters = {name: lifted(getattr(ndimage, name)) for name in ("correlate1d", "maximum_filter", "minimum_filter")}
+    monkeypatch.setitem(sys.modules, "cupy", cupy)
+    monkeypatch.setitem(sys.modules, "cupyx.scipy", SimpleNamespace(ndimage=SimpleNamespace(**filters)))
+    monkeypatch.setitem(sys.modules, "cucim", None)
+    monkeypatch.setattr(devices, "_best_device", lambda: devices.Device("cuda", "emulated"))
+    monkeypatch.setattr(kernels, "compiled", raw_kernels.compiled)
+    monkeypatch.setattr(bodies, "launch", _launch_shuffled if shuffles else _launch_in_order)
+    monkeypatch.setattr(arrays, "meter", arrays.Meter())
+    return arrays.meter
 
 
-def compiled(file, name):
-    entry = getattr(library(kernels.source(file), tuple(kernels.signatures(file))), f"run_{name}")
+@on_device
+def _launch_shuffled(work, count, arguments):
+    launched[work] = arguments = unwrapped(arguments)
+    for item in np.random.default_rng(count).permutation(count).tolist():
+        work.loop(item, item + 1, arguments)
 
-    def run(grid, block, arguments):
-        shape = (ctypes.c_uint * 4)(*(*grid, 1)[:2], *(*block, 1)[:2])
-        values = [np.array(a.ctypes.data, np.uintp) if isinstance(a, np.ndarray) else np.array(a) for a in arguments]
-        entry(shape, (ctypes.c_void_p * len(values))(*(value.ctypes.data for value in values)))
 
-    return run
+@on_device
+def _launch_in_order(work, count, arguments):
+    work.loop(0, count, unwrapped(arguments))

@@ -172,5 +172,6 @@ def _find_parallel(one: int, ends: Array, glyphs: Array, pens: Array, is_paralle
     for step in (1, -1):
         other = one + step
         while not is_parallel[one] and 0 <= other < len(ends) and glyphs[other] == glyphs[one]:
-            is_parallel[one] = _runs_beside(ends, max(one, other), min(one, other), pens[glyphs[one]])
+            pen = pens[glyphs[one]]
+            is_parallel[one] = _runs_beside(ends, one, other, pen) or _runs_beside(ends, other, one, pen)
             other += step
