@@ -11,7 +11,7 @@ import pandas as pd
 
 import gpustroke
 from benchmarks.common import pages_a_second
-from gpustroke.selfcheck.doctor import differences
+from gpustroke.run.parity import differences
 
 
 def throughput(inputs, store, device):

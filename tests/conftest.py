@@ -36,6 +36,10 @@ def wait_until(condition, seconds=120):
     return result
 
 
+def require_emulator():
+    require(sys.platform == "linux" and shutil.which("g++"), "the CUDA emulator needs g++ on Linux")
+
+
 def require_gpu():
     device = choose_device("auto")
     if device.kind != "cuda":
@@ -52,7 +56,7 @@ def data():
 @pytest.fixture
 def emulated(monkeypatch):
     """Makes `cuda` the emulated device, and gives its meter."""
-    require(sys.platform == "linux" and shutil.which("g++"), "the CUDA emulator needs g++ on Linux")
+    require_emulator()
     return emulator.install(monkeypatch)
 
 

@@ -46,7 +46,7 @@ class body:
     def __call__(self, count: int, *arguments: Any) -> None:
         if not on_gpu(arguments[0]):
             self.loop(0, int(count), arguments)
-        elif count:
+        elif count > 0:
             launch(self, int(count), arguments)
 
     @cached_property

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gpustroke.backend.arrays import beside, namespace, to_host
+from gpustroke.backend.arrays import beside, to_host
 from gpustroke.imaging.components import Components
 from gpustroke.records import CORNERS, Columns, Curves
 
@@ -55,7 +55,7 @@ def upright_components(found: Components, mask: np.ndarray, quarter_turns: int) 
     if not quarter_turns:
         return found
     turned = Components.of(np.rot90(beside(found.runs, mask), -quarter_turns).copy())
-    seeds = to_host(turned.runs[turned.highest(namespace(found.runs).arange(len(turned.runs)))])[:, [1, 0]]
+    seeds = to_host(turned.runs)[np.unique(to_host(turned.labels), return_index=True)[1]][:, [1, 0]]
     back = Turn.levelling(90 * quarter_turns, mask.shape).inverse
     numbers = found.label_at(beside(found.runs, np.rint(back.points(seeds))))
     return Components(turned.runs, numbers[turned.labels], found.count, turned.shape)

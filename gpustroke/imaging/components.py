@@ -73,11 +73,6 @@ class Components:
         _add_up(len(per_run), totals, self.labels, per_run if per_run.dtype == np.int32 else per_run.astype(float))
         return totals
 
-    def highest(self, per_run: Array) -> Array:
-        highest = namespace(per_run).full(self.count, np.iinfo(np.int32).min, np.int32)
-        _keep_highest(len(per_run), highest, self.labels, per_run.astype(np.int32, copy=False))
-        return highest
-
     @cached_property
     def areas(self) -> Array:
         return self.total(self.lengths)
@@ -123,11 +118,6 @@ class Components:
 @body
 def _add_up(run: int, totals: Array, labels: Array, values: Array) -> None:
     add(totals, labels[run], values[run])
-
-
-@body
-def _keep_highest(run: int, highest: Array, labels: Array, values: Array) -> None:
-    raise_to(highest, labels[run], values[run])
 
 
 @body

@@ -6,6 +6,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
+from gpustroke.backend.arrays import to_device, to_host
 from gpustroke.backend.networks import run_network
 from gpustroke.geometry.mark_boxes import overlaps, shared_areas
 from gpustroke.layout.classes import BOXED, CELL, INITIAL, PAGE_AREA, PICTURE, SCRIPTS, TEXT
@@ -102,18 +103,18 @@ def cells_of(box: np.ndarray, step: np.ndarray) -> tuple[slice, slice]:
     return np.s_[y0:y1, x0:x1]
 
 
-def map_page(scan: Scan) -> PageMaps:
+def map_page(scan: Scan, device: str = "cpu") -> PageMaps:
     """A page that is found to be turned is looked at again upright, where the network knows best."""
     picture = _network_picture(scan)
-    maps, turns = _look(picture)
+    maps, turns = _look(picture, device)
     quarter_turns, likeliest = 0, int(turns.argmax())
     if likeliest and maps.shares[TEXT].sum() > _LEAST_TURNED_TEXT:
-        again, turns_again = _look(np.rot90(picture, -likeliest))
+        again, turns_again = _look(np.rot90(picture, -likeliest), device)
         # The network leans towards some turn in each script, which cancels over the two looks.
         quarter_turns = _sure_turns((turns + np.roll(turns_again, likeliest)) / 2)
         if quarter_turns:
-            maps = again if quarter_turns == likeliest else _look(np.rot90(picture, -quarter_turns))[0]
-    maps = _turned(_with_wider_look(maps), quarter_turns)
+            maps = again if quarter_turns == likeliest else _look(np.rot90(picture, -quarter_turns), device)[0]
+    maps = _turned(_with_wider_look(maps, device), quarter_turns)
     return replace(maps, picture=picture, step=np.divide(scan.grey.shape, maps.shares.shape[1:])[::-1])
 
 
@@ -145,7 +146,7 @@ def _resized(image: np.ndarray, width: int, height: int) -> np.ndarray:
     return cv2.resize(image, (width, height), interpolation=cv2.INTER_AREA if is_far_larger else cv2.INTER_LINEAR)
 
 
-def _look(picture: np.ndarray) -> tuple[PageMaps, np.ndarray]:
+def _look(picture: np.ndarray, device: str) -> tuple[PageMaps, np.ndarray]:
     """The maps, and the logit of each number of quarter turns. A small picture is laid on its own colour."""
     size = np.array(picture.shape[:2])
     padded = picture
@@ -154,20 +155,20 @@ def _look(picture: np.ndarray) -> tuple[PageMaps, np.ndarray]:
         colour = np.median(picture[::3, ::3], axis=(0, 1))
         padded = np.full((*np.where(before, _LEAST_SIDE + _STRIDE, size), 3), colour, np.uint8)
         padded[CELL * top :, CELL * left :][: size[0], : size[1]] = picture
-    *cells, turns, scripts = run_network("zones", np.ascontiguousarray(padded))
+    *cells, turns, scripts = map(to_host, run_network("zones", to_device(np.ascontiguousarray(padded), device)))
     shares, middles, reaches = (part[:, top : top + size[0] // CELL, left : left + size[1] // CELL] for part in cells)
     script = SCRIPTS[int(scripts[1] - scripts[0] > _SURE_PRINT)]
     return PageMaps(shares, middles, reaches / CELL, picture, np.full(2, CELL), 0, script), turns
 
 
-def _with_wider_look(maps: PageMaps) -> PageMaps:
+def _with_wider_look(maps: PageMaps, device: str) -> PageMaps:
     """Very large writing passes for a picture, and so does a very large initial. At half the size they are plain."""
     paint = cv2.blur(maps.shares[PICTURE] + maps.shares[INITIAL], (_WIDE, _WIDE))
     if paint.max() < _LEAST_PAINT or min(maps.picture.shape[:2]) < _LEAST_HALVED:
         return maps
     size = np.array(paint.shape[::-1])
     halved = _sides(size * CELL / 2)
-    wider = _look(_resized(maps.picture, *halved))[0]
+    wider = _look(_resized(maps.picture, *halved), device)[0]
     shares, middles, reaches = (
         np.stack([cv2.resize(plane, size.tolist()) for plane in part])
         for part in (wider.shares, wider.middles, wider.reaches)

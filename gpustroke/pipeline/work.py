@@ -92,7 +92,7 @@ class PageWork:
     @cached_property
     def maps(self) -> PageMaps:
         """The part of `layout` that needs no ink."""
-        return map_page(self.scan)
+        return map_page(self.scan, self.device)
 
     @cached_property
     def layout(self) -> Layout:

@@ -18,7 +18,7 @@ from distributed import get_worker
 from distributed.metrics import context_meter
 
 from gpustroke.backend.arrays import to_device, to_host
-from gpustroke.backend.devices import choose_device, is_out_of_gpu_memory
+from gpustroke.backend.devices import is_out_of_gpu_memory
 from gpustroke.errors import GpustrokeError
 from gpustroke.imaging.components import Components
 from gpustroke.imaging.ink import Ink
@@ -31,6 +31,7 @@ from gpustroke.io.store.pixels import encode_array, encode_pixels
 from gpustroke.io.store.reader import Store, has_image
 from gpustroke.pipeline.work import PageWork, run_analysis
 from gpustroke.records import Scan, row_counts
+from gpustroke.run.parity import trusted_device
 from gpustroke.run.request import Job
 from gpustroke.run.tiling import Tile, join_tiles, plan_tiles, trace_tile
 from gpustroke.tables import choose_analyses
@@ -101,7 +102,7 @@ def join_page(job: Job, record: PageRecord, *tiles: dict[str, str]) -> PageRecor
             scan = Scan(_stored(job, record, "grey")[...], preview, record.preview_factor, record.dpi)
         mask = _stored(job, record, "ink")[...].view(bool)
         work = PageWork(scan, job.request.settings, device, replace(job.guidance, masks=None).read(scan))
-        return _run_analyses(job, record, work.knowing(mask=mask, formations=Components.of(mask), traced=traced))
+        return _run_analyses(job, record, work.knowing(mask=mask, components=Components.of(mask), traced=traced))
 
     writer.write_files(store, record, _attempt(job, finish))
     record.files = {name: size for name, size in record.files.items() if not name.startswith(_SCRATCH)}
@@ -133,9 +134,9 @@ def stop_if_abandoned() -> None:
 
 
 def _on_either_device(job: Job, step: Callable[[str], Result]) -> Result:
-    """Both devices give the same results, so a GPU that is out of memory hands over to the CPU."""
+    """The devices differ only by rounding, so a GPU that is out of memory hands over to the CPU."""
     try:
-        return step(choose_device(job.request.device).kind)
+        return step(trusted_device(job.request.device).kind)
     except Exception as error:
         if not is_out_of_gpu_memory(error):
             raise

@@ -6,10 +6,10 @@ from functools import cache
 import cv2
 import numpy as np
 
-from gpustroke.backend.devices import Device, choose_device
+from gpustroke.backend.devices import Device, choose_device, is_out_of_gpu_memory
 from gpustroke.config import load_settings
 from gpustroke.errors import UsageError
-from gpustroke.io.read.scans import scan_of
+from gpustroke.io.read.images import scan_from_array
 from gpustroke.page import Page
 from gpustroke.pipeline.work import PageWork, run_analysis
 from gpustroke.records import Columns, box_corners, flat_columns, row_counts
@@ -23,8 +23,11 @@ AGREEING_ROWS = 0.98
 def trusted_device(wanted: str) -> Device:
     """`choose_device`, after a GPU has analyzed a small page as the CPU does."""
     device = choose_device(wanted)
-    if device.kind == "cpu" or not (faults := gpu_faults()):
-        return device
+    try:
+        if device.kind == "cpu" or not (faults := gpu_faults()):
+            return device
+    except (MemoryError, RuntimeError):
+        return Device("cpu", f"no GPU in use: {device.description} is out of memory")
     reason = f"{device.description} failed its check against the CPU: {'; '.join(faults[:3])}"
     if wanted == "cuda":
         raise UsageError(f"The device cuda was asked for, but {reason}. Use `device='cpu'`, or run `gpustroke doctor`.")
@@ -37,6 +40,8 @@ def gpu_faults() -> list[str]:
     try:
         return differences(on_cpu, _analyzed("cuda"))
     except Exception as error:
+        if is_out_of_gpu_memory(error):  # That may pass, so it must not be remembered.
+            raise
         return [f"{type(error).__name__}: {error}"]
 
 
@@ -55,7 +60,7 @@ def sample_page() -> np.ndarray:
 
 
 def _analyzed(device: str) -> Page:
-    work = PageWork(scan_of(sample_page()), load_settings(), device)
+    work = PageWork(scan_from_array(sample_page()), load_settings(), device)
     return Page("sample", work.scan, work.mask, run_analysis(choose_analyses("strokes")["strokes"], work))
 
 

@@ -7,8 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from gpustroke.backend.arrays import Array, on_gpu, to_host
-from gpustroke.backend.devices import choose_device
+from gpustroke.backend.arrays import Array, to_host
 from gpustroke.config import Config, load_settings
 from gpustroke.io.names import Location
 from gpustroke.io.read.guidance import checked_mask, read_mask, read_zones_file
@@ -17,6 +16,7 @@ from gpustroke.io.read.reading import read_named
 from gpustroke.page import Page
 from gpustroke.pipeline.work import PageWork, run_analysis
 from gpustroke.records import Guidance, Scan
+from gpustroke.run.parity import trusted_device
 from gpustroke.tables import choose_analyses
 
 
@@ -64,7 +64,7 @@ def analyze(
     """
     settings, chosen = load_settings(config, overrides), choose_analyses(analyses)
     keep_colour = any(analysis.needs_colour for analysis in chosen.values())
-    kind = "cuda" if on_gpu(image) and device == "auto" else choose_device(device).kind
+    kind = trusted_device(device).kind
     if isinstance(image, str | PathLike):
         name, scan = read_named(fspath(image), frame, band, keep_colour)
     else:

@@ -9,12 +9,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from gpustroke.backend.arrays import beside, namespace
 from gpustroke.config import Settings
 from gpustroke.imaging.components import Components
 from gpustroke.imaging.ink import Ink
+from gpustroke.imaging.thinning import Pose
 from gpustroke.records import Columns, Curves, Tables
 from gpustroke.strokes.analysis import Traces, stroke_tables, trace_ink
-from gpustroke.strokes.skeletons import Pose, ink_pose
+from gpustroke.strokes.skeletons import ink_pose
 
 _NUMBERED = {"formation": "formations", "stroke": "strokes", "knot": "knots", "ending": "endings"}
 _REFERENCES = {"stroke": "strokes", "start_knot": "knots", "end_knot": "knots"}
@@ -69,8 +71,8 @@ def trace_tile(tile: Tile, read_window: Callable[[], Ink], settings: Settings) -
 def _trace_own(tile: Tile, ink: Ink, settings: Settings) -> Traces:
     """The formations of other tiles are erased from the window's mask."""
     found = Components.of(ink.mask)
-    is_own = np.zeros(found.count, bool)
-    is_own[found.label_at(tile.seeds - tile.corner)] = True
+    is_own = namespace(ink.mask).zeros(found.count, np.bool_)
+    is_own[found.label_at(beside(ink.mask, tile.seeds - tile.corner))] = True
     found.paint(ink.mask, ~is_own, False)
     return trace_ink(ink, settings, found.only(is_own), tile.pose)
 

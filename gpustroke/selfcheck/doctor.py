@@ -7,14 +7,12 @@ from importlib.metadata import distributions
 import numpy as np
 
 from gpustroke.backend.devices import choose_device
-from gpustroke.page import Page
-from gpustroke.records import flat_columns
+from gpustroke.run.parity import gpu_faults
 from gpustroke.run.single import analyze
 from gpustroke.synthetic.sheets import hatch_sheet
 
-TOLERANCE = 1e-3
 _LIBRARIES = ("gpustroke", "numpy", "numba", "opencv", "pillow", "dask", "zarr", "pyarrow", "scikit-learn")
-_GPU_LIBRARIES = ("cupy", "cucim", "cuml")
+_GPU_LIBRARIES = ("cupy", "numba-cuda", "onnx", "cucim", "cuml")
 
 
 @dataclass(frozen=True)
@@ -36,7 +34,7 @@ class Diagnosis:
 
 
 def doctor() -> Diagnosis:
-    """Analyze a simulated hatch, whose counts are known, on the CPU and on the GPU if there is one.
+    """Analyze a simulated hatch, whose counts are known, and compare a GPU with the CPU if there is one.
 
     Returns
     -------
@@ -48,22 +46,8 @@ def doctor() -> Diagnosis:
     counts = {table: len(on_cpu.table(table)) for table in expected}
     checks = {"CPU analysis": [f"{counts[t]} {t}, not {n}" for t, n in expected.items() if counts[t] != n]}
     if device.kind == "cuda":
-        checks["GPU agrees with CPU"] = differences(on_cpu, analyze(image, device="cuda"))
+        checks["GPU agrees with CPU"] = gpu_faults()
     return Diagnosis(_versions(), str(device), checks)
-
-
-def differences(one: Page, other: Page) -> list[str]:
-    """Ink and counts must be the same, and measurements equal within `TOLERANCE`, relative or absolute."""
-    found = [] if np.array_equal(one.ink, other.ink) else ["the ink differs"]
-    for table, columns in one.tables.items():
-        for name, mine in flat_columns(columns).items():
-            theirs = other.tables[table][name]
-            if mine.dtype.kind == "f" and mine.shape == theirs.shape:
-                is_same = np.allclose(mine, theirs, rtol=TOLERANCE, atol=TOLERANCE, equal_nan=True)
-            else:
-                is_same = np.array_equal(mine, theirs)
-            found += [] if is_same else [f"{table}.{name} differs"]
-    return found
 
 
 def _versions() -> dict[str, str]:

@@ -9,7 +9,7 @@ from gpustroke.backend.arrays import Array, namespace
 from gpustroke.backend.bodies import body, device_function
 from gpustroke.backend.intrinsics import add, raise_to
 from gpustroke.geometry import curves
-from gpustroke.geometry.curves import distance, tangent_at
+from gpustroke.geometry.curves import distance
 from gpustroke.geometry.graph import Graph, steps_inward
 from gpustroke.geometry.quantiles import quantile_of
 from gpustroke.geometry.regions import squared_distance
@@ -86,7 +86,7 @@ def _axes(graph: Graph) -> _Axes:
         lines.points,
         lines.offsets,
         curves.arc_positions(lines),
-        xp.empty((count, 2), np.float32),
+        curves.tangents(lines),
         xp.empty(count, np.int32),
         np.where(graph.degrees == 1, graph.end_points[..., 2] + _TIP_SEARCH, np.float32(-np.inf)),
         xp.empty((len(graph), 2, 2), np.float32),
@@ -99,7 +99,6 @@ def _axes(graph: Graph) -> _Axes:
 def _orient(stroke: int, points: Array, axes: _Axes) -> None:
     first, stop = axes.offsets[stroke], axes.offsets[stroke + 1]
     for i in range(first, stop):
-        axes.tangents[i, 0], axes.tangents[i, 1] = tangent_at(points[first:stop], i - first)
         axes.strokes[i] = stroke
     for side in range(2):
         end = stop - 1 if side else first

@@ -11,6 +11,7 @@ import numpy as np
 from scipy import ndimage
 
 from gpustroke.backend import bodies, devices, kernels
+from gpustroke.run import parity
 from tests.emulator import arrays, raw_kernels
 from tests.emulator.arrays import lifted, on_device, unwrapped
 
@@ -34,6 +35,7 @@ def install(monkeypatch, shuffles=True):
     monkeypatch.setitem(sys.modules, "cupyx.scipy", SimpleNamespace(ndimage=SimpleNamespace(**filters)))
     monkeypatch.setitem(sys.modules, "cucim", None)
     monkeypatch.setattr(devices, "_best_device", lambda: devices.Device("cuda", "emulated"))
+    monkeypatch.setattr(parity, "gpu_faults", list)
     monkeypatch.setattr(kernels, "compiled", raw_kernels.compiled)
     monkeypatch.setattr(bodies, "launch", _launch_shuffled if shuffles else _launch_in_order)
     monkeypatch.setattr(arrays, "meter", arrays.Meter())

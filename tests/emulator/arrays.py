@@ -1,12 +1,11 @@
 """NumPy arrays that are as strict as CuPy's: they mix with no host array, and offer only what CuPy offers."""
 
 import time
-from collections import Counter
 from functools import wraps
 
 import numpy as np
 
-# The keywords that each function and method may get. `test_cupy_offers_all_that_the_emulator_does` checks them.
+# The keywords that each function and method may get. A test checks them against a real CuPy.
 FUNCTIONS = {
     "arange": "dtype",
     "argsort": "axis kind",
@@ -47,10 +46,10 @@ _TAKE_HOST_VALUES = {"asarray", "full", "pad", "split", "transpose"}
 
 
 class Meter:
-    """What the device has been asked to do."""
+    """What the device has been asked to do. A download is a shape and a number of bytes."""
 
     def __init__(self):
-        self.counts, self.downloads, self.seconds, self.is_busy = Counter(), [], 0.0, False
+        self.calls, self.downloads, self.seconds, self.is_busy = 0, [], 0.0, False
 
 
 meter = Meter()
@@ -64,7 +63,7 @@ def on_device(function):
         if meter.is_busy:
             return function(*arguments, **keywords)
         meter.is_busy, start = True, time.thread_time()
-        meter.counts["calls"] += 1
+        meter.calls += 1
         try:
             return function(*arguments, **keywords)
         finally:
@@ -150,7 +149,7 @@ class ndarray(np.lib.mixins.NDArrayOperatorsMixin):
 
     @on_device
     def get(self):
-        meter.downloads.append(self.host.nbytes)
+        meter.downloads.append((self.shape, self.nbytes))
         return self.host.copy()
 
     def item(self):

@@ -6,6 +6,7 @@ from scipy import ndimage
 
 from gpustroke import distance_transform
 from gpustroke.backend.arrays import to_host
+from gpustroke.imaging.bits import pack
 from gpustroke.imaging.distance import distances_at
 from tests import oracles
 from tests.kernels.shapes import SHAPES, blobs
@@ -39,5 +40,6 @@ def test_without_a_zero_there_is_no_nearest_point(put):
 @given(st.integers(0, 99), st.sampled_from([3, 60]))
 def test_distances_at_some_pixels_equal_the_whole_transform(seed, size):
     mask = blobs((900, 300), seed, size)
-    rows, columns = np.nonzero(mask & (np.random.default_rng(seed).random(mask.shape) < 0.001))
-    np.testing.assert_array_equal(distances_at(mask, rows, columns), distance_transform(mask)[rows, columns])
+    rows, columns = np.nonzero(mask & (np.random.default_rng(seed).random(mask.shape) < 0.01))
+    pixels = np.column_stack([columns, rows]).astype(np.int32)
+    np.testing.assert_array_equal(distances_at(pack(mask), 300, pixels), distance_transform(mask)[rows, columns])

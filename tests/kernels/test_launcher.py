@@ -3,8 +3,8 @@ import pytest
 
 from gpustroke.backend import kernels
 from gpustroke.resources import resource_folder
-from tests import emulator
 from tests.conftest import require
+from tests.emulator.arrays import ndarray
 
 FILES = sorted(path.stem for path in resource_folder("kernels").glob("*.cu"))
 
@@ -30,7 +30,7 @@ def test_nvrtc_compiles_without_a_warning(file, architecture):
 @pytest.mark.parametrize("image", [np.zeros((4, 4), np.float32), np.zeros((4, 8), np.uint8)[:, ::2]])
 def test_wrong_dtype_or_layout_is_refused(emulated, image):
     with pytest.raises(TypeError, match="argument 0 of edges"):
-        kernels.launch("edges.edge_strength", (4, 1), (32,), image, np.zeros((4, 4), np.uint8), 4, 4)
+        kernels.launch("edges.edge_strength", (4, 1), (32,), ndarray(image), ndarray(np.zeros((4, 4), np.uint8)), 4, 4)
 
 
 def test_host_array_never_reaches_a_kernel():
@@ -42,8 +42,8 @@ def test_host_array_never_reaches_a_kernel():
 def test_emulator_notices_a_missing_barrier(emulated, monkeypatch):
     from gpustroke import gvf
 
-    edges = np.random.default_rng(0).random((40, 40))
-    right = gvf(edges)[0]
+    edges = ndarray(np.random.default_rng(0).random((40, 40)))
+    right = gvf(edges)[0].get()
     broken = kernels.source("gvf").replace("__syncthreads();", "")
-    monkeypatch.setattr(emulator.kernels, "source", lambda file: broken)
-    assert not np.allclose(gvf(edges)[0], right, atol=1e-4)
+    monkeypatch.setattr(kernels, "source", lambda file: broken)
+    assert not np.allclose(gvf(edges)[0].get(), right, atol=1e-4)
