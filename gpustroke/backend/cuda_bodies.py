@@ -9,7 +9,7 @@ from numba import cuda
 from numba.cuda.extending import overload
 
 from gpustroke.backend import intrinsics
-from gpustroke.backend.bodies import DEVICE_FUNCTIONS, body
+from gpustroke.backend.device_functions import DEVICE_FUNCTIONS, calling
 from gpustroke.backend.jit import cached
 
 # A small page has few items, and a warning for each launch would tell its user nothing.
@@ -30,12 +30,12 @@ each: Callable[..., None]
 
 
 @cache
-def kernel_of(work: body) -> Any:
+def kernel_of(work: Callable[..., None]) -> Any:
     """To be launched with the number of items and a tuple of the body's other arguments."""
     with _registering:
         for function, implementation in (_INTRINSICS | {function: function for function in DEVICE_FUNCTIONS}).items():
             _register(function, implementation)
-    return cached(cuda.jit, work.bound(_kernel, cuda=cuda))
+    return cached(cuda.jit, calling(work, _kernel, cuda=cuda))
 
 
 @cache

@@ -6,7 +6,7 @@ import numpy as np
 from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 
 from gpustroke.backend.arrays import Array
-from gpustroke.backend.bodies import on_cpu
+from gpustroke.backend.device_functions import on_cpu
 
 Index = int | tuple[int, ...]
 

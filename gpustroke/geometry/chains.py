@@ -3,7 +3,8 @@
 import numpy as np
 
 from gpustroke.backend.arrays import Array, namespace
-from gpustroke.backend.bodies import body, device_function
+from gpustroke.backend.bodies import body
+from gpustroke.backend.device_functions import device_function
 from gpustroke.backend.intrinsics import add, lower_to
 from gpustroke.geometry.curves import empty_curves
 from gpustroke.records import Curves

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from gpustroke.backend.arrays import Array, namespace, offsets_of
-from gpustroke.backend.bodies import body, device_function
+from gpustroke.backend.bodies import body
+from gpustroke.backend.device_functions import device_function
 from gpustroke.imaging.components import Components
 from gpustroke.imaging.disjoint_sets import are_roots, singletons, unite
 from gpustroke.records import Curves

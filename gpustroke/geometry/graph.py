@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from gpustroke.backend.arrays import Array, beside, namespace
-from gpustroke.backend.bodies import body, device_function
+from gpustroke.backend.bodies import body
+from gpustroke.backend.device_functions import device_function
 from gpustroke.backend.intrinsics import add, lower_to, raise_to
 from gpustroke.geometry import curves
 from gpustroke.geometry.chains import joined

@@ -3,7 +3,7 @@
 import math
 
 from gpustroke.backend.arrays import Array
-from gpustroke.backend.bodies import device_function
+from gpustroke.backend.device_functions import device_function
 
 
 @device_function

@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from gpustroke.backend.arrays import Array, namespace, offsets_of
-from gpustroke.backend.bodies import body, device_function
+from gpustroke.backend.bodies import body
+from gpustroke.backend.device_functions import device_function
 
 
 def quantiles(values: Array, starts: Array, stops: Array, share: float) -> Array:
@@ -23,7 +24,7 @@ def quantiles(values: Array, starts: Array, stops: Array, share: float) -> Array
 def quantile_of(values: Array, share: float) -> float:
     """By Hoare's selection, which leaves the values in another order."""
     place = share * (len(values) - 1)
-    rank = math.ceil(place)
+    rank = np.int64(math.ceil(place))
     low, high = 0, len(values) - 1
     while low < high:
         pivot = values[rank]

@@ -12,7 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from gpustroke.backend.arrays import Array, namespace
-from gpustroke.backend.bodies import body, device_function
+from gpustroke.backend.bodies import body
+from gpustroke.backend.device_functions import device_function
 from gpustroke.backend.intrinsics import add, compare_and_swap
 from gpustroke.imaging.components import Components
 from gpustroke.imaging.runs import run_at, run_reaching
@@ -64,7 +65,7 @@ def stroke_regions(ink: np.ndarray, lines: Curves, formations: np.ndarray) -> np
     # A line's ends lie on the border or on a knot, where they could claim a neighbour's ink.
     is_inner = np.ones(len(lines.points), bool)
     is_inner[lines.end_indices[lines.counts > 2]] = False
-    lines = lines.with_points(lines.points * np.float32([1, 1, 0.5])).keep_points(is_inner)
+    lines = lines.with_points(lines.points * np.array([1, 1, 0.5], np.float32)).keep_points(is_inner)
     owners = nearest_point_regions(lines, formations.astype(np.int32), Components.of(ink)).owners
     image = np.full(ink.shape, -1, np.int32)
     image[ink] = np.append(lines.curve_of_point, np.int32(-1))[owners]
@@ -100,7 +101,7 @@ def _claim_columns(
     line: int, points: Array, offsets: Array, formations: Array, runs: _Runs, labels: Array, owners: Array
 ) -> None:
     for point in range(offsets[line], offsets[line + 1]):
-        x, y = math.floor(points[point, 0] + 0.5), math.floor(points[point, 1] + 0.5)
+        x, y = np.int64(math.floor(points[point, 0] + 0.5)), np.int64(math.floor(points[point, 1] + 0.5))
         run = run_at(runs.spans, runs.lookup, x, y)
         if run >= 0 and labels[run] == formations[line]:
             _claim(points, point, x, y, runs, run, owners)

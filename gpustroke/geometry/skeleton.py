@@ -3,7 +3,8 @@
 import numpy as np
 
 from gpustroke.backend.arrays import Array, namespace, offsets_of
-from gpustroke.backend.bodies import body, device_function
+from gpustroke.backend.bodies import body
+from gpustroke.backend.device_functions import device_function
 from gpustroke.backend.intrinsics import count_bits, zeros_below
 from gpustroke.geometry.chains import joined
 from gpustroke.geometry.graph import Graph

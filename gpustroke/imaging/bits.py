@@ -1,10 +1,12 @@
 """Masks as packed rows: bit i of int64 word k is the pixel at x = 64 k + i, and the rest of a row is 0."""
 
+from typing import Any
+
 import numpy as np
 
 from gpustroke.backend import kernels
 from gpustroke.backend.arrays import Array, namespace, on_gpu, plane, to_host
-from gpustroke.backend.bodies import device_function
+from gpustroke.backend.device_functions import device_function
 
 
 def pack(mask: Array) -> Array:
@@ -37,7 +39,7 @@ def mask_on_host(mask: Array) -> np.ndarray:
 
 
 @device_function
-def bits_from(words: Array, x: int, y: int) -> int:
+def bits_from(words: Array, x: int, y: int) -> Any:
     """The 64 pixels from (x, y) to the right. Beyond the image they are 0."""
     if not 0 <= y < len(words):
         return 0

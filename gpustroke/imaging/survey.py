@@ -8,7 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from gpustroke.backend.arrays import Array, beside, namespace, to_host
-from gpustroke.backend.bodies import body, device_function
+from gpustroke.backend.bodies import body
+from gpustroke.backend.device_functions import device_function
 from gpustroke.imaging.runs import find_runs
 from gpustroke.records import joined_ranges
 
@@ -58,7 +59,8 @@ def survey(grey: Array) -> Survey:
 
 def _noise(lines: list[Array]) -> float:
     """The lower third of the steps is paper even in dense text. 0.61 is that quantile for unit noise."""
-    return _quantile(sum(_counts(np.abs(part[::3, 5:] - part[::3, :-5])) for part in lines), 1 / 3) / 0.61
+    rows, columns = (_counts(np.abs(part[::3, 5:] - part[::3, :-5])) for part in lines)
+    return _quantile(rows + columns, 1 / 3) / 0.61
 
 
 def _counts(levels: Array) -> np.ndarray:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from gpustroke.backend.arrays import Array, namespace
-from gpustroke.backend.bodies import body, device_function
+from gpustroke.backend.bodies import body
+from gpustroke.backend.device_functions import device_function
 from gpustroke.config.strokes import EndingSettings
 from gpustroke.geometry import curves
 from gpustroke.geometry.graph import Graph
@@ -111,7 +112,7 @@ def _copy_arc(
     ending: int, points: Array, tips: Array, bounds: Array, spans: Array, arcs: Array, offsets: Array
 ) -> None:
     arc = arcs[offsets[ending] : offsets[ending + 1]]
-    back = math.ceil(spans[ending, 0])
+    back = np.int64(math.ceil(spans[ending, 0]))
     last = len(arc) - 1
     for k in range(len(arc)):
         i = _around(tips[ending] + k - back, bounds[ending, 0], bounds[ending, 1])

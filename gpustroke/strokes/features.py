@@ -6,7 +6,8 @@ from functools import cache
 import numpy as np
 
 from gpustroke.backend.arrays import Array, beside, namespace, on_gpu
-from gpustroke.backend.bodies import body, device_function, scratch
+from gpustroke.backend.bodies import body, scratch
+from gpustroke.backend.device_functions import device_function
 from gpustroke.backend.intrinsics import thread
 from gpustroke.geometry.curves import distance, length_of, space_evenly
 from gpustroke.geometry.hulls import hull_measures

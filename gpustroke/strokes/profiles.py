@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from gpustroke.backend.arrays import Array, namespace
-from gpustroke.backend.bodies import body, device_function
+from gpustroke.backend.bodies import body
+from gpustroke.backend.device_functions import device_function
 from gpustroke.backend.intrinsics import add, raise_to
 from gpustroke.geometry import curves
 from gpustroke.geometry.curves import distance

@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from gpustroke.backend.arrays import Array, namespace
-from gpustroke.backend.bodies import body, device_function
+from gpustroke.backend.bodies import body
+from gpustroke.backend.device_functions import device_function
 from gpustroke.geometry.curves import distance
 from gpustroke.geometry.graph import Graph
 

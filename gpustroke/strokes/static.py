@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from gpustroke.backend.arrays import Array, namespace
-from gpustroke.backend.bodies import body, device_function
+from gpustroke.backend.bodies import body
+from gpustroke.backend.device_functions import device_function
 from gpustroke.geometry import curves
 from gpustroke.geometry.graph import Graph
 from gpustroke.records import Curves

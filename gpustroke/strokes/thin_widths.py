@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from gpustroke.backend.arrays import Array, all_beside, namespace, offsets_of, plane, to_host
-from gpustroke.backend.bodies import body, device_function
+from gpustroke.backend.bodies import body
+from gpustroke.backend.device_functions import device_function
 from gpustroke.geometry.curves import tangent_at
 from gpustroke.records import Curves, Tables
 
@@ -179,7 +180,7 @@ def _spline_taps(place: Any, size: int) -> tuple[Any, ...]:
     """Three pixels and their weights."""
     half = np.float32(0.5)
     place = min(max(place, np.float32(0)), np.float32(size - 1))
-    pixel = np.int32(place + half)
+    pixel: Any = np.int32(place + half)
     offset = place - np.float32(pixel)
     before, after = half * (half - offset) * (half - offset), half * (half + offset) * (half + offset)
     taps = np.uint32(max(pixel - 1, 0)), np.uint32(pixel), np.uint32(min(pixel + 1, size - 1))

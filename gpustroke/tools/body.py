@@ -8,7 +8,8 @@ import math
 import numpy as np
 
 from gpustroke.backend.arrays import Array, beside, namespace, plane, to_host
-from gpustroke.backend.bodies import body, device_function, scratch
+from gpustroke.backend.bodies import body, scratch
+from gpustroke.backend.device_functions import device_function
 from gpustroke.backend.intrinsics import thread
 from gpustroke.records import Columns
 from gpustroke.tools.strips import CELLS_A_WIDTH, LANES, place_stations, sample_strip, to_darkness

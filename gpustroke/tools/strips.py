@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from gpustroke.backend.arrays import Array
-from gpustroke.backend.bodies import device_function
+from gpustroke.backend.device_functions import device_function
 
 CELLS_A_WIDTH = 8
 LANES = 2 * CELLS_A_WIDTH
@@ -41,7 +41,7 @@ def place_stations(line: Array, width: float, stations: Array) -> int:
 def sample_strip(grey: Array, stations: Array, width: float, strip: Array) -> None:
     """Each cell gets the mean grey of its area, so that a finer scan gives the same strip."""
     cell = width / CELLS_A_WIDTH
-    samples = min(math.ceil(cell / _SAMPLE_STEP), _MOST_SAMPLES)
+    samples = int(min(math.ceil(cell / _SAMPLE_STEP), _MOST_SAMPLES))
     right, bottom = np.float32(grey.shape[1] - 1.001), np.float32(grey.shape[0] - 1.001)
     weight = np.float32(1 / samples**2)
     zero, one = np.float32(0), np.uint32(1)

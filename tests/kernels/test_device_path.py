@@ -64,7 +64,7 @@ def test_every_body_compiles_for_a_gpu(emulated_run, monkeypatch):
     assert {(work.__module__.rpartition(".")[2], work.__name__) for work in emulator.launched} == written
     monkeypatch.setattr(dispatcher, "get_current_device", lambda: SimpleNamespace(compute_capability=(7, 5)))
     for work, arguments in emulator.launched.items():
-        ptx, _ = compile_ptx(kernel_of(work).py_func, (typeof(1), typeof(arguments)), device=False, cc=(7, 5))
+        ptx, _ = compile_ptx(kernel_of(work.function).py_func, (typeof(1), typeof(arguments)), device=False, cc=(7, 5))
         assert ".entry" in ptx and "NRT_Allocate" not in ptx, work.__name__
 
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from gpustroke.backend.arrays import Array, all_beside, beside, namespace, to_host
-from gpustroke.backend.bodies import body, device_function
+from gpustroke.backend.bodies import body
+from gpustroke.backend.device_functions import device_function
 from gpustroke.backend.intrinsics import add
 from gpustroke.strokes.letters.glyphs import Glyphs
 
