@@ -1,5 +1,6 @@
 """Small drawn fixtures."""
 
+import cv2
 import numpy as np
 from PIL import Image
 
@@ -32,3 +33,9 @@ def save(path, pixels, **options):
 
 def strokes_by_page(store):
     return store.table("strokes").groupby("page", sort=False).size().to_dict()
+
+
+def distances_to_ring(points, ring):
+    """From each point to the nearest side of a closed polygon."""
+    ring = np.ascontiguousarray(ring, np.float32)
+    return np.abs([cv2.pointPolygonTest(ring, point, True) for point in points.tolist()])

@@ -25,10 +25,25 @@ def encode_table(columns: Columns) -> pa.Buffer:
         for (name, column), array in zip(columns.items(), arrays, strict=True)
     ]
     table, sink = pa.table(arrays, schema=pa.schema(fields)), pa.BufferOutputStream()
-    # Measured floats have no repeats for a dictionary to find, and little for a compressor.
-    plain = {"compression": "none", "use_dictionary": False, "write_statistics": False}
-    pq.write_table(table, sink, _ROWS_A_GROUP, write_page_checksum=True, **plain)
+    pq.write_table(
+        table,
+        sink,
+        _ROWS_A_GROUP,
+        compression="zstd",
+        compression_level=2,
+        use_dictionary=[field.name for field in fields if pa.types.is_string(field.type)],
+        column_encoding={field.name: encoding for field in fields if (encoding := _encoding(field.type))},
+        write_statistics=False,
+        write_page_checksum=True,
+    )
     return sink.getvalue()
+
+
+def _encoding(kind: pa.DataType) -> str | None:
+    """Numbers of rows rise in small steps, and rounded floats have bytes that are all 0."""
+    if pa.types.is_integer(kind):
+        return "DELTA_BINARY_PACKED"
+    return "BYTE_STREAM_SPLIT" if pa.types.is_floating(kind) else None
 
 
 def _open(content: bytes) -> pq.ParquetFile:

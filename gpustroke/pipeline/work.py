@@ -15,6 +15,7 @@ from gpustroke.imaging.ink import Ink, Within, find_ink, given_ink
 from gpustroke.imaging.negatives import inverted, is_negative
 from gpustroke.layout.maps import PageMaps, map_page
 from gpustroke.layout.page_layout import Layout, lay_out
+from gpustroke.pipeline.rounding import rounded
 from gpustroke.records import Columns, Guidance, Scan, Tables, Zone
 from gpustroke.strokes.analysis import analyze_strokes
 from gpustroke.strokes.letters.upright import UprightPage
@@ -117,7 +118,8 @@ def _turned(image: Array, quarters: int) -> Array:
 
 def run_analysis(analysis: Analysis, work: PageWork) -> Tables:
     tables = resolve_name(analysis.run)(work)
-    return {name: _with_millimetres(columns, work.scan.dpi) for name, columns in tables.items()}
+    declared = {table.name: table for table in analysis.tables}
+    return {name: _with_millimetres(rounded(each, declared[name]), work.scan.dpi) for name, each in tables.items()}
 
 
 def _with_millimetres(columns: Columns, dpi: float | None) -> Columns:

@@ -168,6 +168,7 @@ def _measure(job: Job, record: PageRecord, device: str) -> tuple[dict[str, Any],
     if needs_strokes and record.ink_share and scan.grey.size > settings.run.largest_task * 1e6:
         tiles = plan_tiles(work.formations, work.ink.stroke_width, settings)
         scratch = {"darkness": to_host(work.ink.darkness)} | ({} if settings.store.keep_image else {"grey": scan.grey})
+        scratch["preview"] = np.moveaxis(scan.preview, 2, 0)  # the stored one is rounded
         for name, image in scratch.items():
             files |= encode_array(f"{_SCRATCH}/{name}", image)
     else:

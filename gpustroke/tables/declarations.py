@@ -34,6 +34,9 @@ class Table:
     geometry: Literal["box", "point", "curve"] | None = None
     curve: str | None = None  # the nested column of curves, which a box or a point may have too
     is_closed: bool = False
+    grid: float | None = None  # px, a power of 2: places and curves are rounded to it, and measures to four digits
+    tolerance: float = 0  # px by which its curves may stray, so that they need fewer points
+    has_exact_ends: bool = False  # the first and the last point of a curve are not rounded
     colour: Colour = BLACK
     kinds: Mapping[str, Colour] = field(default_factory=dict)  # colours by the value of `kind_column`
     kind_column: str = "kind"

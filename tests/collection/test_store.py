@@ -13,12 +13,11 @@ import gpustroke
 from gpustroke.errors import StoreError, UsageError
 from gpustroke.io.folder import Folder
 from gpustroke.io.store.lease import Lease
-from gpustroke.records import Curves
 from gpustroke.run import job
 from gpustroke.synthetic.sheets import hatch_sheet, stroke_sheet
 from gpustroke.tables import analyses
 from tests.conftest import wait_until
-from tests.drawing import bars, line, save, scanned, strokes_by_page
+from tests.drawing import bars, distances_to_ring, line, save, scanned, strokes_by_page
 
 
 @pytest.fixture
@@ -194,9 +193,10 @@ def test_tiles_give_the_tables_of_one_piece(device, run, tmp_path, keep_image):
             column = column.take(order)
             if name in ("formation", "stroke", "knot", "ending", "kind", "start_knot", "end_knot", "x0", "holes"):
                 np.testing.assert_array_equal(found, column, name)
-            elif name in ("x", "y", "width_px", "contour"):
-                pair = (found.points, column.points) if isinstance(column, Curves) else (found, column)
-                np.testing.assert_allclose(*pair, atol=0.05, err_msg=name)
+            elif name in ("x", "y", "width_px"):
+                np.testing.assert_allclose(found, column, atol=0.05, err_msg=name)
+            elif name == "contour":  # Each side may have kept other points.
+                assert max(distances_to_ring(*pair).max() for pair in zip(found, column, strict=True)) < 0.25
     assert not (page_folder(tmp_path) / "scratch").exists()
 
 

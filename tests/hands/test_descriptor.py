@@ -12,6 +12,7 @@ from gpustroke.hands.histograms import joint_histogram
 from gpustroke.hands.outline import Borders
 from gpustroke.hands.stored import HISTOGRAMS, unpack
 from gpustroke.io.parquet import encode_table
+from gpustroke.pipeline import work
 from gpustroke.records import Curves, flat_columns
 from gpustroke.synthetic.scribes import SCRIBES, Scribe
 
@@ -121,10 +122,12 @@ def test_what_is_stored_does_not_grow_with_the_writing():
     page = Scribe().write(0)
     small, large = describe(page), describe(np.tile(page, (4, 4)))
     assert large["writing"][0] == pytest.approx(16 * small["writing"][0], rel=0.1)
-    assert len(encode_table(large)) < 1.01 * len(encode_table(small)) < 200_000
+    assert {name: column.shape for name, column in large.items()} == {name: each.shape for name, each in small.items()}
+    assert len(encode_table(large)) < 100_000
 
 
-def test_either_device_describes_a_page_alike(device):
+def test_either_device_describes_a_page_alike(device, monkeypatch):
+    monkeypatch.setattr(work, "rounded", lambda columns, table: columns)  # as `hands` gets the strokes
     page = gpustroke.analyze(SCRIBES["bede"].write(0), analyses="strokes,hands", device="cpu")
     expected, found = (
         page.tables["hands"],
