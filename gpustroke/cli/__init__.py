@@ -11,6 +11,7 @@ import click
 
 from gpustroke.cli import analyze, demo, doctor, export, hands, initials, marks, report, status, synth, tools, view
 from gpustroke.cli.flags import with_flags
+from gpustroke.cli.terminal import typed_arguments, write_unicode
 from gpustroke.errors import GpustrokeError
 from gpustroke.version import __version__
 
@@ -20,6 +21,11 @@ class _WrongCall(click.ClickException):
 
 
 class _Commands(click.Group):
+    def main(self, args: Any = None, *others: Any, **options: Any) -> Any:
+        write_unicode()
+        arguments = typed_arguments() if args is None else args
+        return super().main(arguments, *others, **options)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
 

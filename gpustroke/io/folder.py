@@ -1,5 +1,6 @@
 """A folder on disk or behind an fsspec URL, in which a file appears whole or not at all."""
 
+import errno
 import json
 import os
 import shutil
@@ -18,6 +19,7 @@ from gpustroke.errors import StoreError, UsageError
 
 _PARTIAL_SUFFIX = ".partial"
 _READS_AT_ONCE = 500
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _LEFT_BY_WINDOWS = ("Thumbs.db", "desktop.ini")
 
 
@@ -142,6 +144,10 @@ def replacing(path: Path) -> Iterator[Path]:
     try:
         yield partial
         partial.replace(path)
+    except OSError as error:
+        if error.errno not in _NO_ROOM:
+            raise
+        raise OSError(error.errno, f"{os.strerror(error.errno)}, so {path} was left as it was") from error
     finally:
         partial.unlink(missing_ok=True)
 

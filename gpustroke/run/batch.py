@@ -61,7 +61,7 @@ def analyze_collection(
     boxes: Location | None = None,
     device: str = "auto",
     workers: int | None = None,
-    scheduler: str | None = None,
+    scheduler: Any = None,
     repair: bool = False,
     upgrade: bool = False,
     progress: bool = False,
@@ -90,8 +90,8 @@ def analyze_collection(
     device : {"auto", "cpu", "cuda"}
     workers : int, optional
         The number of cores. Else all.
-    scheduler : str, optional
-        The address of a Dask cluster, in place of a local one.
+    scheduler : str, path or Dask cluster, optional
+        A cluster in place of a local one: its address, its scheduler file, or the object itself with its keys.
     repair : bool
         Check the stored files, and redo damaged pages.
     upgrade : bool
@@ -143,9 +143,7 @@ def _existing(location: Location | None, option: str) -> Path | None:
     return path
 
 
-def _work(
-    plan: Plan, lease: Lease, summary: RunSummary, workers: int | None, scheduler: str | None, progress: bool
-) -> None:
+def _work(plan: Plan, lease: Lease, summary: RunSummary, workers: int | None, scheduler: Any, progress: bool) -> None:
     # Dask is imported only now, so that a run with nothing to do is quick.
     from gpustroke.run.cluster import connect, count_workers
     from gpustroke.run.dispatch import run_jobs
@@ -155,7 +153,7 @@ def _work(
     in_process = not scheduler and not lease.follows_a_kill and plan.is_one_plain_task
     with (
         limit_threads() if in_process else nullcontext(),
-        connect(min(count_workers(workers), plan.useful_workers), scheduler, in_process) as client,
+        connect(min(count_workers(workers), plan.useful_workers), scheduler, in_process, plan.request.device) as client,
     ):
         _prepare(client, plan.request, in_process)
         lease.state.dashboard = client.dashboard_link
@@ -172,8 +170,9 @@ def _prepare(client: Any, request: Request, in_process: bool) -> None:
     from distributed import KilledWorker
 
     from gpustroke.run import worker
+    from gpustroke.run.guarded import private_dashboard_link
 
-    log.info("Dashboard: %s", client.dashboard_link)
+    log.info("Dashboard: %s", private_dashboard_link(client))
     worker.prepare_workers(client, request.analyses)
     if not client.nthreads():
         log.info("Waiting for a worker to join the cluster.")

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-from distributed import Client, KilledWorker, as_completed
+from distributed import Client, KilledWorker, SchedulerPlugin, as_completed
 
 from gpustroke.errors import StoreError
 from gpustroke.io.names import printable
@@ -17,10 +17,27 @@ from gpustroke.run.worker import OVERDUE_TOPIC, Failure, watched
 
 _JOBS_A_THREAD = 3
 _TRIES_ALONE = 3
+_OWN_TASKS = ("analyze-page-", "analyze-tile-", "join-page-")
+
+
+class _NoRetries(SchedulerPlugin):
+    """Has a scheduler report a page at the first death of its worker, since the run itself tries it again, alone.
+
+    The setting `allowed-failures` would do that to the tasks of all the scheduler's users.
+    """
+
+    name = "gpustroke-no-retries"
+    idempotent = True
+
+    def update_graph(self, scheduler: Any, *, keys: set[Any], **others: Any) -> None:
+        for key in keys:
+            if isinstance(key, str) and key.startswith(_OWN_TASKS):
+                scheduler.tasks[key].suspicious = scheduler.allowed_failures
 
 
 def run_jobs(client: Client, jobs: Iterator[Job]) -> Iterator[PageRecord]:
     """A dying worker takes its other jobs along. Only alone does a page show that it is the cause."""
+    client.register_plugin(_NoRetries())
     suspects: list[Job] = []
     yield from _run(client, jobs, suspects)
     for job in suspects:

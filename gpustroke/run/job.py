@@ -30,7 +30,8 @@ from gpustroke.io.store.page_record import PageRecord
 from gpustroke.io.store.pixels import encode_array, encode_pixels
 from gpustroke.io.store.reader import Store, has_image
 from gpustroke.pipeline.work import PageWork, run_analysis
-from gpustroke.records import Scan, row_counts
+from gpustroke.records import Scan, Tables, row_counts
+from gpustroke.run.gpu_turns import gpu_turn
 from gpustroke.run.request import Job
 from gpustroke.run.tiling import Tile, join_tiles, plan_tiles, trace_tile
 from gpustroke.tables import choose_analyses
@@ -73,7 +74,11 @@ def analyze_tile(job: Job, record: PageRecord, tile: Tile) -> dict[str, str]:
         mask, darkness = to_device(mask.view(bool), device), to_device(darkness, device)
         return Ink(mask=mask, darkness=darkness, stroke_width=tile.stroke_width)
 
-    tables = _attempt(job, lambda device: trace_tile(tile, partial(read_window, device), job.request.settings))
+    def trace(device: str) -> Tables:
+        with gpu_turn(device):
+            return trace_tile(tile, partial(read_window, device), job.request.settings)
+
+    tables = _attempt(job, trace)
     files = {table: f"{_SCRATCH}/{tile.formations[0]}-{table}.parquet" for table in tables}
     writer.write_files(Store(job.request.store), deepcopy(record), {files[t]: encode_table(tables[t]) for t in tables})
     return files
@@ -162,7 +167,7 @@ def _measure(job: Job, record: PageRecord, device: str) -> tuple[dict[str, Any],
     with _timed(record, "read"):
         scan = _read(job, record)
         work = PageWork(scan, settings, device, job.guidance.read(scan))
-    with _timed(record, "ink"):
+    with gpu_turn(device), _timed(record, "ink"):
         _describe(record, work)
     needs_strokes = any(analysis.needs_strokes for analysis in choose_analyses(job.analyses).values())
     if needs_strokes and record.ink_share and scan.grey.size > settings.run.largest_task * 1e6:
@@ -182,7 +187,7 @@ def _measure(job: Job, record: PageRecord, device: str) -> tuple[dict[str, Any],
 def _run_analyses(job: Job, record: PageRecord, work: PageWork) -> dict[str, Any]:
     files: dict[str, Any] = {}
     for name, analysis in choose_analyses(job.analyses).items():
-        with _timed(record, name):
+        with gpu_turn(work.device), _timed(record, name):
             tables = run_analysis(analysis, work)
         with _timed(record, "write"):
             files |= {f"{table}.parquet": encode_table(columns) for table, columns in tables.items()}

@@ -2,13 +2,13 @@
 
 import os
 import signal
-import socket
 import threading
 import time
+import uuid
 from collections import deque
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
 from pkgutil import resolve_name
 from typing import Any
@@ -20,12 +20,15 @@ from distributed import Client, WorkerPlugin, get_worker
 
 from gpustroke.backend import devices
 from gpustroke.backend.jit import load_compiler
+from gpustroke.io.read.pace import seconds_waited
 from gpustroke.io.store.page_record import PageRecord
 from gpustroke.run.request import Job
 from gpustroke.tables import choose_analyses
 
 _RATE_WINDOW = 30  # seconds
 _TRIES = 10
+# With the process number, this tells processes apart. The name of a Mac changes with its network.
+_INTERPRETER = uuid.uuid4()
 OVERDUE_TOPIC = "gpustroke-overdue"
 
 
@@ -48,12 +51,12 @@ class PageWorker(WorkerPlugin):
 
     def __init__(self, is_local: bool, analyses: tuple[str, ...]) -> None:
         self.is_local, self.analyses = is_local, analyses
-        self.caller = (socket.gethostname(), os.getpid())
+        self.caller = (_INTERPRETER, os.getpid())
 
     @property
     def has_own_process(self) -> bool:
         """A worker must neither change nor end the process of its caller."""
-        return self.caller != (socket.gethostname(), os.getpid())
+        return self.caller != (_INTERPRETER, os.getpid())
 
     def setup(self, worker: Any) -> None:
         self.finish_times: deque[float] = deque(maxlen=10_000)
@@ -62,9 +65,6 @@ class PageWorker(WorkerPlugin):
         worker.metrics["pages_failed"] = lambda _: self.failures
         if not self.has_own_process:
             return
-        import zarr
-
-        zarr.config.set({"threading.max_workers": worker.state.nthreads})
         # Numbered workers take their machine's GPUs in turn.
         if isinstance(worker.name, int):
             devices.prefer_gpu(worker.name)
@@ -117,26 +117,31 @@ def watched(step: str, job: Job, *arguments: Any) -> Any:
     plugin = worker.plugins[PageWorker.name]
     if failure := next((part for part in arguments if isinstance(part, Failure)), None):
         return failure
-    timer = threading.Timer(job.request.settings.run.time_limit, _give_up, (worker.log_event, job))
-    timer.daemon = True
+    has_ended = threading.Event()
     if plugin.has_own_process:
         use_one_core()
-        timer.start()
+        waited = partial(seconds_waited, threading.get_ident())
+        threading.Thread(target=_watch, args=(job, has_ended, waited, worker.log_event), daemon=True).start()
     try:
         result = function(job, *arguments)
     except steps.PageFailure as error:
         plugin.failures += 1
         return Failure(str(error))
     finally:
-        timer.cancel()
+        has_ended.set()
     if isinstance(result, PageRecord):
         plugin.finish_times.append(time.time())
     return result
 
 
-def _give_up(log_event: Callable[[str, Any], None], job: Job) -> None:
+def _watch(job: Job, has_ended: threading.Event, waited: Callable[[], float], log_event: Callable[..., None]) -> None:
+    """The seconds that the task has `waited` for its turn at a web server do not count."""
+    deadline = time.monotonic() + job.request.settings.run.time_limit - waited()
+    while (left := deadline + waited() - time.monotonic()) > 0:
+        if has_ended.wait(min(left, threading.TIMEOUT_MAX)):
+            return
     log_event(OVERDUE_TOPIC, job.key)
-    time.sleep(0.5)
+    time.sleep(0.5)  # for the event to reach the scheduler
     os._exit(1)
 
 

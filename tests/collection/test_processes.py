@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import shutil
 import signal
 import socket
 import subprocess
@@ -22,7 +23,6 @@ import gpustroke
 from gpustroke.backend.devices import choose_device
 from gpustroke.errors import ImageError
 from gpustroke.run import job
-from gpustroke.run.cluster import connect
 from gpustroke.tables import analyses
 from tests.conftest import require, wait_until
 from tests.drawing import bars, save, strokes_by_page
@@ -32,14 +32,17 @@ TABLES = ("formations", "strokes", "knots", "endings")
 
 
 @contextmanager
-def running(*arguments, **options):
-    command = [sys.executable, "-m", *map(str, arguments)]
+def session(command, **options):
     with subprocess.Popen(command, start_new_session=True, text=True, **options) as process:
         try:
             yield process
         finally:
             with suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
+
+
+def running(*arguments, **options):
+    return session([sys.executable, "-m", *map(str, arguments)], **options)
 
 
 def cli(*arguments):
@@ -121,20 +124,66 @@ def test_twenty_kills_lose_and_double_nothing(cluster, run, tmp_path):
     assert not any(killed.damaged_files(record) for record in killed.records())
 
 
-@pytest.mark.parametrize(("harm", "cause"), [("os._exit(1)", "its worker died"), ("time.sleep(999)", "time limit")])
-def test_a_page_that_kills_its_worker_or_hangs_fails_alone(tmp_path, monkeypatch, harm, cause):
-    expected = many_pages(tmp_path / "in", 5)
-    (tmp_path / "harm.py").write_text(
-        "import os, time\nfrom gpustroke.run import job\n"
-        "from gpustroke.io.read.reading import read_source as read\n"
-        f"job.read_source = lambda source, *rest: {harm} if source.endswith('1.png') else read(source, *rest)\n"
-    )
+def harm_page_one(harm, tmp_path, monkeypatch):
+    """Returns a file that gets a dot each time that the page is read."""
+    runs = tmp_path / "runs.txt"
+    (tmp_path / "harm.py").write_text(f"""
+import os, time
+from gpustroke.io.read.reading import read_source
+from gpustroke.run import job, worker
+
+def read(source, *rest):
+    if source.endswith("1.png"):
+        with open({str(runs)!r}, "a") as runs:
+            runs.write(".")
+        {harm}
+    return read_source(source, *rest)
+
+# On a busy machine the other pages too could pass a short time limit.
+def watch(task, *rest, watch=worker._watch):
+    if task.record.page == "1.png":
+        watch(task, *rest)
+
+job.read_source, worker._watch = read, watch
+""")
     monkeypatch.setenv("DASK_DISTRIBUTED__WORKER__PRELOAD", repr([str(tmp_path / "harm.py")]))
-    result = cli("analyze", tmp_path / "in", "-o", tmp_path / "s", "--workers", 1, "--set", "run.time_limit=6")
+    return runs
+
+
+def assert_only_page_one_failed(store, expected, cause):
+    assert cause in gpustroke.status(store).failures["1.png"]
+    assert strokes_by_page(gpustroke.open_store(store)) == {page: n for page, n in expected.items() if page != "1.png"}
+
+
+def test_a_page_that_kills_its_worker_fails_alone(tmp_path, monkeypatch):
+    expected, runs = many_pages(tmp_path / "in", 5), harm_page_one("os._exit(1)", tmp_path, monkeypatch)
+    result = cli("analyze", tmp_path / "in", "-o", tmp_path / "s", "--workers", 1)
     assert (result.returncode, result.stdout) == (1, "4 done, 0 blank, 1 failed\n")
-    assert cause in gpustroke.status(tmp_path / "s").failures["1.png"]
-    del expected["1.png"]
-    assert strokes_by_page(gpustroke.open_store(tmp_path / "s")) == expected
+    assert_only_page_one_failed(tmp_path / "s", expected, "its worker died")
+    assert runs.read_text() == "...."
+
+
+def test_on_the_cluster_of_the_slurm_recipe_a_page_that_hangs_runs_twice(tmp_path, monkeypatch):
+    require(shutil.which("openssl"), "needs openssl")
+    expected, runs = many_pages(tmp_path / "scans", 5), harm_page_one("time.sleep(999)", tmp_path, monkeypatch)
+    manual = (Path(__file__).parents[2] / "docs/collections.md").read_text("utf-8")
+    recipe = manual[manual.index("#!/bin/bash") :].partition("```")[0]
+    recipe = recipe.replace("/data", str(tmp_path)).replace("--device cuda", "--device cpu --set run.time_limit=2")
+    stand_ins = f"""
+        hostname() {{ echo 127.0.0.1; }}
+        srun() {{ [ "$1" = --cpus-per-task=1 ] && shift && exec "$@" --host 127.0.0.1; }}
+        gpustroke() {{ {sys.executable} -m gpustroke "$@"; }}
+    """
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("SLURM_CPUS_PER_TASK", "1")
+    with session(["bash", "-c", stand_ins + recipe], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as script:
+        output, log = script.communicate(timeout=300)
+    assert script.returncode == 1 and "4 done, 0 blank, 1 failed\n" in output, log
+    assert "tls://127.0.0.1" in log and "tcp://" not in log and "/status?token=" in log
+    assert_only_page_one_failed(tmp_path / "scans.store", expected, "time limit")
+    assert runs.read_text() == ".."
+    assert not list(tmp_path.glob(".gpustroke-*/key"))
 
 
 def test_a_lone_page_stays_in_the_process_unless_it_failed_before(tmp_path, monkeypatch):
@@ -241,11 +290,3 @@ def test_sources_and_store_on_s3(tmp_path, monkeypatch):
         store = gpustroke.open_store("s3://library/store")
         assert strokes_by_page(store) == expected
         assert (store.image("1.png").compute() == bars(2)).all()
-
-
-@pytest.mark.parametrize("in_process", [False, True])
-def test_a_local_cluster_listens_on_loopback_only(in_process):
-    with connect(1, in_process=in_process):
-        processes = [psutil.Process(), *psutil.Process().children()]
-        listening = [c.laddr.ip for each in processes for c in each.net_connections() if c.status == "LISTEN"]
-    assert set(listening) == {"127.0.0.1"}

@@ -11,7 +11,7 @@ from gpustroke.hands.descriptor import describe_hand
 from gpustroke.hands.histograms import joint_histogram
 from gpustroke.hands.outline import Borders
 from gpustroke.hands.stored import HISTOGRAMS, unpack
-from gpustroke.io.parquet import encode_table
+from gpustroke.io.parquet import decode_table, encode_table
 from gpustroke.pipeline import work
 from gpustroke.records import Curves, flat_columns
 from gpustroke.synthetic.scribes import SCRIBES, Scribe
@@ -122,8 +122,8 @@ def test_what_is_stored_does_not_grow_with_the_writing():
     page = Scribe().write(0)
     small, large = describe(page), describe(np.tile(page, (4, 4)))
     assert large["writing"][0] == pytest.approx(16 * small["writing"][0], rel=0.1)
-    assert {name: column.shape for name, column in large.items()} == {name: each.shape for name, each in small.items()}
-    assert len(encode_table(large)) < 100_000
+    sizes = [decode_table(encode_table(row), list(row)).nbytes for row in (large, small)]
+    assert sizes[0] < 1.01 * sizes[1] < 200_000
 
 
 def test_either_device_describes_a_page_alike(device, monkeypatch):

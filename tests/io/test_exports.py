@@ -1,3 +1,7 @@
+import errno
+import subprocess
+import sys
+
 import numpy as np
 import openpyxl
 import pandas as pd
@@ -8,6 +12,7 @@ from PIL import Image
 import gpustroke
 from gpustroke.errors import UsageError
 from gpustroke.io.export.table_files import write_batches
+from gpustroke.io.folder import write_whole
 from gpustroke.io.names import export_path
 from gpustroke.tables.strokes import ENDINGS
 from tests.drawing import bars, save
@@ -79,3 +84,29 @@ def test_any_label_is_a_text_cell(tmp_path, text):
     gpustroke.write_table(pd.DataFrame({text: [text]}), tmp_path / "t.xlsx")
     cells = openpyxl.load_workbook(tmp_path / "t.xlsx").active["A"]
     assert [(cell.value, cell.data_type, cell.hyperlink) for cell in cells] == [(text, "s", None)] * 2
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on the size of files")
+def test_a_full_disk_is_named_and_costs_no_earlier_file(store, tmp_path):
+    """The system refuses to let a file grow, as on a full disk: at once, or when a workbook is put together."""
+    script = """
+import resource, sys
+from click.testing import CliRunner
+from gpustroke.cli import main
+for limit, what, output in zip(*[iter(sys.argv[2:])] * 3):
+    resource.setrlimit(resource.RLIMIT_FSIZE, (int(limit), resource.RLIM_INFINITY))
+    result = CliRunner().invoke(main, ["export", sys.argv[1], what, "-o", output], catch_exceptions=False)
+    print(result.exit_code, result.output, end="")
+"""
+    cases = [(100, "dictionary", f"d.{kind}", "") for kind in ("csv", "parquet", "xlsx", "md")]
+    cases += [(4000, "pages", "p.xlsx", ""), (100, "svg", "svg", "=1+1.png.svg"), (9, "ink", "ink", "=1+1.png.png")]
+    earlier = [tmp_path / "out" / output / name for _, _, output, name in cases]
+    for file in earlier:
+        write_whole(file, "earlier")
+    calls = [str(part) for limit, what, output, _ in cases for part in (limit, what, tmp_path / "out" / output)]
+    result = subprocess.run([sys.executable, "-Bc", script, store.folder.root, *calls], capture_output=True, text=True)
+    assert result.stderr == ""
+    expected = [f"1 Error: [Errno {errno.EFBIG}] File too large, so {file} was left as it was" for file in earlier]
+    assert result.stdout.splitlines() == expected
+    left = {path: path.read_text() for path in (tmp_path / "out").rglob("*") if path.is_file()}
+    assert left == dict.fromkeys(earlier, "earlier") and not list((tmp_path / "out").glob(".*"))

@@ -1,3 +1,4 @@
+import errno
 import json
 import shutil
 from pathlib import Path
@@ -151,3 +152,18 @@ def test_a_failure_does_not_give_away_a_folder(run, tmp_path):
     assert "private place" in store.record("a.png").error
     text = sections(report(store, tmp_path / "out"))["overview"]
     assert "failed: " in text and "private" not in text and tmp_path.name not in text
+
+
+def test_a_full_disk_leaves_the_earlier_report_whole(small, tmp_path, monkeypatch):
+    folder, copy = report(small, tmp_path / "out", pictures=0).parent, shutil.copyfile
+    earlier = {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+    def fill_up(source, target):
+        copy(source, target)
+        if source.name == "report.json":
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(shutil, "copyfile", fill_up)
+    with pytest.raises(OSError, match="No space left"):
+        report(small, folder, title="Another", pictures=0)
+    assert {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()} == earlier

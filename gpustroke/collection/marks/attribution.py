@@ -14,6 +14,7 @@ from gpustroke.collection.marks.images import crop
 from gpustroke.collection.marks.readers import FEW_MARKS, check_count
 from gpustroke.collection.marks.selection import PLACE, feature_names, measured, read_marks
 from gpustroke.errors import UsageError
+from gpustroke.io.folder import replacing
 from gpustroke.io.names import Location, distinct_names, export_path
 from gpustroke.io.store.reader import Store, StoreLike, open_store
 from gpustroke.marks.clusters import k_means, numbered_like, partition, standardized
@@ -104,7 +105,8 @@ class Attribution:
         names = distinct_names(set(self.table["page"]))
         for row, (page, mark) in enumerate(zip(self.table["page"], self.table["mark"], strict=True)):
             figure = self._drawn(row, figure)
-            figure.savefig(export_path(Path(output), names[page], f".{mark}.png"), pil_kwargs={"compress_level": 1})
+            with replacing(export_path(Path(output), names[page], f".{mark}.png")) as unfinished:
+                figure.savefig(unfinished, format="png", pil_kwargs={"compress_level": 1})
         return len(self.table)
 
 

@@ -15,6 +15,7 @@ import pandas as pd
 from gpustroke.collection.marks.selection import PLACE, feature_names, labels_of, measured, read_marks
 from gpustroke.errors import UsageError
 from gpustroke.io.export.table_files import write_table
+from gpustroke.io.folder import replacing
 from gpustroke.io.names import Location
 from gpustroke.io.store.reader import Store, StoreLike, open_store
 from gpustroke.marks.ranges import INNER_SHARE, box_holding, range_row
@@ -111,7 +112,8 @@ class Comparison:
         for name, table in tables.items():
             write_table(table, Path(output, name))
         for name, figure in figures.items():
-            figure.savefig(Path(output, name))
+            with replacing(Path(output, name)) as unfinished:
+                figure.savefig(unfinished, format="png")
         return [Path(output, name) for name in (*tables, *figures)]
 
 

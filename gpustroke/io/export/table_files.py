@@ -1,11 +1,14 @@
 """Writes a table as CSV, Parquet or XLSX, piece by piece."""
 
-from collections.abc import Iterable
-from contextlib import AbstractContextManager
+import io
+import traceback
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from itertools import chain, count
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -40,7 +43,11 @@ def write_table(frame: "pd.DataFrame", path: str | PathLike[str]) -> int:
 
 
 def write_batches(batches: Iterable[pa.Table], path: str | PathLike[str]) -> int:
-    writers = {".csv": pyarrow.csv.CSVWriter, ".parquet": pyarrow.parquet.ParquetWriter, ".xlsx": _XlsxWriter}
+    writers: dict[str, Any] = {
+        ".csv": pyarrow.csv.CSVWriter,
+        ".parquet": pyarrow.parquet.ParquetWriter,
+        ".xlsx": _xlsx_writer,
+    }
     if (suffix := Path(path).suffix.lower()) not in writers:
         raise UsageError(f"A table is written to a .csv, .parquet or .xlsx file, not to {path}.")
     groups = iter(_within_a_worksheet(regrouped(batches))) if suffix == ".xlsx" else regrouped(batches)
@@ -69,20 +76,42 @@ def _within_a_worksheet(groups: Iterable[pa.Table]) -> list[pa.Table]:
     return taken
 
 
-class _XlsxWriter(AbstractContextManager["_XlsxWriter"]):
-    def __init__(self, path: Path, schema: pa.Schema) -> None:
-        import xlsxwriter
+@contextmanager
+def _xlsx_writer(path: Path, schema: pa.Schema) -> Iterator["_Worksheet"]:
+    import xlsxwriter
 
-        self._book = xlsxwriter.Workbook(path, {"constant_memory": True, "nan_inf_to_errors": True})
-        self._sheet, self._rows = self._book.add_worksheet(), count(1)
+    # The rows wait beside the workbook, since the system's temporary folder is often small. The archive is made in
+    # memory, since one that could not be written would complain again when it is collected.
+    with TemporaryDirectory(prefix=".", dir=path.parent, ignore_cleanup_errors=True) as scratch:
+        options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True, "nan_inf_to_errors": True}
+        book = xlsxwriter.Workbook(archive := io.BytesIO(), options)
+        sheet = _Worksheet(book, schema.names)
+        try:
+            yield sheet
+            book.close()
+        except xlsxwriter.exceptions.FileCreateError as error:
+            cause = error.args[0]
+            traceback.clear_frames(cause.__traceback__)  # which closes the archive while that is still possible
+            raise cause from None
+        finally:
+            sheet.release()
+    path.write_bytes(archive.getbuffer())
+
+
+class _Worksheet:
+    def __init__(self, book: Any, names: list[str]) -> None:
+        self._sheet, self._rows = book.add_worksheet(), count(1)
         # No text may become a formula or a link. Text in braces would, whatever the workbook's options say.
         self._sheet.add_write_handler(str, lambda target, *cell: target.write_string(*cell))
-        self._sheet.write_row(0, 0, schema.names, self._book.add_format({"bold": True}))
+        self._sheet.write_row(0, 0, names, book.add_format({"bold": True}))
         self._sheet.freeze_panes(1, 0)
 
     def write_table(self, group: pa.Table) -> None:
         for row in zip(*(column.to_pylist() for column in group.columns), strict=True):
             self._sheet.write_row(next(self._rows), 0, row)
 
-    def __exit__(self, *error: object) -> None:
-        self._book.close()
+    def release(self) -> None:
+        """After an error its files are still open, and Windows would not delete them."""
+        for file in (self._sheet.row_data_fh, self._sheet.fh):
+            with suppress(OSError):
+                file.close()

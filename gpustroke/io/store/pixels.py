@@ -24,12 +24,12 @@ CHUNK = 512
 _LARGEST_SHARD = 10_240  # px along each side, for an image that has more pixels than such a shard
 _MICROMETRES_AN_INCH = 25400
 _ABSENT = 2**64 - 1  # the offset and length of a chunk that lies beyond the image
-_PREVIEW_LEVELS = np.rint(np.rint(np.arange(256) * 63 / 255) * 255 / 63).astype(np.uint8)
+_PREVIEW_LEVELS = (5 * np.rint(np.arange(256) / 5)).astype(np.uint8)
 
 _CRC = {"name": "crc32c"}
 _CRC_BYTES = 4
 _ZSTD = {"name": "zstd", "configuration": {"level": 1, "checksum": False}}
-# A scan has few repeats, and looking only for long ones saves a quarter of the time for 3% more space.
+# A grey image has few repeats, and looking only for long ones saves a quarter of the time for 3% more space.
 _ZSTD_SEARCH = zstandard.ZstdCompressionParameters.from_level(1, source_size=CHUNK**2, hash_log=13, min_match=7)
 # Shuffling packs the bits of a mask eight to a byte, which halves what is left of it.
 _BLOSC = {
@@ -91,6 +91,8 @@ def encode_array(path: str, image: np.ndarray) -> dict[str, bytes]:
 
 def _codec_for(image: np.ndarray) -> tuple[dict[str, Any], Callable[..., Any]]:
     """The codec as a reader is told of it, and the function that applies it."""
+    if image.ndim == 3:
+        return _ZSTD, zstandard.ZstdCompressor(level=1).compress
     if image.dtype != bool:
         return _ZSTD, zstandard.ZstdCompressor(compression_params=_ZSTD_SEARCH).compress
     options: Any = {"compressor": "zstd", "shuffle": "bitshuffle", "blocksize": CHUNK**2, "numthreads": 1}

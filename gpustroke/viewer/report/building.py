@@ -3,7 +3,7 @@
 import json
 import shutil
 from collections.abc import Callable, Iterable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path, PurePosixPath
@@ -14,6 +14,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from gpustroke.collection import tools
 from gpustroke.errors import UsageError
+from gpustroke.io.folder import replacing
 from gpustroke.io.names import Location
 from gpustroke.io.read.labels import read_labels
 from gpustroke.io.store.page_record import PageRecord
@@ -150,9 +151,10 @@ def _move(draft: Path, output: Path, earlier: set[str]) -> None:
     files = _files(draft)
     if taken := sorted(name for name in files - earlier if (output / name).exists()):
         raise UsageError(f"{output / taken[0]} is not from the earlier report. Move it, or choose another folder.")
-    for name in earlier - files:
-        (output / name).unlink()
-    # The record goes first, so that a folder that is only half written can still be replaced.
-    for name in sorted(files, key=lambda name: name != _RECORD):
-        (output / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(draft / name, output / name)
+    # All is copied before anything is replaced, so that a full disk leaves the earlier report whole.
+    with ExitStack() as renames:
+        # The record is renamed first, so that a folder that is only half written can still be replaced.
+        for name in sorted(files, key=lambda name: name == _RECORD):
+            shutil.copyfile(draft / name, renames.enter_context(replacing(output / name)))
+        for name in earlier - files:
+            (output / name).unlink()
