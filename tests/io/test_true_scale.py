@@ -80,13 +80,15 @@ def test_a_jpeg_xl_keeps_the_tags_of_the_jpeg_that_it_was(tmp_path):
     assert (first.dpi, first.grey.shape) == (second.dpi, second.grey.shape) == (400, (170, 200))
 
 
-@pytest.mark.parametrize("name", ["a.png", "a.tif", "a.jpg", "a.webp"])
+@pytest.mark.parametrize("name", ["a.png", "a.tif", "lzw.tif", "a.jpg", "a.webp"])
 @pytest.mark.parametrize("colours", ["gray", "rgb"])
 def test_a_tone_curve_is_brought_to_that_of_srgb(tmp_path, name, colours):
     image = Image.fromarray(np.rint(255 * LIGHT ** (1 / 1.8)).astype(np.uint8)).convert(
         "L" if colours == "gray" else "RGB"
     )
-    options = {"a.jpg": {"quality": 100}, "a.webp": {"lossless": True}}.get(name, {})
+    options = {"a.jpg": {"quality": 100}, "a.webp": {"lossless": True}, "lzw.tif": {"compression": "tiff_lzw"}}.get(
+        name, {}
+    )
     image.save(tmp_path / name, icc_profile=profile(colours, 1.8), **options)
     scan = read_source(str(tmp_path / name), keep_colour=True)
     for levels in (scan.grey, scan.preview[..., 0], scan.colour[..., 2]):

@@ -98,6 +98,8 @@ def _suits_pillow(page: Any) -> bool:
         return True
     if bits > 8 or page.is_subifd or page.parent.is_bigtiff:
         return False
+    if page.compression == COMPRESSION.LZW:  # which it decodes in two thirds of the time
+        return kind != "YCBCR"
     if page.compression in _LOSSLESS:
         return bits < 8 or kind not in ("MINISBLACK", "RGB", "YCBCR")
     return page.compression == COMPRESSION.JPEG
