@@ -97,6 +97,7 @@ SERVERS = {
     "states its area": ({"version": 3, "cap": 45, "refusal": 400, "info": {"maxArea": 45 * 35} | TILES}, 4),
     "refuses all but tiles": ({"cap": 32, "refusal": 403, "info": TILES}, 14),
     "breaks on the whole image": ({"cap": 32, "refusal": 500, "info": {"profile": "level0"} | TILES}, 15),
+    "sends an error page": ({"cap": 32, "refusal": 200, "info": {"profile": "level0"} | TILES}, 10),
     "static": ({"version": 3, "cap": 32, "refusal": 404, "info": {"profile": "level0"} | TILES}, 10),
 }
 

@@ -54,7 +54,7 @@ def service_of(location: str, rate: float) -> Service | None:
     except FetchError as error:
         if not error.is_refusal:
             raise
-    except (UsageError, AttributeError, KeyError, TypeError, ValueError):
+    except (UsageError, AttributeError, KeyError, TypeError, ValueError, ArithmeticError):
         pass
     return None
 
@@ -81,8 +81,8 @@ def full_resolution(service: Service, box: Box, rate: float) -> Picture | None:
             largest = whole.size
             if math.prod(largest) > 0.995 * math.prod(service.size):
                 return cropped(whole, box, service.size)
-        except FetchError as error:
-            failure = None if error.is_refusal else error
+        except (FetchError, ImageError) as error:
+            failure = None if _is_refusal(error) else error
     pieces = {(min(side, largest[0]), min(side, largest[1])) for side in _USUAL_SIDES} | ({largest} - {service.size})
     for piece in sorted({*service.tiles, *(() if service.is_static else pieces)}, key=math.prod, reverse=True):
         if picture := _stitched(service, box, piece, rate):
@@ -98,6 +98,10 @@ def cropped(picture: Picture, box: Box, size: Size) -> Picture:
         return picture
     left, top, right, bottom = np.rint(np.tile(np.divide(picture.size, size), 2) * box).astype(int).tolist()
     return replace(picture, pixels=picture.rows(top, max(bottom, top + 1))[:, left : max(right, left + 1)])
+
+
+def _is_refusal(error: Exception) -> bool:
+    return isinstance(error, FetchError) and error.is_refusal
 
 
 def _described(address: str, info: Any) -> Service:
@@ -140,7 +144,7 @@ def _stitched(service: Service, box: Box, piece: Size, rate: float) -> Picture |
         try:
             picture = _piece(service, cell, rate)
         except (FetchError, ImageError) as error:
-            if stitched or (isinstance(error, FetchError) and not error.is_refusal):
+            if stitched or not (_is_refusal(error) or isinstance(error, ImageError)):
                 raise
             return None
         stitched = stitched or replace(picture, pixels=pixels)

@@ -1,7 +1,9 @@
 """The pages of a TIFF, and those that Pillow refuses, misreads or reads slowly."""
 
 import hashlib
+import json
 from collections.abc import Collection
+from dataclasses import astuple
 from typing import IO, Any
 
 import numpy as np
@@ -34,8 +36,8 @@ def page_contents(file: IO[bytes], frames: Collection[int] | None) -> dict[int, 
             if frames is not None and frame not in frames:
                 continue
             tags = _tags(page)
-            meaning = (page.shape, int(page.photometric), resolution_of(tags), int(tags.get("Orientation", 1)))
-            hashed = hashlib.sha256(repr(meaning).encode() + (page.iccprofile or b""))
+            meaning = [page.shape, page.photometric, tags.get("Orientation", 1), *astuple(resolution_of(tags))]
+            hashed = hashlib.sha256(json.dumps(meaning).encode() + (page.iccprofile or b""))
             if page.colormap is not None:
                 hashed.update(page.colormap.tobytes())
             for segment, _ in tiff.filehandle.read_segments(page.dataoffsets, page.databytecounts, sort=False):
