@@ -255,6 +255,27 @@ def test_a_truncated_file_is_refused(tmp_path, suffix):
         gpustroke.analyze(path)
 
 
+@pytest.mark.parametrize(
+    "write",
+    [
+        LOSSLESS["raw-ycbcr.tif"],
+        LOSSLESS["grey.jxl"],
+        LOSSLESS["12-bit-rgb.png"],
+        pillow(
+            Image.fromarray(RGB),
+            format="MPO",
+            save_all=True,
+            append_images=[Image.new("RGB", (8, 8))],
+            comment=b"\xff\xd9",
+        ),
+    ],
+)
+def test_no_decoder_fills_in_what_a_cut_file_lacks(tmp_path, write):
+    write(path := tmp_path / "a")
+    with pytest.raises(ImageError, match="damaged"):
+        images.read_scan(io.BytesIO(path.read_bytes()[: path.stat().st_size // 2]))
+
+
 def test_an_image_past_the_limit_is_refused_from_its_header():
     header = io.BytesIO(b"P5 70000 70000 255 ")
     with pytest.raises(ImageError, match="70,000 x 70,000 px is over the limit"):

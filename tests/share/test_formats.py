@@ -129,6 +129,20 @@ def test_annotations_are_scaled_to_the_library_canvas(run, server, tmp_path):  #
     assert (canvas["id"], canvas["width"], canvas["height"]) == ("canvas-1", 510, 300)
 
 
+def test_two_images_on_one_canvas_are_annotated_where_they_lie(run, server, tmp_path):  # noqa: F811
+    halves = [{"resource": server.serve(f"/{x}.jpg", bars(2)), "on": f"c#xywh={x},0,170,100"} for x in (0, 170)]
+    canvas = {"@id": "c", "label": "1", "width": 340, "height": 100, "images": halves}
+    book = {"@type": "sc:Manifest", "label": "A", "sequences": [{"canvases": [canvas]}]}
+    gpustroke.export(
+        run(server.serve("/manifest", book), overrides=QUICK).store, "iiif", tmp_path / "out", tables="formations"
+    )
+    firsts = (json.loads((tmp_path / f"out/A/{name}.json").read_text())["items"][0] for name in ("1", "1#2"))
+    left, right = (np.array(each["target"]["selector"][0]["value"][5:].split(","), int) for each in firsts)
+    assert (right - left).tolist() == [170, 0, 0, 0]
+    (canvas,) = json.loads((tmp_path / "out/manifest.json").read_text())["items"]
+    assert [page["items"][0]["target"] for page in canvas["items"]] == [half["on"] for half in halves]
+
+
 def test_every_address_in_a_manifest_is_a_file_of_the_folder(made, tmp_path):
     base = "https://example.org/a"
     gpustroke.export(made, "iiif", tmp_path, base_url=f"{base}/")

@@ -48,12 +48,15 @@ def annotation_page(record: PageRecord, findings: Sequence[Findings], base: str,
 
 def _annotations(found: Findings, record: PageRecord, source: str, url: str) -> Texts:
     canvas = np.array(_canvas_size(record))
-    scales = canvas / [record.width, record.height]
-    starts = np.floor(found.boxes[:, :2] * scales).astype(int)
-    (x, y), (w, h) = starts.T, (np.minimum(np.ceil((found.boxes[:, 2:] + 1) * scales), canvas).astype(int) - starts).T
+    # The image may cover only a part of its canvas.
+    corner, size = np.reshape(record.details.get("target") or [0, 0, *canvas], (2, 2))
+    scales = size / [record.width, record.height]
+    starts = np.floor(corner + found.boxes[:, :2] * scales).astype(int)
+    stops = np.minimum(np.ceil(corner + (found.boxes[:, 2:] + 1) * scales), canvas).astype(int)
+    (x, y), (w, h) = starts.T, (stops - starts).T
     shape: Texts | str = ""
     if found.curves is not None:
-        points = ((found.curves.points[:, :2] + 0.5) * scales).clip(0, canvas)
+        points = (corner + (found.curves.points[:, :2] + 0.5) * scales).clip(0, canvas)
         shape = fill(_SHAPE, points=point_lists(found.curves.with_points(points)))
     names = {"page": url, "noun": found.table.noun, "number": found.numbers, "text": found.descriptions(json_text)}
     return fill(_ANNOTATION, source=source, shape=shape, x=x, y=y, w=w, h=h, **names)
@@ -61,12 +64,13 @@ def _annotations(found: Findings, record: PageRecord, source: str, url: str) -> 
 
 def canvas(record: PageRecord, base: str, image_url: str, annotations_url: str) -> dict[str, Any]:
     name, (width, height) = _canvas_id(record, base), _canvas_size(record)
+    part = record.details.get("target")
     painting = {
         "id": f"{base}/painting/{digest(record.page)}/1",
         "type": "Annotation",
         "motivation": "painting",
         "body": {"id": image_url, "type": "Image"},
-        "target": name,
+        "target": "{}#xywh={:.0f},{:.0f},{:.0f},{:.0f}".format(name, *part) if part else name,
     }
     return {
         **{"id": name, "type": "Canvas", "label": _words(record.page), "width": width, "height": height},
@@ -78,7 +82,14 @@ def canvas(record: PageRecord, base: str, image_url: str, annotations_url: str) 
 
 def manifest(canvases: list[dict[str, Any]], base: str, label: str) -> str:
     head = {"@context": _CONTEXT, "id": f"{base}/manifest.json", "type": "Manifest", "label": _words(label)}
-    return json.dumps(head | {"items": canvases}, indent=1)
+    merged: dict[str | int, dict[str, Any]] = {}
+    for place, each in enumerate(canvases):
+        # Pages that are parts of one canvas share it again.
+        is_part = each["items"][0]["items"][0]["target"] != each["id"]
+        if (first := merged.setdefault(each["id"] if is_part else place, each)) is not each:
+            first["items"] += each["items"]
+            first["annotations"] += each["annotations"]
+    return json.dumps(head | {"items": list(merged.values())}, indent=1)
 
 
 def _canvas_id(record: PageRecord, base: str) -> str:

@@ -30,7 +30,7 @@ def page_contents(
     try:
         with opened(location, rate) as file:
             return {frame: digest(content) for frame, content in _hashes(file, band, frames).items()}
-    except (ImageError, FetchError, OSError):
+    except (ImageError, FetchError, OSError, MemoryError):
         return {}
 
 

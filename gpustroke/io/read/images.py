@@ -12,6 +12,7 @@ from typing import IO, Any, ParamSpec, TypeVar
 import cv2
 import numpy as np
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from PIL.JpegImagePlugin import JpegImageFile
 
 from gpustroke.errors import ImageError, UsageError
 from gpustroke.io.read import containers
@@ -23,6 +24,11 @@ from gpustroke.io.read.tones import gamma_curve, profile_curve
 from gpustroke.records import Scan
 
 SIMULATED_KEY = "gpustroke-simulated"  # a PNG text entry
+# What the decoders raise for a damaged file.
+DAMAGE = (
+    *(OSError, SyntaxError, ValueError, EOFError, TypeError, RuntimeError),
+    *(LookupError, AttributeError, ArithmeticError, struct.error),
+)
 _LARGE = 100_000_000
 _JPEG_END = b"\xff\xd9"
 _PNG_DEPTH = 24  # its place in the file
@@ -59,7 +65,7 @@ def decoding() -> Iterator[None]:
             yield
     except UnidentifiedImageError:
         raise ImageError("not an image in a known format, or its header is damaged") from None
-    except (OSError, SyntaxError, ValueError, EOFError, TypeError, RuntimeError, LookupError, struct.error) as error:
+    except DAMAGE as error:
         raise ImageError(f"the image is damaged: {error}") from error
 
 
@@ -133,11 +139,11 @@ def _other_decoding(image: Image.Image, file: IO[bytes]) -> tuple[np.ndarray | N
         return None, None
     import imagecodecs
 
-    header_end = file.tell()
-    if image.format in ("JPEG", "MPO"):
+    if isinstance(image, JpegImageFile):
         content = _from_start(file)
-        # libjpeg fills what a cut file lacks with grey, and Pillow refuses it.
-        return (imagecodecs.jpeg8_decode(content) if content.rfind(_JPEG_END) > header_end else None), None
+        # libjpeg fills what a cut file lacks with grey, and Pillow refuses it. A thumbnail has an end of its own.
+        is_whole = content.rfind(_JPEG_END) > sum(len(segment) + 4 for _, segment in image.applist)
+        return (imagecodecs.jpeg8_decode(content) if is_whole else None), None
     if image.format == "JPEG2000":
         content = _from_start(file)
         bits = containers.jpeg2000_bits(content)
@@ -145,7 +151,7 @@ def _other_decoding(image: Image.Image, file: IO[bytes]) -> tuple[np.ndarray | N
     if image.format == "PNG":
         is_deep = _from_start(file, _PNG_DEPTH + 1)[_PNG_DEPTH] > 8
         return (imagecodecs.png_decode(_from_start(file)) if is_deep else None), None
-    if image.mode == "RGB" and _from_start(file, header_end).split()[-1] == b"65535":
+    if image.mode == "RGB" and _from_start(file, file.tell()).split()[-1] == b"65535":
         return cv2.imdecode(np.frombuffer(_from_start(file), np.uint8), cv2.IMREAD_UNCHANGED)[..., ::-1], None
     return None, None
 
@@ -174,7 +180,7 @@ def _own_resolution(image: Image.Image) -> dict[str, Any]:
     """What a format states outside EXIF, as EXIF would. Without a unit it is only the shape of a pixel."""
     info = image.info
     # For a JPEG without a unit, Pillow's dpi is the horizontal one of EXIF.
-    has_dpi = "dpi" in info and (image.format not in ("JPEG", "MPO") or info.get("jfif_unit") in (1, 2))
+    has_dpi = "dpi" in info and (not isinstance(image, JpegImageFile) or info.get("jfif_unit") in (1, 2))
     across, down = info["dpi"] if has_dpi else info.get("aspect") or info.get("jfif_density") or (1, 1)
     if not has_dpi and across == down:
         return {}

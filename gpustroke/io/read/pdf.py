@@ -2,6 +2,7 @@
 
 import math
 import threading
+import warnings
 from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
 from typing import IO, Any
@@ -13,6 +14,7 @@ import pypdfium2 as pdfium
 from pikepdf import Matrix, Rectangle
 
 from gpustroke.errors import ImageError
+from gpustroke.io.read.images import DAMAGE
 from gpustroke.io.read.levels import check_size
 from gpustroke.io.read.pdf_layers import Layer, finest_scan, page_content, page_layers, units_an_inch
 from gpustroke.io.read.resolutions import Resolution, known_dpi
@@ -30,11 +32,11 @@ def _document(file: Any) -> Iterator[tuple[Any, Any]]:
     try:
         with _ONE_THREAD, closing(pdfium.PdfDocument(file)) as document:
             file.seek(0)
-            with pikepdf.open(file) as structure:
+            with warnings.catch_warnings(action="ignore"), pikepdf.open(file) as structure:
                 if len(document) != len(structure.pages):
                     raise ImageError("the PDF cannot be read: its list of pages is damaged")
                 yield document, structure
-    except (pdfium.PdfiumError, pikepdf.PdfError, AttributeError, TypeError, ValueError) as error:
+    except (pdfium.PdfiumError, pikepdf.PdfError, *DAMAGE) as error:
         raise ImageError(f"the PDF cannot be read: {error}") from error
 
 

@@ -43,7 +43,9 @@ class Picture:
         """(rows, width) grey or (rows, width, 3) RGB, on white."""
         width, height = self.size
         if isinstance(self.pixels, Image.Image):
-            return _on_white(self.pixels.crop((0, top, width, min(bottom or height, height))))
+            # Pillow's size guard also watches over cropping.
+            box = (0, top, width, min(bottom or height, height))
+            return _on_white(self.pixels if box == (0, 0, width, height) else self.pixels.crop(box))
         part = self.pixels[top:bottom]
         if part.ndim == 3 and part.shape[2] % 2 == 0:
             return _on_white(Image.fromarray(part))

@@ -130,6 +130,8 @@ def _through_libtiff(page: Any) -> np.ndarray:
     """It alone knows subsampled chroma and reference levels."""
     import imagecodecs
 
+    if np.add(page.dataoffsets, page.databytecounts).max() > page.parent.filehandle.size:
+        raise ImageError("the image is damaged: its end is missing")
     page.parent.filehandle.seek(0)
     levels = imagecodecs.tiff_decode(page.parent.filehandle.read(), page.index, asrgb=True)[..., :3]
     # It flips for the orientation but never transposes, so that is undone.
