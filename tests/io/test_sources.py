@@ -11,7 +11,14 @@ from gpustroke.io.read.contents import page_contents
 from gpustroke.io.read.sources import find_sources
 from tests.drawing import bars, save
 
-LITTER = ["$RECYCLE.BIN/S-1/$R1.jpg", "#recycle/1.jpg", "@Recycle/1.jpg", "#snapshot/d/1.jpg", "~snapshot/d/1.jpg"]
+LITTER = [
+    "$RECYCLE.BIN/S-1/$R1.jpg",
+    "#recycle/1.jpg",
+    "RECYCLER/1.jpg",
+    "@Recycle/1.jpg",
+    "#snapshot/d/1.jpg",
+    "~snapshot/d/1.jpg",
+]
 LITTER += [
     "System Volume Information/1.jpg",
     ".Trash-1000/1.jpg",
@@ -35,13 +42,13 @@ def names(*inputs):
 @pytest.mark.parametrize("pattern", ["", "*", "**", "**/*.jpg", "the shell's", "a list"])
 def test_recycle_bins_snapshots_and_the_files_of_macos_are_passed_over(tmp_path, caplog, pattern):
     folder = tmp_path / "in"
-    touch(folder, "1.jpg", "Thumbs.db", *LITTER, *(f"recycled paper/{name}" for name in ["2.jpg", *LITTER]))
+    touch(folder, "1.jpg", "Thumbs.db", *LITTER, *(f"recycled/{name}" for name in ["2.jpg", *LITTER]))
     inputs = [folder / pattern]
     if pattern == "the shell's":
         inputs = [path for path in sorted(folder.iterdir()) if path.name != ".Trash-1000"]
     elif pattern == "a list":
         inputs = [folder / "list.txt"]
-        inputs[0].write_text("._1.jpg\n.DS_Store\n1.jpg\nrecycled paper/._1.jpg\nrecycled paper/2.jpg")
+        inputs[0].write_text("._1.jpg\n.DS_Store\n1.jpg\nrecycled/._1.jpg\nrecycled/2.jpg")
     assert [name.rpartition("/")[2] for name in names(*inputs)] == ["1.jpg", "2.jpg"]
     assert not caplog.text
 

@@ -71,13 +71,23 @@ def test_a_cameras_nominal_resolution_gives_no_millimetres(tmp_path, name, state
     assert read_source(str(save(tmp_path / name, PAGE, exif=camera(stated)))).dpi == known
 
 
-def test_a_jpeg_xl_keeps_the_tags_of_the_jpeg_that_it_was(tmp_path):
-    exif = turned(6)
-    exif.update({282: 400, 283: 200, 296: 2})
-    path = save(tmp_path / "a.jpg", PAGE, exif=exif)
+def test_a_jpeg_xl_reads_as_the_jpeg_that_it_was(tmp_path):
+    path = save(tmp_path / "a.jpg", PAGE, dpi=(400, 400), icc_profile=profile("gray", 1.8))
     (tmp_path / "a.jxl").write_bytes(imagecodecs.jpegxl_encode_jpeg(path.read_bytes()))
-    first, second = (read_source(str(tmp_path / name)) for name in ("a.jpg", "a.jxl"))
-    assert (first.dpi, first.grey.shape) == (second.dpi, second.grey.shape) == (400, (170, 200))
+    scan = read_source(str(tmp_path / "a.jxl"))
+    np.testing.assert_array_equal(scan.grey, read_source(str(path)).grey)
+    assert scan.dpi == 400
+
+
+@pytest.mark.parametrize("is_packed", [False, True])
+def test_the_resolution_in_a_jpeg_xls_exif_box(tmp_path, is_packed):
+    exif = Image.Exif()
+    exif.update({282: 400, 283: 400, 296: 2})
+    tags = bytes(4) + exif.tobytes().removeprefix(b"Exif\0\0")
+    box = b"brobExif" + imagecodecs.brotli_encode(tags) if is_packed else b"Exif" + tags
+    content = imagecodecs.jpegxl_encode(PAGE, effort=1, usecontainer=True)
+    (tmp_path / "a.jxl").write_bytes(content + struct.pack(">I", len(box) + 4) + box)
+    assert read_source(str(tmp_path / "a.jxl")).dpi == 400
 
 
 @pytest.mark.parametrize("name", ["a.png", "a.tif", "lzw.tif", "a.jpg", "a.webp"])

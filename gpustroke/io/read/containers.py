@@ -18,6 +18,11 @@ def jpeg2000_profile(content: bytes) -> bytes | None:
     return next((bytes(box[3:]) for kind, box in _boxes(header) if kind == b"colr" and box[0] in _ICC_METHODS), None)
 
 
+def holds_jpeg(content: bytes) -> bool:
+    """Whether a JPEG XL is a JPEG that was packed without loss."""
+    return b"jbrd" in dict(_boxes(content))
+
+
 def jpegxl_exif(content: bytes) -> bytes:
     for kind, box in _boxes(content):
         if kind == b"brob" and box[:4] == b"Exif":

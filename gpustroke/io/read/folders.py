@@ -16,7 +16,7 @@ log = logging.getLogger("gpustroke")
 Pattern = tuple[str, ...]  # the parts of a glob
 # Recycle bins, snapshots and thumbnails: of Windows, macOS, Linux, and the drives of Synology, QNAP and NetApp.
 _SYSTEM_FOLDER = re.compile(
-    r"\$recycle\.bin|recycler|recycled|system volume information|found\.\d{3}|lost\+found|__macosx|network trash folder"
+    r"\$recycle\.bin|(?-i:RECYCLE[DR])|system volume information|found\.\d{3}|lost\+found|__macosx|network trash folder"
     r"|[#@]recycle|[#@~]snapshots?|@recently-snapshot|@eadir|@tmp|@sharesnap|@gmt-[\d.-]+",
     re.IGNORECASE,
 )

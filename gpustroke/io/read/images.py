@@ -1,5 +1,6 @@
 """Decodes an image file as it is meant to be seen: upright, and in 8 bits."""
 
+import io
 import struct
 import threading
 import warnings
@@ -64,7 +65,7 @@ def decoding() -> Iterator[None]:
         with warnings.catch_warnings(action="ignore"):
             yield
     except UnidentifiedImageError:
-        raise ImageError("not an image in a known format, or its header is damaged") from None
+        raise ImageError("not an image in a format that is read, or its header is damaged") from None
     except DAMAGE as error:
         raise ImageError(f"the image is damaged: {error}") from error
 
@@ -160,6 +161,9 @@ def _read_jpegxl(content: bytes) -> Picture:
     import imagecodecs
 
     check_size(*containers.jpegxl_size(content))
+    if containers.holds_jpeg(content):
+        jpeg = io.BytesIO(imagecodecs.jpegxl_decode_jpeg(content, numthreads=1))
+        return _read_opened(Image.open(jpeg), jpeg)
     exif = Image.Exif()
     exif.load(containers.jpegxl_exif(content))
     # The decoder turns the image upright.

@@ -99,10 +99,9 @@ def read_named(
 ) -> tuple[str, Scan]:
     """One page as a user names it, and the name that it would have in a store. `frame` counts from 1."""
     file, frame = split_frame(name) if frame is None else (name, frame)
-    frames, number = (
-        [0] if band and suffix_of(file) != ".pdf" else source_frames(file) or [0],
-        1 if frame is None else frame,
-    )
+    is_stack = band and suffix_of(file) != ".pdf"
+    frames = [0] if is_stack else source_frames(file) or [0]
+    number = 1 if frame is None else frame
     if (frame is None and len(frames) > 1) or not 1 <= number <= len(frames):
         count = f"{len(frames)} page{'s' * (len(frames) > 1)}"
         raise UsageError(f"{file} has {count}. Name one page, from {file}#1 to #{len(frames)}.")

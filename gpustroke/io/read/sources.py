@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -131,28 +132,33 @@ def _path(given: str) -> Path:
 
 def _local_files(given: str, rate: float, base: Path | None) -> Iterator[Source]:
     path = _path(given)
-    is_list = path.suffix.lower() in _LIST_SUFFIXES and base is None
-    is_document = is_list or path.suffix.lower() == ".json"
     if os.path.isdir(path):  # noqa: PTH112
         root = path.resolve()
         yield from (_local_source(file, root) for file in walk(root))
     elif not os.path.isfile(path):  # noqa: PTH113
-        root, pattern = split_glob(path)
-        # A plain name that is missing must not cost a listing, as a list may hold many.
-        is_glob = any(mark in part for part in pattern for mark in "*?[")
-        file = None
-        for file in walk(root, pattern, (path.suffix.lower(),) if is_document else PAGE_SUFFIXES) if is_glob else ():
-            yield from _local_files(str(file), rate, base) if is_document else [_local_source(file, root)]
-        if file is None:
-            raise UsageError(f"No image matches {given}." if is_glob else f"There is no file or folder {given}.")
-    elif is_list:
+        yield from _matching_files(given, rate, base)
+    elif path.suffix.lower() in _LIST_SUFFIXES and base is None:
         yield from _listed(path, rate)
-    elif is_document:
+    elif path.suffix.lower() == ".json":
         yield from _canvases(decode(path.read_bytes(), given), given, rate, set())
-    elif base and (path.parent.resolve() / path.name).is_relative_to(base):
-        yield _local_source(path.parent.resolve() / path.name, base)
     else:
-        yield replace(_local_source(path.parent.resolve() / path.name, path.parent.resolve()), is_loose=True)
+        file = path.parent.resolve() / path.name
+        root = base if base and file.is_relative_to(base) else None
+        yield replace(_local_source(file, root or file.parent), is_loose=root is None)
+
+
+def _matching_files(given: str, rate: float, base: Path | None) -> Iterator[Source]:
+    """A glob finds images, unless it ends as a manifest or a list does."""
+    root, pattern = split_glob(_path(given))
+    if not any(mark in part for part in pattern for mark in "*?["):
+        raise UsageError(f"There is no file or folder {given}.")
+    suffix = suffix_of(given)
+    finds_documents = suffix in (".json", *_LIST_SUFFIXES)
+    files = walk(root, pattern, (suffix,) if finds_documents else PAGE_SUFFIXES)
+    if (first := next(files, None)) is None:
+        raise UsageError(f"No image matches {given}.")
+    for file in chain([first], files):
+        yield from _local_files(str(file), rate, base) if finds_documents else [_local_source(file, root)]
 
 
 def _local_source(file: Path, root: Path) -> Source:
