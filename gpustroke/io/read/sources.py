@@ -143,8 +143,10 @@ def _local_files(given: str, rate: float, base: Path | None) -> Iterator[Source]
         yield from _canvases(decode(path.read_bytes(), given), given, rate, set())
     else:
         file = path.parent.resolve() / path.name
-        root = base if base and file.is_relative_to(base) else None
-        yield replace(_local_source(file, root or file.parent), is_loose=root is None)
+        if base and file.is_relative_to(base):
+            yield _local_source(file, base)
+        else:
+            yield replace(_local_source(file, file.parent), is_loose=True)
 
 
 def _matching_files(given: str, rate: float, base: Path | None) -> Iterator[Source]:
