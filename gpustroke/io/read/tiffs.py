@@ -1,7 +1,9 @@
 """The pages of a TIFF, and those that Pillow refuses, misreads or reads slowly."""
 
 import hashlib
+import json
 from collections.abc import Collection
+from dataclasses import astuple
 from typing import IO, Any
 
 import numpy as np
@@ -34,8 +36,8 @@ def page_contents(file: IO[bytes], frames: Collection[int] | None) -> dict[int, 
             if frames is not None and frame not in frames:
                 continue
             tags = _tags(page)
-            meaning = (page.shape, int(page.photometric), resolution_of(tags), int(tags.get("Orientation", 1)))
-            hashed = hashlib.sha256(repr(meaning).encode() + (page.iccprofile or b""))
+            meaning = [page.shape, page.photometric, tags.get("Orientation", 1), *astuple(resolution_of(tags))]
+            hashed = hashlib.sha256(json.dumps(meaning).encode() + (page.iccprofile or b""))
             if page.colormap is not None:
                 hashed.update(page.colormap.tobytes())
             for segment, _ in tiff.filehandle.read_segments(page.dataoffsets, page.databytecounts, sort=False):
@@ -98,6 +100,8 @@ def _suits_pillow(page: Any) -> bool:
         return True
     if bits > 8 or page.is_subifd or page.parent.is_bigtiff:
         return False
+    if page.compression == COMPRESSION.LZW:  # which it decodes in two thirds of the time
+        return kind != "YCBCR"
     if page.compression in _LOSSLESS:
         return bits < 8 or kind not in ("MINISBLACK", "RGB", "YCBCR")
     return page.compression == COMPRESSION.JPEG
@@ -126,6 +130,8 @@ def _through_libtiff(page: Any) -> np.ndarray:
     """It alone knows subsampled chroma and reference levels."""
     import imagecodecs
 
+    if np.add(page.dataoffsets, page.databytecounts).max() > page.parent.filehandle.size:
+        raise ImageError("the image is damaged: its end is missing")
     page.parent.filehandle.seek(0)
     levels = imagecodecs.tiff_decode(page.parent.filehandle.read(), page.index, asrgb=True)[..., :3]
     # It flips for the orientation but never transposes, so that is undone.
