@@ -9,7 +9,22 @@ from typing import Any
 
 import click
 
-from gpustroke.cli import analyze, demo, doctor, export, hands, initials, marks, report, status, synth, tools, view
+from gpustroke.cli import (
+    analyze,
+    demo,
+    doctor,
+    export,
+    hands,
+    initials,
+    marks,
+    merge,
+    remove,
+    report,
+    status,
+    synth,
+    tools,
+    view,
+)
 from gpustroke.cli.flags import with_flags
 from gpustroke.cli.terminal import typed_arguments, write_unicode
 from gpustroke.errors import GpustrokeError
@@ -61,5 +76,20 @@ def main() -> None:
     log.setLevel(logging.INFO)
 
 
-for module in (demo, doctor, synth, analyze, status, export, view, report, tools, hands, marks, initials):
+for module in (
+    demo,
+    doctor,
+    synth,
+    analyze,
+    status,
+    remove,
+    merge,
+    export,
+    view,
+    report,
+    tools,
+    hands,
+    marks,
+    initials,
+):
     main.add_command(module.command)

@@ -19,7 +19,7 @@ from gpustroke.cli import options
 @options.device
 @click.option("--workers", type=int, help="The number of CPU cores to use.  [default: all]")
 @click.option("--scheduler", metavar="ADDRESS|FILE", help="Run on this Dask cluster, not on a local one.")
-@click.option("--repair", is_flag=True, help="Check the stored files, and redo damaged pages.")
+@click.option("--repair", is_flag=True, help="Check the stored files, and mend what is damaged.")
 @click.option("--upgrade", is_flag=True, help="Redo the pages that an earlier method analyzed. Edits are kept.")
 def command(inputs: tuple[str, ...], store: str, overrides: tuple[str, ...], **choices: Any) -> None:
     """Analyze pages into a store.

@@ -87,7 +87,7 @@ def cluster(output: str | None, **choices: Any) -> None:
 @options.table_output
 @options.device
 def segment(plot: str | None, output: str | None, **choices: Any) -> None:
-    """Find the folios where the hand changes. Pages are taken in the natural order of their names.
+    """Find the folios where the hand changes. Pages are taken in the order of their names or IIIF manifest.
 
     Example: gpustroke hands segment codex.store -o hands.csv --plot hands.png
     """

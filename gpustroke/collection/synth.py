@@ -75,7 +75,8 @@ def write_sheets(sheets: Iterable[Sheet], folder: Path) -> int:
     note.add_text(SIMULATED_KEY, "true")
     for sheet in sheets:
         for place, pixels in (("images", sheet.image), ("masks", ~sheet.mask)):
-            path = export_path(folder / place, sheet.name, "")
+            path = folder / place / sheet.name
+            path.parent.mkdir(parents=True, exist_ok=True)
             Image.fromarray(pixels).save(path, dpi=(DPI, DPI), pnginfo=note, compress_level=1)
         for table, rows in sheet.truth.items():
             truth[table] += [{"page": sheet.name, **row} for row in rows]

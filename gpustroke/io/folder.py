@@ -125,6 +125,11 @@ class Folder:
     def write_json(self, name: str, value: Any) -> None:
         self.write(name, json.dumps(value, indent=1).encode())
 
+    def rename(self, name: str, new_name: str) -> None:
+        """On a disk only, where it is one step."""
+        Path(self.path(new_name)).parent.mkdir(parents=True, exist_ok=True)
+        Path(self.path(name)).rename(self.path(new_name))
+
     def remove(self, name: str) -> None:
         """A file, or a folder with all in it. What is not there is no error."""
         if self.is_local and Path(self.path(name)).is_dir():

@@ -3,7 +3,7 @@
 import hashlib
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 
@@ -75,6 +75,11 @@ def distinct_names(pages: Iterable[str]) -> dict[str, str]:
         folded = unicodedata.normalize("NFD", portable_name(page).upper().casefold())
         names[page] = page if first.setdefault(folded, page) == page else _with_hash(page, page)
     return names
+
+
+def some_names(names: Sequence[str], most: int = 20) -> str:
+    """For a message."""
+    return ", ".join(names[:most]) + f" and {len(names) - most:,} more" * (len(names) > most)
 
 
 def printable(text: str) -> str:

@@ -93,7 +93,7 @@ def analyze_collection(
     scheduler : str, path or Dask cluster, optional
         A cluster in place of a local one: its address, its scheduler file, or the object itself with its keys.
     repair : bool
-        Check the stored files, and redo damaged pages.
+        Check the stored files, redo damaged pages, and rebuild a damaged root file.
     upgrade : bool
         Redo the pages that an earlier method analyzed, and keep their edits.
     progress : bool
@@ -115,14 +115,13 @@ def analyze_collection(
     if (first := next(sources, None)) is None:
         raise UsageError("There are no images among the inputs.")
 
-    opened = create_store(store)
+    opened = create_store(store, repair)
     request = Request(opened.folder.url, tuple(chosen), settings, device, **given)
-    sections = {"ink", "store", *(section for analysis in chosen.values() for section in analysis.sections)}
     with Lease(opened) as lease:
-        # A changed page is done again with all its analyses, so the settings of those count too.
-        sections |= {key.split(".")[0] for key in opened.settings}
+        sections = _sections(opened, chosen)
         agree_settings(opened, {key: value for key, value in settings.flat().items() if key.split(".")[0] in sections})
         with closing(Plan(opened, chain([first], sources), request)) as plan:
+            plan.rearrange()
             summary = RunSummary(opened, plan.finished, +Counter(failed=plan.unavailable))
             if plan.changed:
                 log.info("%d pages are done again: their files, or what was given for them, changed.", plan.changed)
@@ -132,6 +131,14 @@ def analyze_collection(
                 raise_format(opened)
                 _work(plan, lease, summary, workers, scheduler, progress)
     return summary
+
+
+def _sections(store: Store, analyses: Iterable[str]) -> set[str]:
+    """Of the settings that count. A changed page is done again with all its analyses, so the store's own do too."""
+    stored = {key.split(".")[0] for key in store.settings}
+    if not stored:  # A new store, or one whose root file was rebuilt.
+        analyses = {*analyses, *(name for record in store.records(skip_damaged=True) for name in record.analyses)}
+    return {"ink", "store", *stored, *(name for each in choose_analyses(analyses).values() for name in each.sections)}
 
 
 def _existing(location: Location | None, option: str) -> Path | None:

@@ -22,17 +22,19 @@ from gpustroke.backend.devices import choose_device, is_out_of_gpu_memory
 from gpustroke.errors import GpustrokeError
 from gpustroke.imaging.components import Components
 from gpustroke.imaging.ink import Ink
-from gpustroke.io.names import page_folder
 from gpustroke.io.parquet import decode_columns, encode_table
+from gpustroke.io.read.contents import page_contents
+from gpustroke.io.read.formats import is_web
 from gpustroke.io.read.reading import fingerprint, read_source
 from gpustroke.io.store import writer
 from gpustroke.io.store.page_record import PageRecord
 from gpustroke.io.store.pixels import encode_array, encode_pixels
 from gpustroke.io.store.reader import Store, has_image
+from gpustroke.io.store.staging import Stage, install
 from gpustroke.pipeline.work import PageWork, run_analysis
 from gpustroke.records import Scan, Tables, row_counts
 from gpustroke.run.gpu_turns import gpu_turn
-from gpustroke.run.request import Job
+from gpustroke.run.request import Job, input_digests
 from gpustroke.run.tiling import Tile, join_tiles, plan_tiles, trace_tile
 from gpustroke.tables import choose_analyses
 from gpustroke.version import __version__
@@ -54,16 +56,27 @@ class PageFailure(Exception):
 
 
 def analyze_page(job: Job) -> PageRecord | Tiled:
-    store, record = Store(job.request.store), replace(deepcopy(job.record), seconds={})
+    store, record = _destination(job), replace(deepcopy(job.record), seconds={})
     files, tiles = _attempt(job, lambda device: _measure(job, record, device))
     with _timed(record, "write"):
         if not job.record.analyses:
+            _put_in_place(job)  # in case an earlier try died while it did that
             writer.forget_page(store, record.page)
         writer.write_files(store, record, files)
     if tiles:
         return Tiled(record, tiles)
     writer.write_record(store, record)
+    _put_in_place(job)
     return record
+
+
+def _destination(job: Job) -> Store:
+    return (Stage if job.is_redone else Store)(job.request.store)
+
+
+def _put_in_place(job: Job) -> None:
+    if job.is_redone:
+        install(Store(job.request.store), job.record.page)
 
 
 def analyze_tile(job: Job, record: PageRecord, tile: Tile) -> dict[str, str]:
@@ -80,18 +93,20 @@ def analyze_tile(job: Job, record: PageRecord, tile: Tile) -> dict[str, str]:
 
     tables = _attempt(job, trace)
     files = {table: f"{_SCRATCH}/{tile.formations[0]}-{table}.parquet" for table in tables}
-    writer.write_files(Store(job.request.store), deepcopy(record), {files[t]: encode_table(tables[t]) for t in tables})
+    writer.write_files(_destination(job), deepcopy(record), {files[t]: encode_table(tables[t]) for t in tables})
     return files
 
 
 def join_page(job: Job, record: PageRecord, *tiles: dict[str, str]) -> PageRecord:
-    store, record = Store(job.request.store), deepcopy(record)
+    store, record = _destination(job), deepcopy(record)
+    folder = store.page_folder(record.page)
     # Dask runs a task again if its worker dies at the very end, when the tiles' files are gone.
-    if (stored := store.find_record(record.page)) and stored.analyses.keys() >= set(job.analyses):
-        return stored
+    stored = store.find_record(record.page)
+    if (stored and stored.analyses.keys() >= set(job.analyses)) or not any(store.folder.names(folder)):
+        _put_in_place(job)
+        return Store(job.request.store).record(record.page)
 
     def finish(device: str) -> dict[str, Any]:
-        folder = page_folder(record.page)
         traced = join_tiles(
             [
                 {t: decode_columns(store.folder.read(f"{folder}/{file}"), None) for t, file in files.items()}
@@ -112,6 +127,7 @@ def join_page(job: Job, record: PageRecord, *tiles: dict[str, str]) -> PageRecor
     record.files = {name: size for name, size in record.files.items() if not name.startswith(_SCRATCH)}
     writer.write_record(store, record)
     writer.remove_files(store, record, _SCRATCH)
+    _put_in_place(job)
     return record
 
 
@@ -149,7 +165,7 @@ def _on_either_device(job: Job, step: Callable[[str], Result]) -> Result:
 
 def _stored(job: Job, record: PageRecord, name: str) -> Any:
     scratch = f"{_SCRATCH}/{name}"
-    return Store(job.request.store).array(record, scratch if has_image(record, scratch) else name)
+    return _destination(job).array(record, scratch if has_image(record, scratch) else name)
 
 
 def _read(job: Job, record: PageRecord) -> Scan:
@@ -165,6 +181,7 @@ def _measure(job: Job, record: PageRecord, device: str) -> tuple[dict[str, Any],
     settings, tiles = job.request.settings, []
     files: dict[str, Any] = {}
     with _timed(record, "read"):
+        _take_hashes(job, record)
         scan = _read(job, record)
         work = PageWork(scan, settings, device, job.guidance.read(scan))
     with gpu_turn(device), _timed(record, "ink"):
@@ -182,6 +199,14 @@ def _measure(job: Job, record: PageRecord, device: str) -> tuple[dict[str, Any],
         with _timed(record, "write"):
             files |= encode_pixels(scan, work.mask, settings.store.keep_image)
     return files, tiles
+
+
+def _take_hashes(job: Job, record: PageRecord) -> None:
+    """Before the page is read, so that a file that changes meanwhile is done again."""
+    if not record.analyses and not is_web(record.source):
+        record.fingerprint = fingerprint(record.source)
+        record.digest = page_contents(record.source, job.request.band, frames=[record.frame]).get(record.frame)
+    record.input_digests = record.input_digests or input_digests(job.guidance)
 
 
 def _run_analyses(job: Job, record: PageRecord, work: PageWork) -> dict[str, Any]:
@@ -208,7 +233,6 @@ def _why_blank(work: PageWork) -> str | None:
 
 def _describe(record: PageRecord, work: PageWork) -> None:
     scan, record.ink_share = work.scan, float(work.formations.areas.sum() / work.mask.size)
-    record.fingerprint = fingerprint(record.source)
     record.height, record.width = scan.grey.shape
     record.dpi, record.dpi_source, record.simulated = scan.dpi, scan.dpi_source, scan.is_simulated
     record.preview_factor = scan.preview_factor

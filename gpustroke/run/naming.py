@@ -1,154 +1,137 @@
-"""Gives each page of a run its name, and finds it again among the store's pages.
+"""Gives each page of a run its name: that of its file, under as many folders as it takes to keep books apart."""
 
-Everything is kept in a temporary database on disk, so that memory does not grow with the collection.
-"""
-
-import json
-import logging
-import sqlite3
 from collections import Counter
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+from itertools import count
+from operator import attrgetter
+from pathlib import PurePath
+from typing import TypeAlias
 
-from gpustroke.io.names import digest, printable
-from gpustroke.io.read.reading import fingerprint, source_frames
+from gpustroke.io.names import printable
 from gpustroke.io.read.sources import Source
-from gpustroke.io.store import writer
-from gpustroke.io.store.page_record import METHOD, PageRecord
-from gpustroke.io.store.reader import Store
-from gpustroke.run.request import Request
+from gpustroke.io.store.page_record import book_title
+from gpustroke.run.listing import Known, Listed
+from gpustroke.run.matching import grouped
 
-log = logging.getLogger("gpustroke")
-
-
-def _record(text: str) -> PageRecord:
-    return PageRecord(**json.loads(text))
+Folders: TypeAlias = tuple[str, ...]
 
 
-class Register:
-    """Each page as it is `stored`, and as this run's inputs have it `fresh`."""
+def under_own_folders(sources: list[Source]) -> list[Source]:
+    """With several input folders, each gives its name to its pages. Single files get theirs only if names clash."""
+    files = [source for source in sources if not source.book and not source.error]
+    roots = {source.parents for source in files if not source.is_loose}
+    if len(roots) < 2 and len({source.name for source in files}) == len(files):
+        return sources
+    depths = _depths({source.parents for source in files})
 
-    def __init__(self, store: Store, request: Request, database: sqlite3.Connection) -> None:
-        self._store, self._request, self._database, self._places = store, request, database, 0
-        database.executescript(
-            "CREATE TABLE pages (name TEXT PRIMARY KEY, source TEXT, size INT, stored TEXT, fresh TEXT, place INT);"
-            "CREATE INDEX by_source ON pages (source); CREATE INDEX by_size ON pages (size);"
-        )
-        self.methods: Counter[int] = Counter()  # of the analyzed pages
-        for record in store.records(skip_damaged=True):
-            self.methods[record.method] += bool(record.analyses)
-            if not record.analyses and record.frame_count and _was_deleted(record.source):
-                writer.forget_page(store, record.page)
-                continue
-            row = (record.page, digest(record.source), record.file_size or None, json.dumps(vars(record)))
-            database.execute("INSERT INTO pages VALUES (?, ?, ?, ?, NULL, NULL)", row)
-        self._documents: tuple[str, ...] = ()
+    def lengthened(source: Source) -> Source:
+        depth = depths[source.parents]
+        return replace(source, name="/".join([*source.parents[depth:], source.name]), parents=source.parents[:depth])
 
-    def names(self) -> Iterator[str]:
-        return (name for (name,) in self._database.execute("SELECT name FROM pages WHERE fresh NOT NULL"))
+    return [source if source.book or source.error else lengthened(source) for source in sources]
 
-    def pages(self) -> Iterator[tuple[PageRecord, PageRecord | None]]:
-        """This run's pages in order, fresh and as stored."""
-        for fresh, stored in self._database.execute(
-            "SELECT fresh, stored FROM pages WHERE fresh NOT NULL ORDER BY place"
-        ):
-            yield _record(fresh), _record(stored) if stored else None
 
-    def others(self) -> Iterator[PageRecord]:
-        """The stored pages that are not among this run's inputs."""
-        rows = self._database.execute("SELECT stored FROM pages WHERE fresh IS NULL ORDER BY name")
-        return (_record(stored) for (stored,) in rows)
+def _depths(roots: set[Folders]) -> dict[Folders, int]:
+    """For each input folder, how many of the folders in its path stay out of the names."""
+    outermost = {root: next(root[:n] for n in range(len(root) + 1) if root[:n] in roots) for root in roots}
+    outer = set(outermost.values())
+    if len(outer) == 1:
+        return {root: len(top) for root, top in outermost.items()}
+    endings = Counter(top[n:] for top in outer for n in range(len(top)))
+    return {
+        root: max((n for n in range(len(top)) if endings[top[n:]] == 1), default=0) for root, top in outermost.items()
+    }
 
-    def add(self, source: Source) -> None:
-        if source.documents != self._documents:
-            self._documents = source.documents
-            for document in source.documents:
-                self._drop([record for record in self._stored(document) or () if not record.frame_count])
-        if (stored := self._stored(source.location)) is None:
-            return
-        if source.error:
-            self._note_unavailable(source, stored)
-            return
-        stored = stored or self._moved_pages(source)
-        frames, is_sure = self._frames(source, stored)
-        # The rows of a file that could not be opened make way for its pages, and pages that it lost go.
-        gone = [r for r in stored if not r.analyses and r.frame_count != len(frames)]
-        gone += [r for r in stored if r.analyses and is_sure and r.frame not in frames]
-        self._drop(gone)
-        names = {record.frame: record.page for record in stored if record not in gone}
-        for number, frame in enumerate(frames, 1):
-            name = names.get(frame) or self._free_name(source, f"#{number}" if len(frames) > 1 else "")
-            fresh = PageRecord(
-                name, source.location, frame, len(frames), source.stamp, method=METHOD, details=source.details
-            )
-            self._places += 1
-            self._database.execute(
-                "INSERT INTO pages VALUES (?, ?, NULL, NULL, ?, ?) ON CONFLICT (name) DO UPDATE "
-                "SET source = excluded.source, size = NULL, fresh = excluded.fresh, place = excluded.place",
-                (name, digest(source.location), json.dumps(vars(fresh)), self._places),
-            )
 
-    def _stored(self, location: str) -> list[PageRecord] | None:
-        """None for a source that this run has met already."""
-        rows = self._database.execute(
-            "SELECT stored, fresh FROM pages WHERE source = ?", (digest(location),)
-        ).fetchall()
-        return None if any(fresh for _, fresh in rows) else [_record(stored) for stored, _ in rows]
+class Names:
+    """The names that are in use. A IIIF book also uses its title, so that no other book shares that."""
 
-    def _note_unavailable(self, source: Source, stored: list[PageRecord]) -> None:
-        log.warning("Failed: %s", source.error)
-        if not any(record.frame_count for record in stored):
-            name = stored[0].page if stored else self._free_name(source, "")
-            failure = PageRecord(name, source.location, 0, 0, "", method=METHOD, error=printable(source.error or ""))
-            writer.write_record(self._store, failure)
-            row = (name, digest(source.location), json.dumps(vars(failure)))
-            self._database.execute("REPLACE INTO pages VALUES (?, ?, NULL, ?, NULL, NULL)", row)
+    def __init__(self) -> None:
+        self._taken: set[str] = set()
 
-    def _moved_pages(self, source: Source) -> list[PageRecord]:
-        """The stored pages of this file from before it was moved or renamed."""
-        size, content = source.stamp.partition("-")[0], None
-        for (text,) in self._database.execute(
-            "SELECT stored FROM pages WHERE size = ? GROUP BY source", (size,)
-        ).fetchall():
-            record = _record(text)
-            if "://" in record.source + source.location:
-                continue
-            if Path(record.source).exists():
-                is_same = record.page.rpartition("#")[0] == source.name or record.page == source.name
-                is_same = is_same and Path(record.source).samefile(source.location)
+    def keep(self, name: str, is_canvas: bool) -> None:
+        self._taken.update([name, f"{book_title(name)}/"] if is_canvas else [name])
+
+    def give(self, wishes: Sequence[str], above: Folders, title: str | None = None) -> list[str]:
+        """Free names for pages that belong together. If one is taken, all get the next of the folders `above`."""
+        together = [*wishes, f"{title}/"] if title else wishes
+        level = next(n for n in count() if self._taken.isdisjoint(_variant(wish, above, n) for wish in together))
+        names = []
+        for wish in wishes:
+            # Two of them may be alike, where their files' names are not valid Unicode.
+            names.append(next(name for n in count(level) if (name := _variant(wish, above, n)) not in self._taken))
+            self.keep(names[-1], is_canvas=bool(title))
+        return names
+
+
+def _variant(wish: str, above: Folders, level: int) -> str:
+    """Once the folders are used up, a number: `Psalter (2)/1r`."""
+    if level <= len(above):
+        return printable("/".join([*above[len(above) - level :], wish]))
+    folder, _, file = wish.rpartition("/")
+    return printable(f"{folder} ({level - len(above) + 1})/{file}".lstrip())
+
+
+def name_pages(
+    pages: list[Listed], known: list[Known], leaving: Collection[str], former_folder: Callable[[str], str]
+) -> None:
+    """Turn each page's `name` from that in a new store into that in this one.
+
+    A folder that the store knows goes on being named as it was, by whichever input it is reached.
+    """
+    by_folder = grouped((each for each in known if each.frame_count), attrgetter("folder"))
+    among_siblings, apart = [], []
+    for folder, listed in grouped(pages, attrgetter("folder")).items():
+        former = former_folder(folder)
+        homes = {folder, former} if former != folder and _has_only_moved(listed[0], former) else {folder}
+        prefix = _usual_prefix([each for home in sorted(homes) for each in by_folder[home]])
+        for page in listed:
+            if page.origin and _keeps_name(page, page.origin, homes):
+                page.name = page.origin.name
+            elif prefix is None or page.source.error:
+                apart.append(page)
             else:
-                is_same = record.fingerprint == (content := content or fingerprint(source.location))
-            if is_same:
-                return self._stored(record.source) or []
-        return []
+                page.name = prefix + _last_part(page.name)
+                among_siblings.append(page)
 
-    def _frames(self, source: Source, stored: list[PageRecord]) -> tuple[list[int], bool]:
-        """Its pages, and whether those are certainly all. An unchanged file need not be opened."""
-        if self._request.band and not source.location.lower().endswith(".pdf"):
-            return [0], False
-        known = sorted(record.frame for record in stored)
-        if stored and all(r.stamp == source.stamp and r.analyses and r.frame_count == len(known) for r in stored):
-            return known, False
-        frames = source_frames(source.location, self._request.settings.run.requests_a_second)
-        return frames or known or [0], bool(frames)
-
-    def _drop(self, records: list[PageRecord]) -> None:
-        for record in records:
-            writer.forget_page(self._store, record.page)
-            self._database.execute("DELETE FROM pages WHERE name = ?", (record.page,))
-        if any(record.analyses for record in records):
-            log.warning("%s no longer has %s.", records[0].source, ", ".join(record.page for record in records))
-            writer.new_revision(self._store)
-
-    def _free_name(self, source: Source, ending: str) -> str:
-        """A newcomer whose name is taken gets its parent folders in front, one by one."""
-        parents, name = list(source.parents), printable(source.name + ending)
-        while self._database.execute("SELECT 1 FROM pages WHERE name = ?", (name,)).fetchone():
-            name = printable(f"{parents.pop() if parents else digest(source.location)[:6]}/{name}")
-        return name
+    names, renamed = Names(), {page.origin for page in (*among_siblings, *apart)}
+    for each in known:
+        if each not in renamed and each.name not in leaving:
+            names.keep(each.name, each.is_canvas)
+    for page in among_siblings:
+        path = (*page.source.parents, *page.source.name.split("/"))
+        [page.name] = names.give([page.name], path[: -len(page.name.split("/"))])
+        names.keep(page.name, is_canvas=bool(page.source.book))
+    for group in grouped(apart, attrgetter("source.parents", "source.book", "source.error")).values():
+        source = group[0].source
+        title = book_title(source.name) if source.book else None
+        for page, name in zip(group, names.give([page.name for page in group], source.parents, title), strict=True):
+            page.name = name
 
 
-def _was_deleted(location: str) -> bool:
-    """Unlike a file on a drive that is not mounted."""
-    path = Path(location)
-    return "://" not in location and path.parent.is_dir() and not path.exists() and not path.is_symlink()
+def _keeps_name(page: Listed, origin: Known, homes: set[str]) -> bool:
+    if page.is_spare or page.source.error:
+        return True
+    return bool(origin.frame_count) and origin.folder in homes and _last_part(origin.name) == _last_part(page.name)
+
+
+def _last_part(name: str) -> str:
+    return name.rpartition("/")[2]
+
+
+def _usual_prefix(siblings: list[Known]) -> str | None:
+    prefixes = Counter(
+        f"{book_title(each.name)}/" if each.is_canvas else each.name.removesuffix(_last_part(each.name))
+        for each in siblings
+    )
+    return prefixes.most_common(1)[0][0] if prefixes else None
+
+
+def _has_only_moved(page: Listed, former: str) -> bool:
+    """Whether its folder came along with the whole input, and was neither renamed nor moved within that."""
+    if page.source.book:
+        return True
+    below, before = PurePath(page.source.name).parent.parts, PurePath(former)
+    root = PurePath(page.source.location).parents[len(below)]
+    return before.parts[len(before.parts) - len(below) :] == below and not before.is_relative_to(root)

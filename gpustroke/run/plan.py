@@ -10,16 +10,18 @@ from dataclasses import replace
 from functools import cached_property
 
 from gpustroke.errors import UsageError
-from gpustroke.io.names import digest
+from gpustroke.io.names import digest, some_names
 from gpustroke.io.read.boxes import read_boxes
 from gpustroke.io.read.guidance import GuidanceFiles, find_guidance
-from gpustroke.io.read.reading import header_pixels
+from gpustroke.io.read.reading import fingerprint, header_pixels
 from gpustroke.io.read.sources import Source
 from gpustroke.io.store import writer
 from gpustroke.io.store.page_record import METHOD, PageRecord
 from gpustroke.io.store.reader import Store
-from gpustroke.run.naming import Register
-from gpustroke.run.request import Job, Request
+from gpustroke.io.store.staging import Changes, apply_changes
+from gpustroke.run.listing import is_there
+from gpustroke.run.register import Register
+from gpustroke.run.request import Job, Request, input_digests
 
 log = logging.getLogger("gpustroke")
 _BYTES_A_WORKER = 1_000_000
@@ -27,19 +29,20 @@ _AMPLE_TIME = 300  # seconds: far more than a page of one task takes
 
 
 class Plan:
-    """`unavailable` counts the sources that could not even be listed."""
+    """Nothing in the store changes until `rearrange`. `unavailable` counts the sources that could not be listed."""
 
     def __init__(self, store: Store, sources: Iterable[Source], request: Request) -> None:
         self.store, self.request = store, request
-        self.pending = self.finished = self.changed = self.upgraded = self.unavailable = self._bytes = 0
+        self.pending = self.finished = self.changed = self.upgraded = self._bytes = 0
         self._forgotten: str | None = None
         self._untried: PageRecord | None = None
+        self._failures: list[PageRecord] = []
         self._database = sqlite3.connect("")
-        self._database.execute("CREATE TABLE jobs (record TEXT, analyses TEXT, guidance TEXT, is_input INT)")
-        register = Register(store, request, self._database)
-        for source in sources:
-            register.add(source)
-            self.unavailable += bool(source.error)
+        self._database.execute("CREATE TABLE jobs (record TEXT, analyses TEXT, guidance TEXT, is_input, is_redone)")
+        register = Register(store, sources, request, self._database)
+        self.unavailable = len(register.errors)
+        self._changes = register.changes
+        self._notices = [f"Failed: {error}" for error in register.errors] + register.notices
         # Once an upgrade has begun, every run goes on with it.
         self._upgrades = request.upgrade or bool(register.methods[METHOD])
         self._find_work(register)
@@ -49,15 +52,31 @@ class Plan:
             self._keep_methods_apart()
         if self.pending and self._forgotten:
             raise UsageError(f"{self._forgotten}. Give that again, or name only the new files, or use a new store.")
+        self._note_gone(register.others())
+
+    def rearrange(self) -> None:
+        """Bring the stored pages, and their edits, to the names and places that their files have now."""
+        apply_changes(self.store, self._changes)
+        for failure in self._failures:
+            writer.write_record(self.store, failure)
+        if self._failures:
+            writer.new_revision(self.store)
+        for notice in self._notices:
+            log.warning("%s", notice)
+        renamed = [(old, new["page"]) for old, new in self._changes.fields.items() if new and "page" in new]
+        if renamed:
+            log.info("%d pages have new names, and their edits go along: %s is now %s.", len(renamed), *renamed[0])
+        self._changes = Changes()
 
     def jobs(self) -> Iterator[Job]:
         run = uuid.uuid4().hex[:8]
         # The options of this run were given for its inputs alone.
         plain = replace(self.request, dpi=None, band=None)
-        for record, analyses, guidance, is_input in self._database.execute("SELECT * FROM jobs ORDER BY rowid"):
+        rows = self._database.execute("SELECT * FROM jobs ORDER BY rowid")
+        for record, analyses, guidance, is_input, is_redone in rows:
             page, files = PageRecord(**json.loads(record)), GuidanceFiles(**json.loads(guidance))
             request = self.request if is_input else plain
-            yield Job(f"{run}{digest(page.page)}", request, page, tuple(analyses.split(",")), files)
+            yield Job(f"{run}{digest(page.page)}", request, page, tuple(analyses.split(",")), files, bool(is_redone))
 
     @property
     def useful_workers(self) -> int:
@@ -79,7 +98,10 @@ class Plan:
         boxes = read_boxes(self.request.boxes, register.names()) if self.request.boxes else None
         for warning in boxes.warnings if boxes else ():
             log.warning(warning)
-        for fresh, stored in register.pages():
+        for fresh, stored, is_changed in register.pages():
+            if fresh.error:
+                self._failures += [fresh] * (fresh != stored)
+                continue
             guidance = find_guidance(fresh.page, self.request.masks, self.request.zones)
             if boxes:
                 own = boxes.of_page(fresh.page)
@@ -87,9 +109,11 @@ class Plan:
             given = {"dpi": self.request.dpi, "band": self.request.band, **guidance.stamps}
             given["boxes"] = boxes and [guidance.boxes, guidance.box_labels]
             fresh.inputs = {option: digest(json.dumps(value)) for option, value in given.items() if value}
-            record, analyses = (
-                self._resume(fresh, stored) if stored and stored.analyses else (fresh, self.request.analyses)
-            )
+            record, analyses = fresh, self.request.analyses
+            if stored and stored.analyses:
+                record, analyses = self._resume(fresh, stored, is_changed, guidance)
+            elif stored:
+                self._changes.update(stored, replace(stored, page=fresh.page, source=fresh.source))
             if analyses:
                 self._add_job(record, stored, analyses, guidance, is_input=True)
             else:
@@ -103,8 +127,9 @@ class Plan:
         guidance: GuidanceFiles,
         is_input: bool,
     ) -> None:
-        job = (json.dumps(vars(record)), ",".join(analyses), json.dumps(vars(guidance)), is_input)
-        self._database.execute("INSERT INTO jobs VALUES (?, ?, ?, ?)", job)
+        is_redone = bool(stored and stored.analyses and not record.analyses)
+        job = (json.dumps(vars(record)), ",".join(analyses), json.dumps(vars(guidance)), is_input, is_redone)
+        self._database.execute("INSERT INTO jobs VALUES (?, ?, ?, ?, ?)", job)
         self._bytes += record.file_size
         self._untried = None if stored and stored.status == "failed" else record
         self.pending += 1
@@ -116,9 +141,7 @@ class Plan:
             if stored.inputs:
                 waiting[_options(stored.inputs)] += 1
                 continue
-            place = (stored.page, stored.source, stored.frame, stored.frame_count, stored.stamp)
-            fresh = PageRecord(*place, method=METHOD, details=stored.details)
-            self._add_job(fresh, stored, stored.analyses, GuidanceFiles(), is_input=False)
+            self._add_job(stored.unanalyzed(), stored, stored.analyses, GuidanceFiles(), is_input=False)
             self.upgraded += 1
         for options, count in waiting.items():
             log.warning("To upgrade the %d pages analyzed with %s, name them with that again.", count, options)
@@ -129,23 +152,50 @@ class Plan:
             raise UsageError(f"The store was analyzed by an earlier method, which is not mixed with this one. {advice}")
         log.warning("The store was analyzed by an earlier method. %s", advice)
 
-    def _resume(self, fresh: PageRecord, stored: PageRecord) -> tuple[PageRecord, tuple[str, ...]]:
+    def _note_gone(self, others: Iterable[PageRecord]) -> None:
+        wanted = set(self.request.analyses)
+        lacking = (record for record in others if record.analyses and wanted - record.analyses.keys())
+        if gone := [record.page for record in lacking if not is_there(record.source)]:
+            self._notices.append(
+                f"{len(gone)} pages cannot get the new analysis, since their files are gone: {some_names(gone)}. "
+                "Name the files where they are now, or take the pages out with `gpustroke remove`."
+            )
+
+    def _resume(
+        self, fresh: PageRecord, stored: PageRecord, is_changed: bool, guidance: GuidanceFiles
+    ) -> tuple[PageRecord, tuple[str, ...]]:
         """The record to go on from, and the analyses to run."""
+        kept = _relocated(stored, fresh, is_changed, guidance)
         if forgotten := stored.inputs.keys() - fresh.inputs.keys():
             self._forgotten = f"{stored.page} was analyzed with {_options(forgotten)}"
-        is_changed = stored.stamp != fresh.stamp or not fresh.inputs.items() <= stored.inputs.items()
-        all_analyses = tuple(dict.fromkeys([*self.request.analyses, *stored.analyses]))
+        is_changed = is_changed or not fresh.inputs.items() <= kept.inputs.items()
         if stored.is_outdated and self._upgrades:
             self.upgraded += 1
-            return fresh, all_analyses
-        if is_changed or (self.request.repair and self.store.is_damaged(stored)):
+        elif is_changed or (self.request.repair and self.store.is_damaged(stored)):
             self.changed += 1
-            return fresh, all_analyses
-        record = replace(stored, source=fresh.source, status=stored.outcome, error=None)
-        missing = tuple(name for name in self.request.analyses if name not in stored.analyses)
-        if not missing and record != stored:
-            writer.write_record(self.store, record)
-        return record, missing
+        else:
+            missing = tuple(name for name in self.request.analyses if name not in stored.analyses)
+            record = replace(kept, status=stored.outcome, error=None)
+            self._changes.update(stored, kept if missing else record)
+            return record, missing
+        self._changes.update(stored, kept)
+        return fresh, tuple(dict.fromkeys([*self.request.analyses, *stored.analyses]))
+
+
+def _relocated(stored: PageRecord, fresh: PageRecord, is_changed: bool, guidance: GuidanceFiles) -> PageRecord:
+    """The stored record under its new name, and with the new times and places of all that has not changed."""
+    record = replace(stored, page=fresh.page, source=fresh.source, details=fresh.details)
+    if is_changed:
+        # No file has this stamp, so that the page counts as changed until it is done again.
+        record.stamp = f"{stored.file_size}-"
+        return record
+    record.frame, record.frame_count, record.stamp = fresh.frame, fresh.frame_count, fresh.stamp
+    if (stored.source, stored.stamp) != (fresh.source, fresh.stamp):
+        record.fingerprint = fingerprint(fresh.source)
+    if stored.input_digests and stored.inputs != fresh.inputs:
+        same = input_digests(guidance).items() & stored.input_digests.items()
+        record.inputs = stored.inputs | {option: fresh.inputs[option] for option, _ in same}
+    return record
 
 
 def _options(names: Iterable[str]) -> str:

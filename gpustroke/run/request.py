@@ -1,5 +1,7 @@
 """What a run is asked to do, and what that means for one page."""
 
+import hashlib
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -29,7 +31,7 @@ class Request:
 class Job:
     """`record` is the page as far as it is done, and `analyses` are those still to do.
 
-    `key` is unique to this page in this run.
+    `key` is unique to this page in this run. A page that `is_redone` keeps its results until the new ones are whole.
     """
 
     key: str
@@ -37,3 +39,14 @@ class Job:
     record: PageRecord
     analyses: tuple[str, ...]
     guidance: GuidanceFiles
+    is_redone: bool = False
+
+
+def input_digests(guidance: GuidanceFiles) -> dict[str, str]:
+    """Of the page's mask and zones file, as far as they can be read."""
+    digests = {}
+    for option, path in (("masks", guidance.masks), ("zones", guidance.zones)):
+        if path:
+            with suppress(OSError):
+                digests[option] = hashlib.sha256(Path(path).read_bytes()).hexdigest()[:24]
+    return digests

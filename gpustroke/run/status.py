@@ -73,7 +73,7 @@ def status(store: StoreLike) -> Status:
     result = Status(run=read_run_state(store))
     for record in store.records():
         result.pages[record.status] += 1
-        result.rows.update(record.rows)
+        result.rows.update(record.rows if record.has_results else {})
         result.outdated += record.is_outdated
         if record.error:
             result.failures[record.page] = record.error

@@ -5,20 +5,20 @@ its formations do. So a seam never cuts a stroke, and none is traced twice.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from gpustroke.config import Settings
+from gpustroke.geometry.turning import Turn
 from gpustroke.imaging.components import Components
 from gpustroke.imaging.ink import Ink
-from gpustroke.records import Columns, Curves, Tables
+from gpustroke.records import CORNERS, Columns, Curves, Tables
 from gpustroke.strokes.analysis import Traces, stroke_tables, trace_ink
 from gpustroke.strokes.skeletons import Pose, ink_pose
 
 _NUMBERED = {"formation": "formations", "stroke": "strokes", "knot": "knots", "ending": "endings"}
 _REFERENCES = {"stroke": "strokes", "start_knot": "knots", "end_knot": "knots"}
-_X_COLUMNS, _Y_COLUMNS = ("x", "x0", "x1"), ("y", "y0", "y1")
 
 
 @dataclass(frozen=True)
@@ -61,9 +61,7 @@ def plan_tiles(formations: Components, stroke_width: float, settings: Settings) 
 def trace_tile(tile: Tile, read_window: Callable[[], Ink], settings: Settings) -> Tables:
     """The window is read here so that its pixels are freed before the regions need as much memory again."""
     tables = stroke_tables(_trace_own(tile, read_window(), settings), settings)
-    shifted = {name: _shifted(columns, tile.corner) for name, columns in tables.items()}
-    # Raster order within a window is raster order on the page.
-    return {name: columns | {"formation": tile.formations[columns["formation"]]} for name, columns in shifted.items()}
+    return {name: _on_page(columns, tile) for name, columns in tables.items()}
 
 
 def _trace_own(tile: Tile, ink: Ink, settings: Settings) -> Traces:
@@ -75,16 +73,11 @@ def _trace_own(tile: Tile, ink: Ink, settings: Settings) -> Traces:
     return trace_ink(ink, settings, found.only(is_own), tile.pose)
 
 
-def _shifted(columns: Columns, corner: np.ndarray) -> Columns:
-    moved = dict(columns)
-    for name, column in columns.items():
-        if isinstance(column, Curves):
-            points = column.points.copy()
-            points[:, :2] += corner
-            moved[name] = replace(column, points=points)
-        elif name in _X_COLUMNS + _Y_COLUMNS:
-            moved[name] = column + int(corner[int(name in _Y_COLUMNS)])
-    return moved
+def _on_page(columns: Columns, tile: Tile) -> Columns:
+    moved = Turn(1, complex(*tile.corner)).columns(columns)
+    boxes = {corner: moved[corner].astype(columns[corner].dtype) for corner in CORNERS if corner in columns}
+    # Raster order within a window is raster order on the page.
+    return moved | boxes | {"formation": tile.formations[columns["formation"]]}
 
 
 def join_tiles(parts: list[Tables]) -> Tables:

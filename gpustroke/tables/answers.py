@@ -73,7 +73,7 @@ ANSWERS = (
     Table("hands cluster", "A row for each page.", (PAGE, *HAND)),
     Table(
         "hands segment",
-        "A row for each page, in natural order.",
+        "A row for each page, in the store's order.",
         (
             PAGE,
             *HAND,

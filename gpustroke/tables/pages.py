@@ -2,27 +2,26 @@
 
 from gpustroke.tables.declarations import PAGE, Table
 
-PAGES = Table(
-    "pages",
-    "A row for each page, failed ones included.",
-    (
-        PAGE,
-        ("source", "", "The file or URL that it was read from"),
-        ("status", "", "done, blank or failed"),
-        ("error", "", "Why it failed"),
-        ("width", "px", "Of the upright image"),
-        ("height", "px", "Of the upright image"),
-        ("dpi", "px an inch", "The resolution, if known"),
-        ("dpi_source", "", "file if the image states it, given if the user did"),
-        ("stroke_width_px", "px", "The usual width of its strokes"),
-        ("ink_share", "share", "Of its pixels that are ink"),
-        ("simulated", "true or false", "gpustroke drew the page"),
-        ("note", "", "What the reader of its results should know"),
-        ("method", "", "The version of the method that analyzed it; `--upgrade` redoes pages of an earlier one"),
-        ("folio", "", "The label of its IIIF canvas"),
-        ("canvas", "", "The identifier of that canvas"),
-        ("manifest", "", "The identifier of its IIIF manifest"),
-        ("rights", "", "The library's licence or rights statement"),
-        ("attribution", "", "The credit that the library asks for"),
-    ),
+# Each with its type in Arrow, since a column that is empty on every page would not show it.
+_COLUMNS = (
+    (PAGE, "string"),
+    (("source", "", "The file or URL that it was read from"), "string"),
+    (("status", "", "done, blank or failed"), "string"),
+    (("error", "", "Why it failed"), "string"),
+    (("width", "px", "Of the upright image"), "int64"),
+    (("height", "px", "Of the upright image"), "int64"),
+    (("dpi", "px an inch", "The resolution, if known"), "float64"),
+    (("dpi_source", "", "file if the image states it, given if the user did"), "string"),
+    (("stroke_width_px", "px", "The usual width of its strokes"), "float64"),
+    (("ink_share", "share", "Of its pixels that are ink"), "float64"),
+    (("simulated", "true or false", "gpustroke drew the page"), "bool"),
+    (("note", "", "What the reader of its results should know"), "string"),
+    (("method", "", "The version of the method that analyzed it; `--upgrade` redoes pages of an earlier one"), "int64"),
+    (("folio", "", "The label of its IIIF canvas"), "string"),
+    (("canvas", "", "The identifier of that canvas"), "string"),
+    (("manifest", "", "The identifier of its IIIF manifest"), "string"),
+    (("rights", "", "The library's licence or rights statement"), "string"),
+    (("attribution", "", "The credit that the library asks for"), "string"),
 )
+PAGES = Table("pages", "A row for each page, failed ones included.", tuple(column for column, _ in _COLUMNS))
+PAGE_TYPES = {column[0]: arrow_type for column, arrow_type in _COLUMNS}

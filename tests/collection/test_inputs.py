@@ -127,8 +127,8 @@ def test_one_file_is_never_two_pages(run, tmp_path, change):
         new = (old / "1r.png").rename(old / "001r.png").parent
     elif change == "link":
         old.symlink_to(old.rename(new))
-    run(old.as_uri() if change == "url" else new)
-    assert strokes_by_page(store) == {"1r.png": 1}
+    assert run(old.as_uri() if change == "url" else new).already_done == 1
+    assert strokes_by_page(store) == {"001r.png" if change == "rename" else "1r.png": 1}
 
 
 def test_pages_that_a_file_lost_and_a_deleted_bad_file_leave_the_store(run, tmp_path):

@@ -4,7 +4,7 @@ import uuid
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from gpustroke import StoredLabels
@@ -99,7 +99,18 @@ def test_format_1_corrections_hold_for_the_mark_that_overlaps_and_for_no_other(s
     assert kinds(store)[0] == "vertical"
 
 
-@given(st.lists(st.tuples(*[st.integers(0, 60)] * 4), min_size=1, max_size=12, unique_by=lambda box: box[:2]))
+def test_a_ring_and_the_cross_at_its_centre_have_their_own_edits(store, tmp_path):
+    store = analyzed(store, [[100, 100, 200, 200], [140, 140, 160, 160]])
+    Api(store).label("Anna", [{"page": "p", "table": "marks", "number": 0}], "reader")
+    marks.correct(store, "p", 0, "symbol")
+    marks.correct(store, "p", 1, "rejected")
+    StoredLabels(store).export("reader", tmp_path / "readers.csv")
+    found = marks.read_marks(store, labels=tmp_path / "readers.csv")
+    assert found[["mark", "kind", "label"]].to_numpy().tolist() == [[0, "symbol", "Anna"]]
+
+
+@given(st.lists(st.tuples(*[st.integers(0, 60)] * 4), min_size=1, max_size=12))
+@example([(9, 9, 5, 5), (9, 9, 2, 7), (9, 9, 5, 5), (10, 9, 1, 1)])
 def test_an_anchor_holds_its_own_item_alone(shapes):
     centres, halves = np.hsplit(np.array(shapes), 2)
     columns = columns_of(np.hstack([centres - halves, centres + halves]))

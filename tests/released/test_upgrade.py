@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import gpustroke
-from gpustroke.collection import marks, tools
+from gpustroke.collection import marks, merge, tools
 from gpustroke.errors import UsageError
 from tests.drawing import bars, save
 from tests.released.test_released_files import ARCHIVE
@@ -80,3 +80,29 @@ def test_a_page_whose_source_is_gone_keeps_its_results(old, run, tmp_path):
     (tmp_path / "scans" / MARKED).unlink()
     assert run(tmp_path / "scans/tools", upgrade=True, **ZIPF).failed == 1
     assert old.page(MARKED).marks.equals(before) and MARKED not in old.pages("marks")
+
+
+def test_edits_follow_a_renumbering_before_any_upgrade(old, run, tmp_path):
+    scans, hands, corrected = tmp_path / "scans", gpustroke.StoredLabels(old).rows("hand"), marks.corrections(old)
+    (scans / MARKED).rename(scans / "waiting")
+    (scans / "print/dotted.png").rename(scans / MARKED)
+    (scans / "waiting").rename(scans / "print/z.png")
+    copy = shutil.copytree(scans / "print", tmp_path / "copy/print", copy_function=shutil.copy)
+    assert run(copy, analyses="marks", **ZIPF).already_done == 3
+    assert marks.corrections(old).equals(corrected.assign(page="print/z.png"))
+    assert old.table("initials").query("page == @MARKED")["y0"].min() > 800
+    assert gpustroke.StoredLabels(old).rows("hand") == hands and old.attributes["format_version"] == 2
+
+
+def test_a_merge_carries_the_edits_and_keeps_the_methods_apart(old, run, tmp_path):
+    merged = merge(old, tmp_path / "merged")
+    assert marks.corrections(merged).equals(marks.corrections(old)) and merged.is_outdated()
+    assert merged.table("endings").equals(old.table("endings"))
+    with pytest.raises(UsageError, match=r"earlier method.*upgrade"):
+        merge([old, run(save(tmp_path / "a.png", bars(1)), tmp_path / "new", **ZIPF).store], tmp_path / "mixed")
+
+
+def test_repair_rebuilds_the_root_file(old, run, tmp_path, caplog):
+    (tmp_path / "store/zarr.json").write_text("")
+    assert run(tmp_path / "scans/tools", repair=True, **ZIPF).already_done == 4 and "lost its settings" in caplog.text
+    assert old.settings["hands.method"] == "zipf"

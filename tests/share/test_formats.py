@@ -15,6 +15,7 @@ from gpustroke.collection import marks
 from gpustroke.errors import UsageError
 from gpustroke.io.edits.places import REJECTED, label_row
 from gpustroke.io.export.markup import json_text, point_lists, xml_text
+from gpustroke.io.names import portable_name
 from gpustroke.io.read.zones import read_zones
 from gpustroke.io.stored_labels import StoredLabels
 from gpustroke.records import Curves
@@ -40,7 +41,7 @@ def colours(picture):
 def test_svg_has_each_table_as_a_layer_and_its_ink_covers_the_mask(made, tmp_path):
     assert gpustroke.export(made, "svg", tmp_path) == 6
     for name in (MARKUP, MARKED, FORMULA, "blank.png"):
-        layers = {g.get("id"): len(g) for g in etree.parse(tmp_path / f"{name}.svg").iterfind("{*}g")}
+        layers = {g.get("id"): len(g) for g in etree.parse(tmp_path / f"{portable_name(name)}.svg").iterfind("{*}g")}
         rows = made.record(name).rows
         expected = {table: rows.get(table) for table in ("strokes", "knots", "endings", "letters", "initials", "marks")}
         expected |= {"ink": rows["formations"], "mark_strokes": rows["mark_strokes"], "zones": rows["zones"]}
@@ -63,7 +64,7 @@ def test_page_xml_validates_and_serves_as_zones(made, tmp_path, page_schema):
         page_schema.assertValid(etree.parse(file))
     for name, table, kind in ((MARKUP, "initials", "DropCapitalZone"), (MARKED, "marks", "MarginTextZone")):
         page = made.page(name)
-        zones = read_zones((tmp_path / f"{name}.xml").read_bytes(), name, page.ink.shape)
+        zones = read_zones((tmp_path / f"{portable_name(name)}.xml").read_bytes(), name, page.ink.shape)
         boxes = [[*zone.polygon.min(axis=0), *zone.polygon.max(axis=0) - 1] for zone in zones if zone.kind == kind]
         assert len(boxes) > 1
         np.testing.assert_array_equal(boxes, page.table(table)[CORNERS])
@@ -79,14 +80,14 @@ def test_exported_initials_come_back_as_zones(made, run, tmp_path):
 def test_names_and_labels_stay_text(made, tmp_path):
     for kind in ("svg", "page-xml", "iiif"):
         gpustroke.export(made, kind, tmp_path)
-    svg, page = (etree.parse(tmp_path / f"{MARKUP}.{suffix}") for suffix in ("svg", "xml"))
+    svg, page = (etree.parse(tmp_path / f"{portable_name(MARKUP)}.{suffix}") for suffix in ("svg", "xml"))
     legal = LABEL.replace("\x01", "\ufffd")
     assert svg.findtext("{*}title") == page.find("{*}Page").get("imageFilename") == MARKUP
     assert [text.text for text in page.iterfind(".//{*}Unicode")] == [legal]
     assert legal in svg.findtext(".//*[@id='letter-0']/{*}title")
     assert svg.find(".//{*}b") is None and page.find(".//{*}b") is None
     assert "simulated" in svg.findtext("{*}desc") and "simulated" in page.findtext(".//{*}Comments")
-    annotations = json.loads((tmp_path / f"{MARKUP}.json").read_text())
+    annotations = json.loads((tmp_path / f"{portable_name(MARKUP)}.json").read_text())
     body = next(item for item in annotations["items"] if item["id"].endswith("#letter-0"))["body"][0]
     assert LABEL in body["value"] and body["format"] == "text/plain"
 
@@ -172,7 +173,9 @@ def test_rejected_finds_are_left_out(made, editable, tmp_path):
         left = len(made.table(table)) - rejected
         assert gpustroke.export(editable, table, tmp_path / "e.csv") == left
         assert [len(labels.store.table(table, names)) for names in (None, column, ["page"])] == [left] * 3
-    marked, printed, drawn = (etree.parse(tmp_path / f"{name}.svg") for name in (MARKED, MARKUP, FORMULA))
+    marked, printed, drawn = (
+        etree.parse(tmp_path / f"{portable_name(name)}.svg") for name in (MARKED, MARKUP, FORMULA)
+    )
     assert marked.find(".//*[@id='mark-0']") is None
     assert "kind writing" in marked.findtext(".//*[@id='mark-1']/{*}title")
     assert MARKS.kinds["writing"] in colours(np.array(Image.open(tmp_path / f"{MARKED}.png")))
@@ -185,7 +188,9 @@ def test_the_exported_overlay_is_the_pages_own(made, run, tmp_path):
     for store, names in ((made, (MARKUP, MARKED, "blank.png")), (light, (FORMULA,))):
         gpustroke.export(store, "overlay", tmp_path / "out")
         for name in names:
-            np.testing.assert_array_equal(Image.open(tmp_path / f"out/{name}.png"), store.page(name).overlay())
+            np.testing.assert_array_equal(
+                Image.open(tmp_path / f"out/{portable_name(name)}.png"), store.page(name).overlay()
+            )
 
 
 def test_the_overlay_shows_each_analysis(made):
@@ -205,8 +210,8 @@ def test_a_page_without_strokes_is_exported(made, run, tmp_path, page_schema, an
     page = store.page(store.pages()[0])
     count = len(page.table(analysis))
     assert colour in colours(page.overlay()) and page._repr_png_().startswith(b"\x89PNG")
-    assert len(json.loads((tmp_path / f"out/{page.name}.json").read_text())["items"]) == count > 0
-    page_schema.assertValid(etree.parse(tmp_path / f"out/{page.name}.xml"))
+    assert len(json.loads((tmp_path / f"out/{portable_name(page.name)}.json").read_text())["items"]) == count > 0
+    page_schema.assertValid(etree.parse(tmp_path / f"out/{portable_name(page.name)}.xml"))
     with pytest.raises(UsageError, match="No page of the store has strokes"):
         gpustroke.export(store, "svg", tmp_path / "out", tables="strokes")
 

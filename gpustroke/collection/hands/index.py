@@ -3,6 +3,7 @@
 import logging
 from dataclasses import dataclass, replace
 from functools import cached_property
+from operator import attrgetter
 from os import PathLike, fspath
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -13,7 +14,7 @@ from gpustroke.errors import UsageError
 from gpustroke.hands.atlas import Atlas, build_atlas
 from gpustroke.hands.stored import HARALICK
 from gpustroke.io.folder import file_system
-from gpustroke.io.names import natural_key
+from gpustroke.io.names import some_names
 from gpustroke.io.store.indexes import Arrays, load_index
 from gpustroke.io.store.reader import Store, StoreLike, open_store
 from gpustroke.learning.retrieval import Metric, cosine, manhattan
@@ -42,7 +43,7 @@ _NAMES_SHOWN, _WORTH_A_NOTICE = 3, 1000
 
 @dataclass(frozen=True)
 class HandIndex:
-    """`pages` are those with enough writing, in natural order. Its arrays have a row for each of them."""
+    """`pages` are those with enough writing, in the store's order. Its arrays have a row for each of them."""
 
     store: Store
     arrays: Arrays
@@ -63,8 +64,7 @@ class HandIndex:
     def report_left_out(self) -> None:
         for reason in (TOO_LITTLE, NOT_ANALYZED):
             if names := [page for page, why in self.left_out.items() if why == reason]:
-                more = f" and {len(names) - _NAMES_SHOWN:,} more" if len(names) > _NAMES_SHOWN else ""
-                log.warning("Left out, %s: %s%s", reason, ", ".join(names[:_NAMES_SHOWN]), more)
+                log.warning("Left out, %s: %s", reason, some_names(names, _NAMES_SHOWN))
 
     def choose_method(self, method: str | None) -> str:
         """The store's own unless one is named."""
@@ -132,12 +132,12 @@ def open_index(store: StoreLike, device: str = "auto") -> HandIndex:
 
 
 def _build(store: Store, device: str) -> Arrays:
-    rows = {record.page: record.rows for record in store.comparable_records()}
+    rows = {record.page: record.rows for record in sorted(store.comparable_records(), key=attrgetter("order"))}
     if not any("hands" in tables for tables in rows.values()):
         raise UsageError("No page of the store was analyzed for hands. Analyze them with `analyses='hands'`.")
     if len(rows) >= _WORTH_A_NOTICE:
         log.info("Indexing the hands of %d pages. That happens once, and again when the pages change.", len(rows))
-    reasons = {page: _reason(store, page, rows[page]) for page in sorted(rows, key=natural_key)}
+    reasons = {page: _reason(store, page, rows[page]) for page in rows}
     pages, left_out = [page for page, why in reasons.items() if not why], {p: why for p, why in reasons.items() if why}
     if not pages:
         raise UsageError(f"Every page of the store has {TOO_LITTLE} to tell a hand by.")

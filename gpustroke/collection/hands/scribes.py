@@ -11,9 +11,9 @@ from gpustroke.backend.devices import choose_device
 from gpustroke.collection.hands.index import HandIndex, open_index
 from gpustroke.errors import UsageError
 from gpustroke.hands.grouping import cluster_pages, identify_pages, segment_pages
-from gpustroke.io.names import Location, natural_key
+from gpustroke.io.names import Location
 from gpustroke.io.read.labels import Labels, PageNames, read_labels
-from gpustroke.io.store.reader import StoreLike
+from gpustroke.io.store.reader import Store, StoreLike
 from gpustroke.learning.retrieval import nearest
 
 log = logging.getLogger("gpustroke")
@@ -62,6 +62,7 @@ def identify(store: StoreLike, labels: Location, *, threshold: float = 0.5, devi
         odds = np.full(len(items), np.nan)
     best[known], odds[known] = np.arange(len(known)), np.inf
     table = _with_left_out(
+        index.store,
         index.left_out,
         page=index.pages,
         label=np.where(odds < level, UNKNOWN, given[best]),
@@ -90,13 +91,14 @@ def cluster(store: StoreLike, *, threshold: float = 0.5, device: str = "auto") -
     """
     level, index = _level(threshold), open_index(store, device)
     found = cluster_pages(index.atlas.profiles, index.atlas.judge, level, choose_device(device).kind)
-    return _with_left_out(index.left_out, page=index.pages, label=_names(found.groups), confidence=expit(found.odds))
+    columns = {"page": index.pages, "label": _names(found.groups), "confidence": expit(found.odds)}
+    return _with_left_out(index.store, index.left_out, **columns)
 
 
 def segment(
     store: StoreLike, pages: str | None = None, *, threshold: float = 0.5, device: str = "auto"
 ) -> pd.DataFrame:
-    """Follow the hands through the pages in natural order. A hand that returns keeps its label.
+    """Follow the hands through the pages in the store's order. A hand that returns keeps its label.
 
     Parameters
     ----------
@@ -120,6 +122,7 @@ def segment(
         raise UsageError(f"No page with enough writing is in or matches {pages!r}. One of them is {index.pages[0]}.")
     found, changes = segment_pages(index.atlas.profiles[numbers], index.atlas.judge, level)
     table = _with_left_out(
+        index.store,
         {page: reason for page, reason in index.left_out.items() if page in wanted},
         page=index.pages[numbers],
         label=_names(found.groups),
@@ -140,7 +143,10 @@ def _names(groups: np.ndarray) -> np.ndarray:
     return np.char.add("hand ", (groups + 1).astype(str))
 
 
-def _with_left_out(left_out: dict[str, str], **columns: np.ndarray) -> pd.DataFrame:
-    pages = sorted([*columns["page"].tolist(), *left_out], key=natural_key)
+def _with_left_out(store: Store, left_out: dict[str, str], **columns: np.ndarray) -> pd.DataFrame:
+    pages = columns["page"].tolist()
+    if left_out:
+        wanted = {*pages, *left_out}
+        pages = [page for page in store.pages() if page in wanted]
     table = pd.DataFrame(columns).set_index("page").reindex(pages)
     return table.assign(note=table.index.map(left_out.get).astype("string")).reset_index()

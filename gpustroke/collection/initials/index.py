@@ -25,7 +25,7 @@ _GRAPH_PARTS = ("shapes_nodes", "shapes_edges", "regions_nodes", "regions_edges"
 
 
 class Initials:
-    """The initials of a store that no user has rejected, numbered in the natural order of their pages."""
+    """The initials of a store that no user has rejected, numbered in the order of their pages."""
 
     def __init__(self, store: StoreLike) -> None:
         self.store = open_store(store)

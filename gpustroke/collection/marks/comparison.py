@@ -164,7 +164,7 @@ def compare(
     if labels is None:
         marks["set"] = list(map(partial(_place, by, len(named) > 1), marks["store"], marks["page"]))
     else:
-        marks["set"] = labels_of(marks, labels, opened).replace("", "unlabelled")
+        marks["set"] = labels_of(marks, labels, named).replace("", "unlabelled")
     if features is not None and (empty := [name for name in views["chosen"] if marks[name].isna().all()]):
         raise UsageError(f"No mark has a value for {', '.join(empty)}. Millimetres need an analysis with `dpi`.")
     return Comparison(marks, _reference(list(dict.fromkeys(marks["set"])), reference), views)

@@ -1,7 +1,7 @@
 """Reads a store's marks as corrected, and chooses among them."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -51,7 +51,7 @@ def read_marks(
     marks = store.table("marks", None if features is None else [*PLACE, *expand_features(features)])
     marks = marks[marks["kind"].isin([kind] if kind else KINDS)].reset_index(drop=True)
     if labels is not None:
-        marks["label"] = labels_of(marks, labels, [store])
+        marks["label"] = labels_of(marks.assign(store=""), labels, {"": store})
     if reader is not None:
         is_theirs = marks["label"].str.casefold() == reader.strip().casefold()
         if not is_theirs.any():
@@ -61,12 +61,15 @@ def read_marks(
     return marks
 
 
-def labels_of(marks: pd.DataFrame, file: Location, stores: Sequence[Store]) -> pd.Series:
-    labels = read_labels(file, {page for store in stores for page in store.pages()})
+def labels_of(marks: pd.DataFrame, file: Location, stores: Mapping[str, Store]) -> pd.Series:
+    """The column `store` of the marks has the keys of `stores`."""
+    labels = read_labels(file, {page for store in stores.values() for page in store.pages()})
     result = np.full(len(marks), "", object)
-    x, y = centres({corner: marks[corner].to_numpy() for corner in CORNERS})
-    for page, rows in marks.groupby("page").indices.items():
-        result[rows] = labels.at(page, x[rows], y[rows])[0]
+    for (store, page), rows in marks.groupby(["store", "page"]).indices.items():
+        if page in labels.by_page:
+            # Among all marks of the page, as when the labels were given.
+            places = centres(stores[store].columns(page, "marks", CORNERS))
+            result[rows] = labels.at(page, *places)[0][marks["mark"].to_numpy()[rows]]
     return pd.Series(result, dtype=str)
 
 

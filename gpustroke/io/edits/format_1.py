@@ -4,12 +4,14 @@ A file of labels had one question. Corrected marks lay apart, below `edits/marks
 whole box and one word, its kind or `rejected`, and held for the mark that overlapped that box by more than half.
 """
 
-from dataclasses import dataclass
+import json
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
 from gpustroke.geometry.mark_boxes import SAME, overlaps
+from gpustroke.io.edits.moves import Move, is_shelf, present_name
 from gpustroke.io.edits.places import REJECTED, item_rows
 from gpustroke.io.folder import Folder
 from gpustroke.io.names import digest, page_folder
@@ -19,31 +21,51 @@ from gpustroke.records import CORNERS, box_corners
 from gpustroke.tables.marks import MARKS
 
 _FOLDER = "edits/marks"
+_QUESTIONS = (MARKS.rejection, MARKS.correction)
 
 
 def corrected_pages(folder: Folder, question: str) -> list[str]:
     """The hashes of the pages whose corrections bear on this question."""
-    return sorted(folder.names(_FOLDER)) if question in (MARKS.rejection, MARKS.correction) else []
+    return sorted(folder.names(_FOLDER)) if question in _QUESTIONS else []
 
 
-@dataclass(frozen=True)
 class Corrections:
     """What the files of the pages with these `hashes` answer to one question."""
 
-    folder: Folder
-    question: str
-    hashes: frozenset[str]
+    def __init__(self, folder: Folder, question: str, hashes: list[str], moves: Mapping[str, Move]) -> None:
+        self._folder, self._question = folder, question
+        # By the hash of the present name. Only the pages that moved are known without reading their files.
+        names = {old for move in moves.values() for old in move.pages} if hashes else set()
+        moved = {digest(name): present_name(name, "", moves) for name in names}
+        self._moved = {page_hash: moved[page_hash] for page_hash in hashes if page_hash in moved}
+        self._hashes = {digest(self._moved[each]) if each in self._moved else each: each for each in hashes}
 
     def pages(self) -> list[str]:
-        return [file["page"] for page_hash in sorted(self.hashes) for file in self._files(page_hash)]
+        return [
+            self._moved.get(page_hash, file["page"])
+            for page_hash in self._hashes.values()
+            for file in _files(self._folder, page_hash)
+        ]
 
     def rows(self, page: str) -> list[LabelRow]:
-        files = self._files(digest(page)) if self.hashes and digest(page) in self.hashes else []
-        return _converted(self.folder, page, self.question, files) if files else []
+        page_hash = self._hashes and self._hashes.get(digest(page))
+        if not page_hash or is_shelf(page):
+            return []
+        return _converted(self._folder, page, self._question, _files(self._folder, page_hash))
 
-    def _files(self, page_hash: str) -> list[dict[str, Any]]:
-        names = sorted(name for name in self.folder.names(f"{_FOLDER}/{page_hash}") if name.endswith(".json"))
-        return [self.folder.read_json(f"{_FOLDER}/{page_hash}/{name}") for name in names]
+
+def entries(folder: Folder, moves: Mapping[str, Move]) -> Iterator[tuple[str, dict[str, list[LabelRow]]]]:
+    """Each page's corrections as an entry of the log, with a name that puts it before all others."""
+    for page_hash in folder.names(_FOLDER):
+        if files := _files(folder, page_hash):
+            page = present_name(files[0]["page"], "", moves)
+            name = f"{0:020}-{digest(json.dumps(files))[:8]}.json"
+            yield name, {question: _converted(folder, page, question, files) for question in _QUESTIONS}
+
+
+def _files(folder: Folder, page_hash: str) -> list[dict[str, Any]]:
+    names = sorted(name for name in folder.names(f"{_FOLDER}/{page_hash}") if name.endswith(".json"))
+    return [folder.read_json(f"{_FOLDER}/{page_hash}/{name}") for name in names]
 
 
 def _converted(folder: Folder, page: str, question: str, files: list[dict[str, Any]]) -> list[LabelRow]:

@@ -18,8 +18,10 @@ import numpy as np
 
 from gpustroke.errors import StoreError, UsageError
 from gpustroke.io.edits import format_1
+from gpustroke.io.edits.moves import Move, Moves, is_shelf, present_name
 from gpustroke.io.edits.places import label_row
 from gpustroke.io.folder import Folder
+from gpustroke.io.names import digest
 from gpustroke.io.read.labels import LabelRow, Labels
 
 FORMAT_VERSION = 2
@@ -33,20 +35,44 @@ _ENTRY_NAME = re.compile(r"\d{20}-[0-9a-f]{8}\.json")
 class EditLog:
     def __init__(self, folder: Folder) -> None:
         self._folder = folder
+        self.moves = Moves(folder)
         self._entries = _entries_read(folder.url)
         self._in_force: dict[str, tuple[list[str], Labels]] = {}
 
     def add(self, entry: Entry) -> str:
         """Returns the name by which it can be undone."""
+        # Later than every entry so far, even if this machine's clock is behind.
+        moment = max([time.time_ns(), *(int(name[:20]) + 1 for name in self.names()[-1:])])
+        name = f"{moment:020}-{uuid.uuid4().hex[:8]}.json"
+        self._write(name, entry)
+        return name
+
+    def take_over(self, other: "EditLog", names: Mapping[str, str]) -> None:
+        """Copy another store's entries, each with its time. `names` are those that its pages have here."""
+        shelves, own_shelves = other.moves.shelves(), {s for move in self.moves.read().values() for s in move.shelves}
+        if new_shelves := {shelf: image for shelf, image in shelves.items() if shelf not in own_shelves}:
+            self.moves.add(self.moves.next_name(), Move(shelves=new_shelves))
+        names = {**names, **{shelf: shelf for shelf in self.moves.shelves()}}
+        own, moves = set(self.names()), self.moves.read()
+        for name, said in other.entries():
+            entry = {
+                question: [replace(row, page=names[row.page]) for row in rows if row.page in names]
+                for question, rows in said.items()
+            }
+            # Two stores that began as one may each have kept other pages of one action.
+            if name in own and self._followed(name, moves) != entry:
+                name = f"{name[:20]}-{digest(repr(entry))[:8]}.json"
+            if name not in own and any(entry.values()):
+                self._write(name, entry)
+
+    def _write(self, name: str, entry: Entry) -> None:
+        self._entries.pop(name, None)
         answers = {
             question: [{"page": row.page, "label": row.label, "group": row.group, "box": row.box} for row in rows]
             for question, rows in entry.items()
         }
-        # Later than every entry so far, even if this machine's clock is behind.
-        moment = max([time.time_ns(), *(int(name[:20]) + 1 for name in self.names()[-1:])])
-        name = f"{moment:020}-{uuid.uuid4().hex[:8]}.json"
-        self._folder.write_json(f"{_FOLDER}/{name}", {"format_version": FORMAT_VERSION, "answers": answers})
-        return name
+        content = {"format_version": FORMAT_VERSION, "after": max(self.moves.names(), default=""), "answers": answers}
+        self._folder.write_json(f"{_FOLDER}/{name}", content)
 
     def undo(self, name: str) -> None:
         if name not in self.names():
@@ -58,31 +84,57 @@ class EditLog:
         return sorted(filter(_ENTRY_NAME.fullmatch, self._folder.names(_FOLDER)))
 
     def entry(self, name: str) -> Entry:
+        """With the present names of its pages."""
+        return self._followed(name, self.moves.read())
+
+    def _followed(self, name: str, moves: Mapping[str, Move]) -> Entry:
+        after, entry = self._saved(name)
+        if after >= max(moves, default=""):
+            return entry
+        return {
+            question: [replace(row, page=present_name(row.page, after, moves)) for row in rows]
+            for question, rows in entry.items()
+        }
+
+    def _saved(self, name: str) -> tuple[str, Entry]:
+        """The last move before the entry, and the entry with the names of that time."""
         if name not in self._entries:
             if (content := self._folder.read_json(f"{_FOLDER}/{name}")) is None:
-                return {}
+                return "", {}
             if content["format_version"] > FORMAT_VERSION:
                 raise StoreError("The edits were written by a newer gpustroke. Upgrade to read them.")
             is_first = content["format_version"] == 1
             answers = {content["question"]: content["rows"]} if is_first else content["answers"]
-            self._entries[name] = {question: [label_row(**row) for row in rows] for question, rows in answers.items()}
+            entry = {question: [label_row(**row) for row in rows] for question, rows in answers.items()}
+            self._entries[name] = content.get("after", ""), entry
         return self._entries[name]
+
+    def entries(self) -> Iterator[tuple[str, Entry]]:
+        """All that was said, by name and the oldest first. A page's corrections of format 1 count as one entry."""
+        moves = self.moves.read()
+        yield from format_1.entries(self._folder, moves)
+        yield from ((name, self._followed(name, moves)) for name in self.names())
+
+    def pages(self) -> set[str]:
+        """Those of which anything was said."""
+        return {row.page for _, entry in self.entries() for rows in entry.values() for row in rows}
 
     def labels(self, question: str) -> Labels:
         """The rows in force: without those that a later row for the same place replaced."""
-        names, earlier = self.names(), format_1.corrected_pages(self._folder, question)
-        state, cached = earlier + names, self._in_force.get(question)
+        names, earlier, moves = self.names(), format_1.corrected_pages(self._folder, question), self.moves.read()
+        state, cached = [*earlier, *names, *moves], self._in_force.get(question)
         if cached is None or cached[0] != state:
             given = defaultdict(list)
-            for row in (row for name in names for row in self.entry(name).get(question, [])):
-                given[row.page].append(row)
-            by_page = _InForce(given, format_1.Corrections(self._folder, question, frozenset(earlier)))
+            for row in (row for name in names for row in self._followed(name, moves).get(question, [])):
+                if not is_shelf(row.page):
+                    given[row.page].append(row)
+            by_page = _InForce(given, format_1.Corrections(self._folder, question, earlier, moves))
             cached = self._in_force[question] = state, Labels(by_page, [])
         return cached[1]
 
 
 @lru_cache(4)
-def _entries_read(url: str) -> dict[str, Entry]:
+def _entries_read(url: str) -> dict[str, tuple[str, Entry]]:
     """An entry never changes, and a script that names its store in each call would else read them all each time."""
     return {}
 

@@ -12,6 +12,7 @@ REJECTED = "rejected"
 _LEAST_REACH = 0.02  # px, twice the rounding of a saved box
 _SLACK = 4  # px by which the centre of even the thinnest box may move
 _SHORT_OF_HALFWAY = 0.49
+_TWIN_STEP = 0.1  # px by which boxes with one centre are set apart, such as a ring and the cross within it
 
 
 def label_row(page: str, label: str, group: str = "", box: Iterable[float] | None = None) -> LabelRow:
@@ -33,10 +34,19 @@ def places(table: Table, columns: Columns) -> Columns:
 
 
 def centres(columns: Columns) -> tuple[np.ndarray, np.ndarray]:
-    """The place by which an edit finds each item: its point, or else the middle of its box."""
+    """The place by which an edit finds each item of a page: its point, or else the middle of its box."""
     if "x" in columns:
         return columns["x"], columns["y"]
-    return (columns["x0"] + columns["x1"]) / 2, (columns["y0"] + columns["y1"]) / 2
+    x, y = (columns["x0"] + columns["x1"]) / 2, (columns["y0"] + columns["y1"]) / 2
+    return x + _TWIN_STEP * _twin_ranks(x, y, columns["x1"] - columns["x0"], columns["y1"] - columns["y0"]), y
+
+
+def _twin_ranks(x: np.ndarray, y: np.ndarray, widths: np.ndarray, heights: np.ndarray) -> np.ndarray:
+    """For each box, the number of narrower ones with exactly its centre."""
+    order = np.lexsort((heights, widths, y, x))
+    points, ranks = x[order] + 1j * y[order], np.empty(len(x))
+    ranks[order] = np.arange(len(x)) - np.searchsorted(points, points)
+    return ranks
 
 
 def inside(columns: Columns, box: Sequence[float]) -> np.ndarray:

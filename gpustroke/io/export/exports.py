@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from operator import attrgetter
 from pathlib import Path, PurePosixPath
 from urllib.parse import quote
 
@@ -19,7 +20,7 @@ from gpustroke.io.export.page_xml import page_xml
 from gpustroke.io.export.svg import page_svg
 from gpustroke.io.export.table_files import write_batches
 from gpustroke.io.folder import replacing, write_whole
-from gpustroke.io.names import Location, distinct_names, export_path, natural_key
+from gpustroke.io.names import Location, distinct_names, export_path
 from gpustroke.io.store.page_record import PageRecord
 from gpustroke.io.store.reader import Store, StoreLike, has_image, open_store
 from gpustroke.pictures.overlay import encoded, enlarged
@@ -70,7 +71,7 @@ def export(
     if Path(output).is_file():
         raise UsageError(f"{output} is a file; `{what}` is written into a folder.")
     base = iiif_annotations.checked_base(base_url or iiif_annotations.BASE_URL)
-    records = sorted((record for record in store.records() if record.analyses), key=lambda r: natural_key(r.page))
+    records = sorted((record for record in store.records() if record.has_results), key=attrgetter("order"))
     if not records:
         raise UsageError("No page of the store is analyzed. The table pages gives the errors.")
     if tables is not None and not any(table in record.rows for record in records for table in chosen):

@@ -16,6 +16,7 @@ import psutil
 
 from gpustroke.errors import StoreError, UsageError
 from gpustroke.io.store.reader import Store
+from gpustroke.io.store.staging import settle
 from gpustroke.io.store.writer import new_revision
 
 LEASE_FILE = "run.json"
@@ -74,6 +75,11 @@ class Lease:
             if read_run_state(self.store) == other:
                 self.store.folder.remove(LEASE_FILE)
         self._renewer.start()
+        try:
+            settle(self.store)
+        except BaseException as error:
+            self.__exit__(type(error), error, None)
+            raise
         return self
 
     def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
@@ -81,6 +87,8 @@ class Lease:
         self._renewer.join()
         # On a full disk this must not hide the first error. The lease that stays behind has the next run revise.
         with suppress(OSError):
+            if error is None:  # Else a task may still be writing there.
+                settle(self.store)
             if self.state.pending:
                 new_revision(self.store)
             self.store.folder.remove(LEASE_FILE)

@@ -4,6 +4,7 @@ import json
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -16,9 +17,10 @@ from gpustroke.io import parquet
 from gpustroke.io.edits.corrections import Corrections
 from gpustroke.io.edits.log import EditLog
 from gpustroke.io.folder import Folder
-from gpustroke.io.names import natural_key, page_folder, printable
-from gpustroke.io.store.page_record import ARRAYS, PAGE_COLUMNS, RECORD_FILE, PageRecord
+from gpustroke.io.names import page_folder, printable
+from gpustroke.io.store.page_record import ARRAYS, RECORD_FILE, PageRecord
 from gpustroke.records import Columns, Scan
+from gpustroke.tables.pages import PAGE_TYPES
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -33,7 +35,7 @@ _PAGES_A_BATCH = 1000
 
 
 class Store:
-    """The results of `analyze`. Pages come in natural order, and each call reads the present state."""
+    """The results of `analyze`. Pages come in the order of `pages`, and each call reads the present state."""
 
     def __init__(self, location: str | PathLike[str]) -> None:
         self.folder = Folder(location)
@@ -46,10 +48,14 @@ class Store:
 
     @property
     def attributes(self) -> dict[str, Any]:
-        root = self.folder.read_json(ROOT_FILE)
-        if not isinstance(root, dict) or "gpustroke" not in root.get("attributes", {}):
-            raise StoreError(f"{self.folder.url} is not a gpustroke store. `gpustroke analyze` makes one.")
-        return root["attributes"]["gpustroke"]
+        if attributes := read_attributes(self.folder):
+            return attributes
+        if has_pages(self.folder):
+            raise StoreError(f"{self.folder.url}/{ROOT_FILE} is missing or damaged. {_MEND}")
+        raise StoreError(f"{self.folder.url} is not a gpustroke store. `gpustroke analyze` makes one.")
+
+    def page_folder(self, page: str) -> str:
+        return page_folder(page)
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -67,8 +73,7 @@ class Store:
         -------
         iterator of PageRecord
         """
-        names = (f"pages/{name}/{RECORD_FILE}" for name in self.folder.names("pages"))
-        for name, content in self.folder.read_many(names):
+        for name, content in record_files(self.folder):
             try:
                 yield PageRecord(**json.loads(content))
             except (ValueError, TypeError) as error:
@@ -76,14 +81,21 @@ class Store:
                     raise StoreError(f"{self.folder.url}/{name} is damaged. {_MEND}") from error
 
     def comparable_records(self) -> Iterator[PageRecord]:
-        """Without those of an earlier method, where an upgrade has begun and not ended: the two are never mixed."""
-        outdated, has_begun = [], False
+        """Without what a failed page had before, and without pages of an earlier method once an upgrade has begun."""
+        outdated, failed, has_begun = [], [], False
         for record in self.records():
-            if record.is_outdated:
+            if record.analyses and not record.has_results:
+                failed.append(record.page)
+                yield replace(record, analyses={})
+            elif record.is_outdated:
                 outdated.append(record)
             else:
                 has_begun |= bool(record.analyses)
                 yield record
+        if failed:
+            log.warning(
+                "%d failed pages, such as %s, are left out: their rows are from before.", len(failed), min(failed)
+            )
         if not has_begun:
             yield from outdated
         elif outdated:
@@ -92,10 +104,12 @@ class Store:
 
     def is_outdated(self) -> bool:
         """Whether its answers are those of an earlier method."""
+        if self.attributes["format_version"] == 1:
+            return True
         return not any(record.analyses and not record.is_outdated for record in self.records())
 
     def find_record(self, page: str) -> PageRecord | None:
-        stored = self.folder.read_json(f"{page_folder(page)}/{RECORD_FILE}")
+        stored = self.folder.read_json(f"{self.page_folder(page)}/{RECORD_FILE}")
         return PageRecord(**stored) if stored else None
 
     def record(self, page: str) -> PageRecord:
@@ -104,7 +118,7 @@ class Store:
         raise UsageError(f"The store has no page {page!r}. `gpustroke export STORE pages` lists them.")
 
     def pages(self, with_table: str | None = None) -> list[str]:
-        """List the pages in natural order.
+        """List the pages in the natural order of their names, and those of a IIIF book in its manifest's order.
 
         Parameters
         ----------
@@ -119,13 +133,13 @@ class Store:
         for record in self.records() if with_table is None else self.comparable_records():
             tables.update(record.rows)
             if with_table is None or with_table in record.rows:
-                names.append(record.page)
+                names.append((record.order, record.page))
         if with_table and not names:
             raise UsageError(
                 f"No page of the store has the table {with_table!r}; it has {', '.join(sorted(tables))}. "
                 "Analyze again with more `analyses`, or see the errors in the table pages."
             )
-        return sorted(names, key=natural_key)
+        return [page for _, page in sorted(names)]
 
     def table(self, name: str, columns: str | Sequence[str] | None = None) -> "pd.DataFrame":
         """Read one table over all pages, as users corrected it. docs/columns.md gives the units.
@@ -175,8 +189,8 @@ class Store:
         return Corrections(self.edits, self.columns)
 
     def _page_batches(self, wanted: Sequence[str] | None) -> Iterator[pa.Table]:
-        names = list(PAGE_COLUMNS) if wanted is None else ["page", *(name for name in wanted if name in PAGE_COLUMNS)]
-        schema, pages = pa.schema((name, PAGE_COLUMNS[name]) for name in names), self.pages()
+        names = list(PAGE_TYPES) if wanted is None else ["page", *(name for name in wanted if name in PAGE_TYPES)]
+        schema, pages = pa.schema((name, PAGE_TYPES[name]) for name in names), self.pages()
         for first in range(0, max(len(pages), 1), _PAGES_A_BATCH):
             records = map(self.record, pages[first : first + _PAGES_A_BATCH])
             yield pa.Table.from_pylist([r.details | vars(r) | {"source": printable(r.source)} for r in records], schema)
@@ -199,7 +213,7 @@ class Store:
 
     def _decode(self, page: str, table: str, decode: Callable[..., Any], names: Sequence[str] | None) -> Any:
         try:
-            return decode(self.folder.read(f"{page_folder(page)}/{table}.parquet"), names)
+            return decode(self.folder.read(f"{self.page_folder(page)}/{table}.parquet"), names)
         except (OSError, pa.ArrowInvalid) as error:
             if table not in self.record(page).rows:
                 raise UsageError(f"The page {page!r} has no table {table!r}.") from None
@@ -238,7 +252,7 @@ class Store:
         # Zarr would read a missing chunk as blank paper.
         if lost := self.damaged_files(record, f"{path}/"):
             raise StoreError(f"The {name} image of {page} is damaged: {lost[0]} is missing or cut. {_MEND}")
-        return zarr.open_array(f"{self.folder.url}/{page_folder(page)}/{path}", mode="r", zarr_format=3)
+        return zarr.open_array(f"{self.folder.url}/{self.page_folder(page)}/{path}", mode="r", zarr_format=3)
 
     def is_damaged(self, record: PageRecord) -> bool:
         """Reads the whole page, so that every checksum is tested."""
@@ -255,7 +269,7 @@ class Store:
 
     def damaged_files(self, record: PageRecord, prefix: str = "") -> list[str]:
         """Those of the page's files that are missing, or have another size than its record says."""
-        folder = self.folder.path(page_folder(record.page))
+        folder = self.folder.path(self.page_folder(record.page))
         paths = {name: f"{folder}/{name}" for name in record.files if name.startswith(prefix)}
         if self.folder.is_local:
             sizes = {path: file.stat().st_size for path in paths.values() if (file := Path(path)).is_file()}
@@ -280,10 +294,29 @@ class Store:
         record = self.record(name)
         if not record.analyses:
             raise UsageError(f"The page {name!r} failed: {record.error}")
+        if not record.has_results:
+            log.warning("These results of %s are from before it failed: %s", name, record.error)
         grey = self.read_image(name, "grey") if has_image(record, "grey") else None
         scan = Scan(grey, self.read_image(name, "preview"), record.preview_factor, record.dpi, record.dpi_source)
         tables = {table: self.columns(name, table) for table in record.rows}
         return Page(name, scan, self.read_image(name, "ink").view(bool), tables)
+
+
+def read_attributes(folder: Folder) -> dict[str, Any] | None:
+    """None where the root file is missing, damaged or another program's."""
+    try:
+        attributes = folder.read_json(ROOT_FILE)["attributes"]["gpustroke"]
+        return attributes if attributes.keys() >= {"format_version", "settings"} else None
+    except (StoreError, KeyError, TypeError, AttributeError):
+        return None
+
+
+def record_files(folder: Folder) -> Iterator[tuple[str, bytes]]:
+    return folder.read_many(f"pages/{name}/{RECORD_FILE}" for name in folder.names("pages"))
+
+
+def has_pages(folder: Folder) -> bool:
+    return not folder.fs.isfile(folder.root) and any(record_files(folder))
 
 
 def has_image(record: PageRecord, name: str) -> bool:

@@ -14,14 +14,13 @@ from unicodedata import normalize
 import numpy as np
 
 from gpustroke.errors import StoreError
-from gpustroke.io.names import natural_key
 from gpustroke.io.store.indexes import Arrays, load_index
 from gpustroke.io.store.lease import read_run_state
-from gpustroke.io.store.page_record import RECORD_FILE, PageRecord
-from gpustroke.io.store.reader import Store
+from gpustroke.io.store.page_record import PageRecord
+from gpustroke.io.store.reader import Store, record_files
 from gpustroke.run.status import Status, suspicion
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 # Seconds that a request waits for the first reading, and for a later one, before it answers with what there is.
 _FIRST_PATIENCE, _PATIENCE = 1.5, 0.2
 _REST = 3  # after a slow reading, that many times its duration passes before the next
@@ -37,11 +36,12 @@ class Entry(NamedTuple):
     rows: dict[str, int]
     version: str
     method: int
+    order: tuple[Any, ...]
 
 
 @dataclass(frozen=True)
 class Listing:
-    """The pages in natural order. `state` is that of the store when it was read, or None for a part."""
+    """The pages in the store's order. `state` is that of the store when it was read, or None for a part."""
 
     entries: list[Entry]
     damaged: int = 0
@@ -133,8 +133,8 @@ class Catalogue:
 
     def _read(self) -> tuple[list[Entry], int]:
         """The pages, and the number of damaged records. Only records that have changed are parsed again."""
-        folder, damaged, self._so_far = self.store.folder, 0, []
-        for _, content in folder.read_many(f"pages/{name}/{RECORD_FILE}" for name in folder.names("pages")):
+        damaged, self._so_far = 0, []
+        for _, content in record_files(self.store.folder):
             version = blake2b(content, digest_size=8).hexdigest()
             if entry := self._known.get(version) or _entry(content, version):
                 self._so_far.append(entry)
@@ -149,11 +149,12 @@ def _entry(content: bytes, version: str) -> Entry | None:
     except (ValueError, TypeError):
         return None
     suspect = None if record.error else suspicion(record)
-    return Entry(record.page, record.status, record.error, suspect, record.rows, version, record.method)
+    rows = record.rows if record.has_results else {}
+    return Entry(record.page, record.status, record.error, suspect, rows, version, record.method, record.order)
 
 
 def _in_order(entries: list[Entry]) -> list[Entry]:
-    return sorted(entries, key=lambda entry: natural_key(entry.page))
+    return sorted(entries, key=lambda entry: entry.order)
 
 
 def named(entries: Iterable[Entry], text: str) -> list[Entry]:

@@ -1,11 +1,11 @@
 """The store that a report is about, and the bounded sample of it that the figures are drawn from."""
 
 from collections.abc import Iterable, Sequence
+from operator import attrgetter
 
 import pandas as pd
 
 from gpustroke.errors import UsageError
-from gpustroke.io.names import natural_key
 from gpustroke.io.read.labels import LabelRow, match_rows
 from gpustroke.io.store.page_record import PageRecord
 from gpustroke.io.store.reader import Store
@@ -18,13 +18,11 @@ SAMPLED_PAGES = 200
 
 
 class Subject:
-    """`records` are in natural order."""
+    """`records` are in the store's order."""
 
     def __init__(self, store: Store) -> None:
         self.store, self.corrections = store, store.corrections()
-        self.records = {
-            r.page: r for r in sorted(store.comparable_records(), key=lambda record: natural_key(record.page))
-        }
+        self.records = {record.page: record for record in sorted(store.comparable_records(), key=attrgetter("order"))}
         if not self.records:
             raise UsageError("The store has no pages yet. `gpustroke analyze` adds them.")
 

@@ -1,0 +1,2 @@
+from .merging import merge as merge
+from .removing import remove as remove
