@@ -113,7 +113,9 @@ def name_pages(
 def _keeps_name(page: Listed, origin: Known, homes: set[str]) -> bool:
     if page.is_spare or page.source.error:
         return True
-    return bool(origin.frame_count) and origin.folder in homes and _last_part(origin.name) == _last_part(page.name)
+    # Version 0.1 kept the name of a page whose file was renamed, so the files are compared and not the names.
+    is_same_file = (origin.file, origin.frame, origin.frame_count) == (page.file, page.frame, page.frame_count)
+    return is_same_file and origin.folder in homes
 
 
 def _last_part(name: str) -> str:

@@ -139,12 +139,16 @@ class Plan:
         waiting: Counter[str] = Counter()
         for stored in (record for record in others if record.is_outdated):
             if stored.inputs:
-                waiting[_options(stored.inputs)] += 1
+                waiting[f"analyzed with {_options(stored.inputs)}, name them with that again"] += 1
+                continue
+            # Its edits would fall on whatever image now has its file's name.
+            if fingerprint(stored.source) not in (None, stored.fingerprint):
+                waiting["whose files have changed, name their folders"] += 1
                 continue
             self._add_job(stored.unanalyzed(), stored, stored.analyses, GuidanceFiles(), is_input=False)
             self.upgraded += 1
-        for options, count in waiting.items():
-            log.warning("To upgrade the %d pages analyzed with %s, name them with that again.", count, options)
+        for advice, count in waiting.items():
+            log.warning("To upgrade the %d pages %s.", count, advice)
 
     def _keep_methods_apart(self) -> None:
         advice = "Give `upgrade=True` to redo its pages, which keeps your edits, or choose a new `store`."

@@ -1,4 +1,7 @@
-"""Whatever befalls the files and the runs, the store ends as a fresh one would, with each label on its own image."""
+"""Whatever befalls the files and the runs, the store ends as a fresh one would, with each label on its own image.
+
+The variable GPUSTROKE_HISTORIES asks for more histories than the usual few.
+"""
 
 import os
 import shutil

@@ -1,12 +1,13 @@
 """IIIF books stay apart, and in the order of their manifests."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
 import gpustroke
 from gpustroke.collection import hands, merge
-from gpustroke.io.store.writer import write_record
+from gpustroke.io.store.staging import Changes, apply_changes
 from gpustroke.synthetic.scribes import SCRIBES
 from tests.collection.pages import label, labels, picture
 from tests.drawing import strokes_by_page
@@ -65,10 +66,13 @@ def test_labels_follow_the_images_when_the_library_adds_a_missed_leaf(analyze, b
     assert strokes_by_page(store) == {f"Hours/{n}": n for n in (1, 2, 3)} and labels(store) == {"Hours/3": "three"}
 
 
-def test_a_store_without_the_order_gets_it_without_a_new_analysis(analyze, book):
-    store = analyze(manifest := book("a", {"front": 1, "back": 2}), overrides=QUICK).store
-    for record in list(store.records()):
-        del record.details["position"]
-        write_record(store, record)
-    assert store.pages() == ["Hours/back", "Hours/front"]
-    assert analyze(manifest, overrides=QUICK).already_done == 2 and store.pages() == ["Hours/front", "Hours/back"]
+def test_books_that_version_0_1_scrambled_keep_their_names_and_get_their_order(analyze, book):
+    books = [book("a", {"front": 1, "back": 2}), book("b", {"front": 3, "1r": 4})]
+    store, changes = analyze(books, overrides=QUICK).store, Changes()
+    names = {"Hours (2)/front": "0a1b2c/Hours/front", "Hours (2)/1r": "Hours/1r"}
+    for record in store.records():
+        details = {key: value for key, value in record.details.items() if key != "position"}
+        changes.update(record, replace(record, page=names.get(record.page, record.page), details=details))
+    apply_changes(store, changes)
+    assert analyze(books, overrides=QUICK).already_done == 4
+    assert store.pages() == ["Hours/front", "Hours/back", "0a1b2c/Hours/front", "Hours/1r"]

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from PIL import Image
 import gpustroke
 from gpustroke.errors import UsageError
 from gpustroke.io.folder import file_system
+from gpustroke.io.store.writer import write_record
 from gpustroke.run import matching
 from tests.collection.pages import label, labels, picture, write
 from tests.drawing import save, strokes_by_page
@@ -132,6 +134,19 @@ def test_a_moved_folder_keeps_its_names_also_for_a_page_that_changed(analyze, tm
     moved = write((tmp_path / "scans/msB").rename(tmp_path / "elsewhere"), {"2.png": 6})
     assert analyze(moved).counts == {"done": 1}
     assert strokes_by_page(store) == BOOKS | {"msB/2.png": 6}
+
+
+def test_another_image_gets_no_labels_when_its_folder_is_renamed_too(analyze, tmp_path):
+    label(store := analyze(scans := write(tmp_path / "scans", BOOKS)).store, BOOKS)
+    write((scans / "msB").rename(scans / "msC"), {"2.png": 6})
+    analyze(scans)
+    assert labels(store) == {"msA/1.png": "1", "msA/2.png": "2", "msC/1.png": "3", "msC/3.png": "5"}
+
+
+def test_a_name_from_before_its_file_was_renamed_is_kept(analyze, tmp_path):
+    store = analyze(scans := write(tmp_path / "in", {"1r.png": 1})).store
+    write_record(store, replace(store.record("1r.png"), source=str((scans / "1r.png").rename(scans / "001r.png"))))
+    assert analyze(scans).store.pages() == ["1r.png"]
 
 
 def test_a_refused_run_renames_nothing(analyze, tmp_path):

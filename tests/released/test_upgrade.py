@@ -75,10 +75,12 @@ def test_an_upgrade_redoes_every_page_with_its_analyses_and_keeps_the_edits(old,
     assert list(answers["label"]) == ["charcoal"] * 2 + ["metal-nib"] * 2 and "trained again" in caplog.text
 
 
-def test_a_page_whose_source_is_gone_keeps_its_results(old, run, tmp_path):
+def test_a_page_whose_source_is_gone_or_changed_keeps_its_results(old, run, tmp_path, caplog):
     before = old.page(MARKED).marks
     (tmp_path / "scans" / MARKED).unlink()
+    save(tmp_path / "scans/print/dotted.png", bars(1))
     assert run(tmp_path / "scans/tools", upgrade=True, **ZIPF).failed == 1
+    assert old.record("print/dotted.png").is_outdated and "1 pages whose files have changed" in caplog.text
     assert old.page(MARKED).marks.equals(before) and MARKED not in old.pages("marks")
 
 

@@ -22,7 +22,8 @@ class Move:
     shelves: dict[str, dict[str, Any]] = field(default_factory=dict)
 
     def rename(self, old: str, new: str) -> None:
-        self.pages[old] = new
+        if self.pages.get(old) not in self.shelves:  # Shelved edits stay behind.
+            self.pages[old] = new
         # What was said of an earlier page of that name must not fall to this one.
         self.pages.setdefault(new, _SHELF)
 
