@@ -22,6 +22,30 @@ settings.register_profile(
 )
 settings.load_profile("quick")
 
+# The tests in these take long, and share no fixture.
+SLOW_FILES = ("test_notebooks.py", "test_demo.py")
+# Their conftest.py analyzes pages once, for all their tests.
+FOLDERS_WITH_STORES = ("initials", "marks", "share", "tools", "viewer")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(config, items):
+    """Under pytest-xdist, tests that share fixtures stay in one process, and short files come last to fill the gaps."""
+    if not hasattr(config, "workerinput"):
+        return
+    turns = {}
+    for item in items:
+        file = item.path
+        if file.name in SLOW_FILES:
+            turns[item] = 1
+            continue
+        shares_fixtures = file.parent.name in FOLDERS_WITH_STORES
+        item.add_marker(
+            pytest.mark.xdist_group(file.parent.name if shares_fixtures else f"{file.parent.name}.{file.stem}")
+        )
+        turns[item] = 0 if file.name == "test_processes.py" else 2 if shares_fixtures else 3
+    items.sort(key=turns.get)
+
 
 def require(condition, reason):
     """Skip on a user's machine. The project's own CI has all that it needs, and must fail instead."""
@@ -78,10 +102,16 @@ def device(request):
 @pytest.fixture(scope="session")
 def scheduler():
     """A cluster within this process, which saves each test the start of one."""
+    import dask.config
     from distributed import LocalCluster
 
     options = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": "127.0.0.1:0", "memory_limit": None}
-    with LocalCluster(n_workers=1, threads_per_worker=2, processes=False, **options) as cluster:
+    # Dask's profiler would sample this process for as long as the tests run.
+    with dask.config.set({"distributed.worker.profile.enabled": False}):
+        cluster = LocalCluster(
+            n_workers=1, threads_per_worker=2, processes=False, scheduler_kwargs={"dashboard": False}, **options
+        )
+    with cluster:
         yield cluster.scheduler_address
 
 

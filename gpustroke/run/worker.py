@@ -95,8 +95,9 @@ def describe_device(wanted: str) -> str:
     return str(devices.choose_device(wanted))
 
 
+@cache
 def compile_kernels(analyses: tuple[str, ...], device: str) -> None:
-    """Analyze a small cross, which leaves the compiled code in its cache for the other workers."""
+    """Analyze a small cross, which leaves the compiled code in its cache for the other workers. Once is enough."""
     from gpustroke.run.single import analyze
 
     cross = np.full((300, 300), 220, np.uint8)

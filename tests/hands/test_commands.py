@@ -26,7 +26,7 @@ WRITER_OF = dict(zip(NAMES, WRITERS, strict=True))
 
 
 def analyze(folder, store, **choices):
-    return gpustroke.analyze_collection(folder, store, analyses="hands", workers=1, device="cpu", **choices).store
+    return gpustroke.analyze_collection(folder, store, analyses="hands", device="cpu", **choices).store
 
 
 @pytest.fixture(scope="module")
@@ -45,13 +45,13 @@ def folder(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def store(folder):
-    return analyze(folder / "scans", folder / "store").folder.url
+def store(folder, scheduler):
+    return analyze(folder / "scans", folder / "store", scheduler=scheduler).folder.url
 
 
 @pytest.fixture(scope="module")
-def thesis(folder):
-    return analyze(folder / "scans", folder / "thesis", config="thesis").folder.url
+def thesis(folder, scheduler):
+    return analyze(folder / "scans", folder / "thesis", config="thesis", scheduler=scheduler).folder.url
 
 
 def run(*words, code=0):

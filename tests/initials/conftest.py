@@ -15,7 +15,9 @@ def sheets(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def store(sheets):
+def store(sheets, scheduler):
     path = sheets.parent / "store"
-    gpustroke.analyze_collection(sheets / "images", path, analyses="initials", config="crops", workers=1, device="cpu")
+    gpustroke.analyze_collection(
+        sheets / "images", path, analyses="initials", config="crops", scheduler=scheduler, device="cpu"
+    )
     return path

@@ -13,11 +13,11 @@ def page():
 
 
 @pytest.fixture(scope="session")
-def books(tmp_path_factory, page):
+def books(tmp_path_factory, page, scheduler):
     """Images and their stores: `known` by the plain reader, and `mixed`, in other type, by two readers."""
     folder, rng = tmp_path_factory.mktemp("books"), np.random.default_rng(2)
     for book, printed, readers in (("known", page, ["plain"]), ("mixed", printed_page(rng, 13), ["plain", "bracket"])):
         sheets = [marked_sheet(f"part{n % 2}/{n}.png", printed, rng, readers) for n in range(7)]
         write_sheets(sheets, folder / book)
-        analyze_collection(folder / book / "images", folder / f"{book}.store", analyses="marks", workers=1)
+        analyze_collection(folder / book / "images", folder / f"{book}.store", analyses="marks", scheduler=scheduler)
     return folder

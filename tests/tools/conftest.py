@@ -9,11 +9,11 @@ QUICK = {"C": 10, "gamma": 0.05, "keep": 48}
 
 
 @pytest.fixture(scope="session")
-def workshop(tmp_path_factory):
+def workshop(tmp_path_factory, scheduler):
     """Simulated sheets with their store and a model."""
     folder = tmp_path_factory.mktemp("tools")
     write_sheets(reference_sheets(), folder)
-    analyze_collection(folder / "images", folder / "store", workers=1, device="cpu")
+    analyze_collection(folder / "images", folder / "store", scheduler=scheduler, device="cpu")
     tools.train(folder / "store", folder / "labels.csv", folder / "model", "cpu")
     return folder
 

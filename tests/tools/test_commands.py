@@ -80,9 +80,11 @@ def test_a_model_file_records_what_it_learned_from(store, model):
     assert counts == endings[endings["page"].str.contains("/")].groupby("page").size().to_dict()
 
 
-def test_a_failed_page_is_named_and_not_passed_over(workshop, model, tmp_path):
+def test_a_failed_page_is_named_and_not_passed_over(workshop, model, scheduler, tmp_path):
     (tmp_path / "torn.png").write_text("no image")
-    analyze_collection([workshop / "images" / "cut.png", tmp_path / "torn.png"], tmp_path / "store", workers=1)
+    analyze_collection(
+        [workshop / "images" / "cut.png", tmp_path / "torn.png"], tmp_path / "store", scheduler=scheduler
+    )
     result = run("predict", tmp_path / "store", "--model", model, "--per", "page")
     assert "torn.png" in result.stderr and "cut.png" in result.stdout
 
@@ -186,6 +188,6 @@ def test_pages_that_are_mapped_together_look_as_they_do_alone(store, model, tmp_
         assert np.array_equal(Image.open(tmp_path / f"{page}.png"), tools.tool_map(store, model, page))
 
 
-def test_ten_shapes_on_held_out_sheets(data, tmp_path):
-    analyze_collection(data / "sheets/endings/images", tmp_path / "store", workers=1)
+def test_ten_shapes_on_held_out_sheets(data, scheduler, tmp_path):
+    analyze_collection(data / "sheets/endings/images", tmp_path / "store", scheduler=scheduler)
     assert tools.evaluate(tmp_path / "store", data / "sheets/endings/labels.csv").figures["accuracy"] >= 0.97
