@@ -17,7 +17,7 @@ from distributed import Security, rpc
 import gpustroke
 from gpustroke.backend.devices import Device
 from gpustroke.errors import UsageError
-from gpustroke.run import cluster, job, worker
+from gpustroke.run import batch, cluster, job, worker
 from gpustroke.run.guarded import private_dashboard_link
 from tests.drawing import bars, save
 
@@ -89,17 +89,17 @@ def test_workers_import_from_a_private_folder_that_holds_no_key(local):
     assert not any(b"PRIVATE KEY" in file.read_bytes() for file in private.rglob("*") if file.is_file())
 
 
-def test_the_token_is_printed_and_not_stored(tmp_path, monkeypatch, caplog):
-    measure, leases = job._measure, []
+def test_the_token_is_printed_and_not_stored(tmp_path, monkeypatch):
+    measure, leases, said = job._measure, [], []
 
     def look(*arguments):
         leases.append((tmp_path / "s/run.json").read_text())
         return measure(*arguments)
 
     monkeypatch.setattr(job, "_measure", look)
-    caplog.set_level("INFO", "gpustroke")
+    monkeypatch.setattr(batch.log, "info", lambda message, *values: said.append(message % values))
     gpustroke.analyze_collection(save(tmp_path / "a.png", bars(1)), tmp_path / "s", device="cpu")
-    assert "/status?token=" in caplog.text and "/status" in leases[0] and "token" not in leases[0]
+    assert "/status?token=" in "".join(said) and "/status" in leases[0] and "token" not in leases[0]
 
 
 def test_a_missing_scheduler_file_or_key_is_named(local, tmp_path):

@@ -50,8 +50,9 @@ def cli(*arguments):
     return subprocess.run(command, capture_output=True, text=True, timeout=300)
 
 
-def finished(store):
-    return len(list(store.glob("pages/*/page.json")))
+def written(store):
+    """Asked fifty times a second, and so without a look into each page's folder."""
+    return len(list((store / "pages").iterdir())) if (store / "pages").is_dir() else 0
 
 
 def many_pages(folder, count):
@@ -102,8 +103,8 @@ def test_twenty_kills_lose_and_double_nothing(cluster, run, tmp_path):
     arguments = ("analyze", tmp_path / "in", "-o", store, "--scheduler", address, "--device", "cpu")
 
     def wait_for_progress(client):
-        before = finished(store)
-        wait_until(lambda: finished(store) > before or client.poll() is not None)
+        before = written(store)
+        wait_until(lambda: written(store) > before or client.poll() is not None)
         time.sleep(chance.uniform(0, 0.05))
 
     for round_ in range(10):

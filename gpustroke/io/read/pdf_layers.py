@@ -81,7 +81,8 @@ def page_content(page: Any) -> str:
     for part in (part for layer in layers for part in layer.parts):
         hashed.update(part.read_raw_bytes())
     if not finest_scan(layers, Rectangle(page.mediabox), units_an_inch(page)):
-        for stream in (page.as_form_xobject(), *page.get("/Resources", {}).get("/XObject", {}).values()):
+        objects = dict(page.get("/Resources", {}).get("/XObject", {}).items())
+    for stream in (page.as_form_xobject(), *objects.values()):
             hashed.update(stream.read_raw_bytes())
     return hashed.hexdigest()
 
