@@ -82,7 +82,7 @@ def page_content(page: Any) -> str:
         hashed.update(part.read_raw_bytes())
     if not finest_scan(layers, Rectangle(page.mediabox), units_an_inch(page)):
         objects = dict(page.get("/Resources", {}).get("/XObject", {}).items())
-    for stream in (page.as_form_xobject(), *objects.values()):
+        for stream in (page.as_form_xobject(), *objects.values()):
             hashed.update(stream.read_raw_bytes())
     return hashed.hexdigest()
 
