@@ -18,7 +18,7 @@ from gpustroke.io.store.page_record import PageRecord, book_title
 from gpustroke.io.store.reader import Store, StoreLike, open_store, read_attributes
 from gpustroke.io.store.staging import Stage, install, is_settled
 from gpustroke.run.listing import Known
-from gpustroke.run.matching import grouped
+from gpustroke.run.matching import grouped, shared_pages
 from gpustroke.run.naming import Names
 
 log = logging.getLogger("gpustroke")
@@ -96,13 +96,15 @@ def _plan(stores: list[Store]) -> tuple[dict[str, Any], list[dict[str, str]]]:
         )
     settings = _common_settings(dict.fromkeys(page.store for page in analyzed))
     merged: dict[str, _Page] = {}
-    names, given = Names(), []
+    names = Names()
+    given = []
     for own in pages:
         own.sort(key=attrgetter("known.name"))
         found = _same_pages(own, merged)
         given.append(found | _free_names([page.known for page in own], found, names) if merged else _kept(own, names))
         for page in own:
-            present = merged.setdefault(name := given[-1][page.known.name], page)
+            name = given[-1][page.known.name]
+            present = merged.setdefault(name, page)
             if not present.known.is_analyzed:
                 merged[name] = page
             elif page.known.is_analyzed and page.inputs != present.inputs:
@@ -129,26 +131,23 @@ def _common_settings(stores: Iterable[Store]) -> dict[str, Any]:
 
 def _same_pages(pages: list[_Page], merged: dict[str, _Page]) -> dict[str, str]:
     """The merged name of each page that is there already: from the same file, or from a copy of its folder."""
-    own, others = [page.known for page in pages], [replace(page.known, name=name) for name, page in merged.items()]
-    by_file = grouped(others, attrgetter("file", "content"))
-    by_place = grouped(others, attrgetter("address", "frame"))
+    own = [page.known for page in pages]
+    others = [replace(page.known, name=name) for name, page in merged.items()]
     sizes, other_sizes = Counter(each.folder for each in own), Counter(each.folder for each in others)
-    shared = Counter((each.folder, other.folder) for each in own for other in by_file[each.file, each.content])
+    shared = shared_pages(own, others)
+
+    def is_same(each: Known, other: Known) -> bool:
+        if (each.address, each.frame) == (other.address, other.frame):
+            return each.content == other.content or not (each.is_analyzed and other.is_analyzed)
+        return 2 * shared[each.folder][other.folder] > min(sizes[each.folder], other_sizes[other.folder])
+
     found = {}
-    for each in own:
-        same = [
-            other
-            for other in by_place[each.address, each.frame]
-            if other.content == each.content or not (each.is_analyzed and other.is_analyzed)
-        ]
-        copies = [
-            other
-            for other in by_file[each.file, each.content]
-            if 2 * shared[each.folder, other.folder] > min(sizes[each.folder], other_sizes[other.folder])
-        ]
-        if twin := next((other for other in same + copies if not other.is_claimed), None):
-            twin.is_claimed = True
-            found[each.name] = twin.name
+    for key in (attrgetter("address", "frame"), attrgetter("content", "file"), attrgetter("content")):
+        candidates = grouped((other for other in others if not other.is_claimed), key)
+        for each in (each for each in own if each.name not in found):
+            if twin := next((o for o in candidates[key(each)] if not o.is_claimed and is_same(each, o)), None):
+                twin.is_claimed = True
+                found[each.name] = twin.name
     return found
 
 
@@ -190,11 +189,13 @@ def _copy_page(store: Store, record: PageRecord, target: Store, name: str) -> No
         if not (record.has_results and record.analyses.keys() - present.analyses.keys()):
             return
         copy = replace(present, analyses=record.analyses | present.analyses, files=dict(present.files))
-        copy.status, destination = copy.outcome, target
+        copy.status = copy.outcome
+        destination = target
     elif present and not record.has_results:
         return
     else:
-        copy, destination = replace(record, page=name, files={}), Stage(target.folder.url) if present else target
+        copy = replace(record, page=name, files={})
+        destination = Stage(target.folder.url) if present else target
         writer.forget_page(destination, name)
     if lost := store.damaged_files(record):
         raise StoreError(f"{record.page} in {store.folder.url} lacks {lost[0]}. Analyze it with `repair=True`.")

@@ -68,7 +68,7 @@ class Matching:
         self._stands = cache(lambda each: each.address not in addresses and each.is_in_place())
         free = [each for each in known if not each.is_claimed and each.is_analyzed]
         seeking = [page for page in pages if page.content and not page.origin]
-        self._shared = _shared_pages(seeking, free)
+        self._shared = shared_pages(seeking, free)
         self._pair(seeking, free)
 
     def former_folder(self, folder: str) -> str:
@@ -128,8 +128,8 @@ class Matching:
         return 2 * self._shared[folder][former] > len(self._known[former])
 
 
-def _shared_pages(pages: list[Listed], known: list[Known]) -> defaultdict[str, Counter[str]]:
-    """For each listed folder, how many of its pages each known folder has too."""
+def shared_pages(pages: Iterable[Listed | Known], known: list[Known]) -> defaultdict[str, Counter[str]]:
+    """For each folder of the `pages`, how many of its pages each known folder has too."""
     holders: defaultdict[Hashable, Counter[str]] = defaultdict(Counter)
     for each in known:
         holders[each.content][each.folder] += 1

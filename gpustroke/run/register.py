@@ -59,9 +59,11 @@ class Register:
     def pages(self) -> Iterator[tuple[PageRecord, PageRecord | None, bool]]:
         """This run's pages in order: fresh, as stored, and whether the content has changed."""
         for page in self._pages:
-            source, stored = page.source, self._record(page.origin) if page.origin else None
+            source = page.source
+            stored = self._record(page.origin) if page.origin else None
             fresh = PageRecord(page.name, source.location, page.frame, page.frame_count, source.stamp, method=METHOD)
-            fresh.details, fresh.error = source.details, source.error and printable(source.error)
+            fresh.details = source.details
+            fresh.error = source.error and printable(source.error)
             yield stored.unanalyzed() if stored and page.is_spare else fresh, stored, page.is_changed
 
     def others(self) -> Iterator[PageRecord]:
@@ -78,8 +80,8 @@ class Register:
         for record in self._store.records(skip_damaged=True):
             self.methods[record.method] += bool(record.analyses)
             # A failure goes with its cause: the file is deleted, or the manifest can be had now.
-            is_over = _was_deleted(record.source) if record.frame_count and not record.analyses else False
-            if is_over or (not record.frame_count and record.source in documents):
+            is_listed_now = not record.frame_count and record.source in documents
+            if is_listed_now or (record.frame_count and not record.analyses and _was_deleted(record.source)):
                 self.changes.fields[record.page] = None
                 continue
             self._database.execute("INSERT INTO records VALUES (?, ?)", (record.page, json.dumps(vars(record))))

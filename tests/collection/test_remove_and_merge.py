@@ -57,12 +57,13 @@ def test_merged_books_stay_apart_with_their_edits(stores, analyze, tmp_path, kil
 
 def test_a_page_in_two_stores_gets_the_analyses_of_both_and_the_later_label(stores, analyze, tmp_path):
     copy = shutil.copytree(tmp_path / "a", tmp_path / "copy")
+    (copy / "2.png").rename(copy / "3.png")
     other = analyze(copy, tmp_path / "other", analyses="hands").store
     label(other, {"1.png": "later"})
     merged = merge([other, stores[0]], tmp_path / "all")
-    assert labels(merged) == {"1.png": "later", "2.png": "2"}
-    for table, store in (("hands", other), ("strokes", stores[0])):
-        pd.testing.assert_frame_equal(merged.table(table), store.table(table))
+    assert labels(merged) == {"1.png": "later", "3.png": "2"}
+    pd.testing.assert_frame_equal(merged.table("hands"), other.table("hands"))
+    pd.testing.assert_frame_equal(merged.table("strokes"), stores[0].table("strokes").replace("2.png", "3.png"))
     assert merged.settings == stores[0].settings | other.settings
 
 
