@@ -29,10 +29,19 @@ def _best_device() -> Device:
         _select_gpu()
         # A driver alone is not enough: the kernels are compiled at run time.
         cupy.arange(2).sum().item()
+        if _turn is not None:
+            _sleep_while_waiting(cupy.cuda.Device().id)
         name = cupy.cuda.runtime.getDeviceProperties(cupy.cuda.Device().id)["name"]
     except Exception as error:
         return Device("cpu", f"no GPU in use: {error}")
     return Device("cuda", name.decode())
+
+
+def _sleep_while_waiting(gpu: int) -> None:
+    """CUDA would spin, and take a worker's core from its thread that reads and saves."""
+    from cuda.bindings import driver
+
+    driver.cuDevicePrimaryCtxSetFlags(gpu, driver.CUctx_flags.CU_CTX_SCHED_BLOCKING_SYNC)
 
 
 def choose_device(wanted: str) -> Device:

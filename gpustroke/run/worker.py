@@ -14,7 +14,6 @@ from pkgutil import resolve_name
 from typing import Any
 
 import cv2
-import numpy as np
 import threadpoolctl
 from distributed import Client, WorkerPlugin, get_worker
 
@@ -92,21 +91,21 @@ def prepare_workers(client: Client, analyses: tuple[str, ...]) -> None:
 
 
 def describe_device(wanted: str) -> str:
-    return str(devices.choose_device(wanted))
+    from gpustroke.run.parity import trusted_device
+
+    return str(trusted_device(wanted))
 
 
+@cache
 def compile_kernels(analyses: tuple[str, ...], device: str) -> None:
-    """Analyze a small cross, which leaves the compiled code in its cache for the other workers."""
+    """Analyze a small page, which leaves the compiled code in its cache for the other workers. Once is enough."""
+    from gpustroke.run.parity import sample_page
     from gpustroke.run.single import analyze
 
-    cross = np.full((300, 300), 220, np.uint8)
-    for start, end in (((20, 70), (180, 130)), ((20, 130), (180, 70))):
-        cv2.line(cross, start, end, 20, 5)
-    cv2.circle(cross, (230, 230), 20, 20, -1)  # solid ink has steps of its own
     others = [other for analysis in choose_analyses(analyses).values() for other in analysis.compiles_with]
-    # As a crop the cross is measured itself, and as a page it is searched.
+    # As a crop the sample is measured itself, and as a page it is searched.
     for config in ("crops", "default"):
-        analyze(cross, analyses=[*analyses, *others], config=config, device=device)
+        analyze(sample_page(), analyses=[*analyses, *others], config=config, device=device)
 
 
 def watched(step: str, job: Job, *arguments: Any) -> Any:
