@@ -24,6 +24,8 @@ _OPEN_FILES = 10_240  # the most that macOS grants
 _LOCAL_CONFIG = {
     "distributed.worker.profile.enabled": False,
     "distributed.admin.system-monitor.gil.enabled": False,
+    # Dask would give up for good a worker that is not back 15 seconds after its death, as on a busy machine.
+    "distributed.deploy.lost-worker-timeout": "365 days",
     # Dask would have every freed image go back to the system, and the next page would pay for it again.
     "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
 }

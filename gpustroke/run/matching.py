@@ -12,7 +12,7 @@ from gpustroke.io.read.contents import page_contents
 from gpustroke.io.read.formats import is_web
 from gpustroke.io.read.reading import fingerprint
 from gpustroke.io.store.page_record import stamp_size
-from gpustroke.run.listing import Known, Listed, is_there, rough_content
+from gpustroke.run.listing import Known, Listed, rough_content
 
 log = logging.getLogger("gpustroke")
 Item = TypeVar("Item")
@@ -84,17 +84,18 @@ class Matching:
         files = {page.file for page in self._listed[folder]}
         # Merged stores may hold two books that lay in one place in turn. An untouched file displaces neither.
         touched = {page.file for page in self._listed[folder] if not page.is_untouched}
-        found = [each for each in self._known[folder] if each.file in touched and not each.is_claimed]
+        found = [each for each in self.unclaimed(folder) if each.file in touched]
         former = self.former_folder(folder)
         if former != folder and not self._listed.get(former):
-            left = [each for each in self._known[former] if each.file in files and not each.is_claimed]
+            left = [each for each in self.unclaimed(former) if each.file in files]
             is_whole = self._is_whole_copy(former, folder)
-            found += [each for each in left if is_whole or each.is_canvas or not self._stands(each)]
+            # A small book that shares one leaf with a large one whose files are away must not replace its pages.
+            has_moved = 2 * self._shared[folder][former] >= len(self._known[former])
+            found += [each for each in left if is_whole or each.is_canvas or (has_moved and not self._stands(each))]
         return found
 
-    def lost(self, folder: str) -> list[Known]:
-        """The unclaimed pages of this folder whose files are gone, as the last one's is after a renumbering."""
-        return [each for each in self._known[folder] if not (each.is_claimed or is_there(each.source))]
+    def unclaimed(self, folder: str) -> list[Known]:
+        return [each for each in self._known[folder] if not each.is_claimed]
 
     def _pair(self, seeking: list[Listed], free: list[Known]) -> None:
         """Among equal files, each takes the one that it has most else in common with. Renaming keeps a file's time."""

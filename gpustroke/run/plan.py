@@ -65,7 +65,10 @@ class Plan:
             log.warning("%s", notice)
         renamed = [(old, new["page"]) for old, new in self._changes.fields.items() if new and "page" in new]
         if renamed:
-            log.info("%d pages have new names, and their edits go along: %s is now %s.", len(renamed), *renamed[0])
+            message = (
+                "%d pages have new names: %s is now %s. Their edits go along, but labels files of your own do not."
+            )
+            log.warning(message, len(renamed), *renamed[0])
         self._changes = Changes()
 
     def jobs(self) -> Iterator[Job]:

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from operator import attrgetter
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 from gpustroke.errors import GpustrokeError
@@ -21,7 +21,7 @@ from gpustroke.io.store.page_record import METHOD, PageRecord
 from gpustroke.io.store.reader import Store
 from gpustroke.io.store.staging import Changes
 from gpustroke.run.likeness import same_pictures, sketch
-from gpustroke.run.listing import Known, Listed, address_of
+from gpustroke.run.listing import Known, Listed, address_of, is_there
 from gpustroke.run.matching import Matching, grouped, read_contents
 from gpustroke.run.naming import name_pages, under_own_folders
 from gpustroke.run.request import Request
@@ -49,7 +49,8 @@ class Register:
         matching = Matching(listed, self._known)
         for folder, pages in grouped(listed, attrgetter("folder")).items():
             if displaced := matching.displaced(folder):
-                self._replace(displaced, matching.lost(folder), [page for page in pages if not page.origin])
+                self._replace(displaced, _lost(matching.unclaimed(folder)), _newcomers(pages))
+            self._pair_converted(matching.unclaimed(folder), _newcomers(pages))
         name_pages(self._pages, self._known, self.changes.fields.keys(), matching.former_folder)
         self._bring_back(dict(zip(self._shelves, shelves, strict=True)))
 
@@ -133,7 +134,7 @@ class Register:
         sought = list(dict.fromkeys(displaced + lost))
         edited = {each for each in sought if each.is_analyzed and each.name in self._edited}
         unreadable = self._pair_by_likeness(sought, newcomers) if edited and newcomers else set()
-        places = {(page.file, page.frame): page for page in newcomers if not page.origin}
+        places = {(page.file, page.frame): page for page in _newcomers(newcomers)}
         for each in (each for each in displaced if not each.is_claimed):
             if page := places.pop((each.file, each.frame), None):
                 page.claim(each, is_changed=True)
@@ -146,6 +147,13 @@ class Register:
             if each in edited and page not in unreadable:
                 self.changes.edits.shelve(each.name, self._record(each).image)
                 self.notices.append(f"The image that was {each.name} is gone. Its edits are kept for when it is back.")
+
+    def _pair_converted(self, unclaimed: list[Known], newcomers: list[Listed]) -> None:
+        """As after `1.tif` has become `1.jp2`. Only namesakes are compared, since each has to be read for it."""
+        namesakes = grouped(unclaimed, _stem)
+        for stem, pages in grouped(newcomers, _stem).items():
+            if lost := _lost(namesakes[stem]):
+                self._pair_by_likeness(lost, pages)
 
     def _pair_by_likeness(self, sought: list[Known], newcomers: list[Listed]) -> set[Listed]:
         """A picture that was saved anew keeps its edits. Returns the newcomers of which that cannot be told."""
@@ -187,6 +195,19 @@ class Register:
     @cached_property
     def _shelves(self) -> dict[str, dict[str, Any]]:
         return self._store.edits.moves.shelves()
+
+
+def _newcomers(pages: list[Listed]) -> list[Listed]:
+    return [page for page in pages if not page.origin]
+
+
+def _lost(pages: list[Known]) -> list[Known]:
+    """Those whose files are gone, as the last one's is after a renumbering."""
+    return [each for each in pages if not is_there(each.source)]
+
+
+def _stem(page: Known | Listed) -> str:
+    return PurePath(page.file).stem
 
 
 def _was_deleted(location: str) -> bool:

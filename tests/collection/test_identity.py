@@ -9,12 +9,14 @@ import pytest
 from PIL import Image
 
 import gpustroke
+from gpustroke.collection import remove
 from gpustroke.errors import UsageError
 from gpustroke.io.folder import file_system
 from gpustroke.io.store.writer import write_record
 from gpustroke.run import matching
 from tests.collection.pages import label, labels, picture, write
 from tests.drawing import save, strokes_by_page
+from tests.viewer.conftest import Api
 
 BOOKS = {"msA/1.png": 1, "msA/2.png": 2, "msB/1.png": 3, "msB/2.png": 4, "msB/3.png": 5}
 
@@ -94,6 +96,36 @@ def test_a_picture_that_is_saved_again_keeps_its_labels_and_another_does_not_get
     assert analyze(scans).counts == {"done": 1} and labels(store) == {"a.jpg": "eight"}
     analyze(write(scans, {"a.jpg": 9}))
     assert not labels(store) and "The image that was a.jpg is gone" in caplog.text
+
+
+def test_a_picture_that_is_converted_to_another_format_stays_one_page(analyze, tmp_path):
+    store = analyze(scans := write(tmp_path / "in", {"1.tif": 1, "2.tif": 2, "3.tif": 3})).store
+    label(store, {"1.tif": 1, "2.tif": 2})
+    for name in ("1.tif", "2.tif"):
+        (scans / name).unlink()
+    analyze(write(scans, {"1.png": 1, "2.png": 4, "3.png": 3}))
+    assert strokes_by_page(store) == {"1.png": 1, "2.png": 4, "2.tif": 2, "3.png": 3, "3.tif": 3}
+    assert labels(store) == {"1.png": "1", "2.tif": "2"}
+
+
+def test_a_small_book_with_the_same_first_leaf_replaces_no_page_of_one_that_is_away(analyze, tmp_path):
+    label(store := analyze(write(tmp_path, BOOKS) / "msB").store, {"2.png": 4})
+    shutil.rmtree(tmp_path / "msB")
+    analyze(write(tmp_path / "charter", {"1.png": 3, "2.png": 6}))
+    assert sorted(strokes_by_page(store).values()) == [3, 4, 5, 6] and labels(store) == {"2.png": "4"}
+
+
+def test_the_viewer_keeps_a_predicted_hand_with_its_image(analyze, tmp_path):
+    store = analyze(scans := write(tmp_path / "in", {"1.png": 1, "2.png": 2, "3.png": 3})).store
+    hands = {page: {"label": page} for page in store.pages()}
+    result = {"format_version": 1, "made_from": "", "hands": hands, "unlabelled": [{"page": page} for page in hands]}
+    store.folder.write_json("edits/training/hand.json", result)
+    renumber(scans, {"2.png": "4.png"})
+    analyze(write(scans, {"2.png": 4}))
+    remove(store, "3.png")
+    api = Api(store)
+    assert [api.get("page", page=page)["hand"] for page in store.pages()] == [hands["1.png"], None, hands["2.png"]]
+    assert api.get("training/hand")["result"]["unlabelled"] == [{"page": "1.png"}, {"page": "4.png"}]
 
 
 def test_a_copied_tree_with_its_masks_holds_the_same_pages_and_is_read_once(analyze, tmp_path, monkeypatch):

@@ -158,6 +158,8 @@ def assert_only_page_one_failed(store, expected, cause):
 
 def test_a_page_that_kills_its_worker_fails_alone(tmp_path, monkeypatch):
     expected, runs = many_pages(tmp_path / "in", 5), harm_page_one("os._exit(1)", tmp_path, monkeypatch)
+    # As if the worker were slow to come back.
+    monkeypatch.setenv("DASK_DISTRIBUTED__DEPLOY__LOST_WORKER_TIMEOUT", "10ms")
     result = cli("analyze", tmp_path / "in", "-o", tmp_path / "s", "--workers", 1)
     assert (result.returncode, result.stdout) == (1, "4 done, 0 blank, 1 failed\n")
     assert_only_page_one_failed(tmp_path / "s", expected, "its worker died")

@@ -34,6 +34,11 @@ def test_removed_pages_take_their_labels_along_and_bring_them_back(analyze, tmp_
     assert labels(store) == {"a/2.png": "2", "c/1.png": "3", "c/3.png": "4"}
 
 
+def test_the_brackets_in_a_folder_s_name_are_no_glob(analyze, tmp_path):
+    store = analyze(write(tmp_path / "in", {"ms [12]/1.png": 1, "ms 1/1.png": 2})).store
+    assert remove(store, "ms [12]/*") == ["ms [12]/1.png"]
+
+
 @pytest.fixture
 def stores(analyze, tmp_path):
     made = [analyze(write(tmp_path, BOOKS) / book, tmp_path / f"{book}.store").store for book in "ab"]

@@ -1,16 +1,23 @@
 """A page that is done again is replaced in one step, and a damaged root file is mended."""
 
 import shutil
+from unittest.mock import Mock
 
+import cv2
+import numpy as np
 import pytest
 
 import gpustroke
 from gpustroke.errors import StoreError, UsageError
+from gpustroke.io.edits.places import REJECTED, item_rows
+from gpustroke.io.folder import Folder
+from gpustroke.io.names import digest
+from gpustroke.io.read.reading import read_source
 from gpustroke.io.store.lease import Lease
 from gpustroke.run import job
 from tests.collection.faults import fault
-from tests.collection.pages import write
-from tests.drawing import strokes_by_page
+from tests.collection.pages import picture, write
+from tests.drawing import save, strokes_by_page
 
 TILED = {"run.largest_task": 0.01}
 
@@ -27,6 +34,24 @@ def test_at_any_moment_the_old_results_or_the_new_are_whole(analyze, tmp_path, k
         with Lease(store):
             seen.append(len(store.page("a.png").strokes))
     assert seen == sorted(seen) and seen[0] == 1
+
+
+def test_edits_keep_their_places_on_an_image_that_is_now_read_at_another_size(analyze, tmp_path, monkeypatch):
+    store = analyze(scans := write(tmp_path / "in", {"a.png": 2})).store
+    store.edits.add({"rejected endings": item_rows("a.png", store.columns("a.png", "endings"), [3], REJECTED)})
+    correction = {"page": "a.png", "edits": [{"box": [10, 10, 20, 20], "kind": "symbol"}]}
+    store.folder.write_json(f"edits/marks/{digest('a.png')}/1.json", correction)  # as in format 1
+    kept = store.table("endings")[["x", "y"]].to_numpy()
+    larger = read_source(str(save(tmp_path / "larger.png", cv2.resize(picture(2), None, fx=3, fy=2))))
+    monkeypatch.setattr(job, "read_source", lambda *_: larger)
+    with monkeypatch.context() as patch, pytest.raises(OSError):
+        patch.setattr(Folder, "rename", Mock(side_effect=OSError))
+        analyze(scans, dpi=300)
+    analyze(scans, dpi=300)
+    found = store.table("endings")[["x", "y"]].to_numpy()
+    np.testing.assert_allclose(np.sort(found / (3, 2), axis=0), np.sort(kept, axis=0), atol=3)
+    [row] = store.edits.labels("kind of marks").rows
+    np.testing.assert_allclose(np.reshape(row.box, (2, 2)).mean(axis=0), (46, 30.5))
 
 
 def test_a_failed_tile_keeps_the_old_results_and_they_do_not_pass_for_current(analyze, tmp_path, monkeypatch, caplog):

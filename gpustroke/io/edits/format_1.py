@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from gpustroke.geometry.mark_boxes import SAME, overlaps
-from gpustroke.io.edits.moves import Move, is_shelf, present_name
+from gpustroke.io.edits.moves import Move, is_shelf, present_box, present_name
 from gpustroke.io.edits.places import REJECTED, item_rows
 from gpustroke.io.folder import Folder
 from gpustroke.io.names import digest, page_folder
@@ -33,7 +33,7 @@ class Corrections:
     """What the files of the pages with these `hashes` answer to one question."""
 
     def __init__(self, folder: Folder, question: str, hashes: list[str], moves: Mapping[str, Move]) -> None:
-        self._folder, self._question = folder, question
+        self._folder, self._question, self._moves = folder, question, moves
         # By the hash of the present name. Only the pages that moved are known without reading their files.
         names = {old for move in moves.values() for old in move.pages} if hashes else set()
         moved = {digest(name): present_name(name, "", moves) for name in names}
@@ -51,7 +51,7 @@ class Corrections:
         page_hash = self._hashes and self._hashes.get(digest(page))
         if not page_hash or is_shelf(page):
             return []
-        return _converted(self._folder, page, self._question, _files(self._folder, page_hash))
+        return _converted(self._folder, page, self._question, _files(self._folder, page_hash), self._moves)
 
 
 def entries(folder: Folder, moves: Mapping[str, Move]) -> Iterator[tuple[str, dict[str, list[LabelRow]]]]:
@@ -60,7 +60,7 @@ def entries(folder: Folder, moves: Mapping[str, Move]) -> Iterator[tuple[str, di
         if files := _files(folder, page_hash):
             page = present_name(files[0]["page"], "", moves)
             name = f"{0:020}-{digest(json.dumps(files))[:8]}.json"
-            yield name, {question: _converted(folder, page, question, files) for question in _QUESTIONS}
+            yield name, {question: _converted(folder, page, question, files, moves) for question in _QUESTIONS}
 
 
 def _files(folder: Folder, page_hash: str) -> list[dict[str, Any]]:
@@ -68,16 +68,19 @@ def _files(folder: Folder, page_hash: str) -> list[dict[str, Any]]:
     return [folder.read_json(f"{_FOLDER}/{page_hash}/{name}") for name in names]
 
 
-def _converted(folder: Folder, page: str, question: str, files: list[dict[str, Any]]) -> list[LabelRow]:
+def _converted(
+    folder: Folder, page: str, question: str, files: list[dict[str, Any]], moves: Mapping[str, Move]
+) -> list[LabelRow]:
     boxes = _present_marks(folder, page)
     said: dict[int, str] = {}
     for edit in (edit for file in files for edit in file["edits"]):
-        shares = overlaps(np.array([edit["box"]]), boxes)[0]
+        box = present_box(edit["box"], files[0]["page"], "", moves)
+        shares = overlaps(np.array([box]), boxes)[0]
         if shares.max(initial=0) > SAME:
             number = int(shares.argmax())
         else:  # It is kept, clear of the present marks, for an analysis that finds its mark again.
             number = len(boxes)
-            boxes = np.vstack([boxes, edit["box"]])
+            boxes = np.vstack([boxes, box])
         if question == MARKS.rejection:
             said[number] = REJECTED if edit["kind"] == REJECTED else ""
         elif edit["kind"] != REJECTED:

@@ -18,7 +18,7 @@ import numpy as np
 
 from gpustroke.errors import StoreError, UsageError
 from gpustroke.io.edits import format_1
-from gpustroke.io.edits.moves import Move, Moves, is_shelf, present_name
+from gpustroke.io.edits.moves import Move, Moves, is_shelf, present_box, present_name
 from gpustroke.io.edits.places import label_row
 from gpustroke.io.folder import Folder
 from gpustroke.io.names import digest
@@ -71,7 +71,7 @@ class EditLog:
             question: [{"page": row.page, "label": row.label, "group": row.group, "box": row.box} for row in rows]
             for question, rows in entry.items()
         }
-        content = {"format_version": FORMAT_VERSION, "after": max(self.moves.names(), default=""), "answers": answers}
+        content = {"format_version": FORMAT_VERSION, "after": self.moves.last_name(), "answers": answers}
         self._folder.write_json(f"{_FOLDER}/{name}", content)
 
     def undo(self, name: str) -> None:
@@ -84,17 +84,19 @@ class EditLog:
         return sorted(filter(_ENTRY_NAME.fullmatch, self._folder.names(_FOLDER)))
 
     def entry(self, name: str) -> Entry:
-        """With the present names of its pages."""
+        """With the present names and sizes of its pages."""
         return self._followed(name, self.moves.read())
 
     def _followed(self, name: str, moves: Mapping[str, Move]) -> Entry:
         after, entry = self._saved(name)
         if after >= max(moves, default=""):
             return entry
-        return {
-            question: [replace(row, page=present_name(row.page, after, moves)) for row in rows]
-            for question, rows in entry.items()
-        }
+
+        def followed(row: LabelRow) -> LabelRow:
+            box = row.box and present_box(row.box, row.page, after, moves)
+            return replace(row, page=present_name(row.page, after, moves), box=box)
+
+        return {question: list(map(followed, rows)) for question, rows in entry.items()}
 
     def _saved(self, name: str) -> tuple[str, Entry]:
         """The last move before the entry, and the entry with the names of that time."""

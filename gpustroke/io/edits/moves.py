@@ -4,7 +4,7 @@ The edits of an image that leaves the store lie on a shelf until it comes back. 
 """
 
 import uuid
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -16,10 +16,14 @@ _SHELF = "/"  # with which no page's name begins
 
 @dataclass
 class Move:
-    """`pages` has each new name by the old one, all changing at once. `shelves` tells the image of each new shelf."""
+    """`pages` has each new name by the old one, all changing at once. `shelves` tells the image of each new shelf.
+
+    `scales` has the factors across and down of a page whose image is now read at another size.
+    """
 
     pages: dict[str, str] = field(default_factory=dict)
     shelves: dict[str, dict[str, Any]] = field(default_factory=dict)
+    scales: dict[str, list[float]] = field(default_factory=dict)
 
     def rename(self, old: str, new: str) -> None:
         if self.pages.get(old) not in self.shelves:  # Shelved edits stay behind.
@@ -45,8 +49,17 @@ class Moves:
         """The oldest first."""
         return sorted(self._folder.names(_FOLDER))
 
-    def next_name(self) -> str:
-        return f"{len(self.names()):08}-{uuid.uuid4().hex[:8]}.json"
+    def last_name(self) -> str:
+        """Empty before the first move."""
+        return max(self.names(), default="")
+
+    def next_name(self, tag: str = "") -> str:
+        return f"{len(self.names()):08}-{tag or uuid.uuid4().hex[:8]}.json"
+
+    def add_once(self, tag: str, move: Move) -> None:
+        """Unless one with this tag was made, as before a kill."""
+        if not any(name.endswith(f"-{tag}.json") for name in self.names()):
+            self.add(self.next_name(tag), move)
 
     def add(self, name: str, move: Move) -> None:
         self._folder.write_json(f"{_FOLDER}/{name}", asdict(move))
@@ -71,3 +84,13 @@ def present_name(page: str, after: str, moves: Mapping[str, Move]) -> str:
         if name > after:
             page = move.pages.get(page, page)
     return page
+
+
+def present_box(box: Sequence[float], page: str, after: str, moves: Mapping[str, Move]) -> tuple[float, ...]:
+    """Of one that was drawn on that page at that time. The middle of the first pixel is at 0."""
+    for name, move in moves.items():
+        if name > after:
+            if scales := move.scales.get(page):
+                box = [round((value + 0.5) * scale - 0.5, 2) for value, scale in zip(box, scales * 2, strict=True)]
+            page = move.pages.get(page, page)
+    return tuple(box)

@@ -158,7 +158,9 @@ class PageNames:
             raise UsageError(f"{pattern!r} could be {' or '.join(found)}. Spell it exactly.")
         if found or not (wildcard := re.search(r"[*?[]", wanted)):
             return list(found)
-        names = filter(re.compile(translate(wanted)).match, self._beginning(wanted[: wildcard.start()]))
+        # A folder's own brackets, as in `Hours [fragment]/*`, are no part of the glob.
+        in_folder = self._beginning(wanted[:-1]) if wanted.endswith("/*") else []
+        names = in_folder or filter(re.compile(translate(wanted)).match, self._beginning(wanted[: wildcard.start()]))
         return [page for name in names for page in self._spellings[name]]
 
     def choose(self, pattern: str) -> set[str]:

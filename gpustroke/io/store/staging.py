@@ -5,9 +5,11 @@ journal. Whoever writes to the store next finishes both.
 """
 
 import uuid
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
+from gpustroke.errors import StoreError
 from gpustroke.io.edits.moves import Move
 from gpustroke.io.names import digest
 from gpustroke.io.store import writer
@@ -60,7 +62,7 @@ def settle(store: Store) -> None:
         store.folder.remove(_JOURNAL)
     staged = list(store.folder.names(_STAGED))
     for name in staged:
-        _move(store, f"{_STAGED}/{name}", f"pages/{name}")
+        _install(store, name)
     if journal or staged:
         writer.new_revision(store)
     store.folder.remove(_STAGED)
@@ -74,7 +76,24 @@ def is_settled(store: Store) -> bool:
 
 def install(store: Store, page: str) -> None:
     """Put the staged page, if it is whole, in the place of the present one."""
-    _move(store, f"{_STAGED}/{digest(page)}", store.page_folder(page))
+    _install(store, digest(page))
+
+
+def _install(store: Store, folder_name: str) -> None:
+    staged, place = f"{_STAGED}/{folder_name}", f"pages/{folder_name}"
+    old = new = None
+    with suppress(StoreError):  # A damaged record is replaced all the same.
+        old, new = (store.folder.read_json(f"{folder}/{RECORD_FILE}") for folder in (place, staged))
+    if old and new and old.get("width"):
+        _scale_edits(store, old, new)
+    _move(store, staged, place)
+
+
+def _scale_edits(store: Store, old: dict[str, Any], new: dict[str, Any]) -> None:
+    """An image may now be read at another size than when it was labelled, as from a server that had shrunk it."""
+    scales = [(new[side] or old[side]) / old[side] for side in ("width", "height")]
+    if scales != [1, 1] and new["page"] in store.edits.pages():
+        store.edits.moves.add_once(digest(repr(new)), Move(scales={new["page"]: scales}))
 
 
 def _change(store: Store, page: str, fields: dict[str, Any] | None) -> None:

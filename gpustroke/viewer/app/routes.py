@@ -102,7 +102,7 @@ def page() -> Any:
         "credit": page_credits(page.record),
         "has_image": page.has_image("grey"),
         "has_model": training.saved(space, "tool") is not None,
-        "hand": (training.saved(space, "hand") or {"hands": {}})["hands"].get(page.name),
+        "hand": training.predicted_hand(space, page.name),
         "labels": [{"question": q, "label": row.label, "group": row.group, "box": row.box} for q, row in rows],
     }
 

@@ -1,12 +1,15 @@
 """Training on the saved labels. The last model and its evaluation are kept below `edits/training/`."""
 
+from collections.abc import Callable
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from gpustroke.errors import StoreError, UsageError
+from gpustroke.io.edits.moves import present_name
 from gpustroke.io.names import digest
 from gpustroke.tables.strokes import ENDINGS
 from gpustroke.viewer.app import items
@@ -34,6 +37,7 @@ def start(space: Workspace, question: str) -> None:
 
     def work(job: Job) -> None:
         head = {"format_version": FORMAT_VERSION, "made_from": _inputs(space, question)}
+        head["after"] = space.store.edits.moves.last_name()
         with scratch_file("labels.csv") as labels:
             space.labels.export(question, labels)
             try:
@@ -52,14 +56,29 @@ def state(space: Workspace, question: str) -> dict[str, Any]:
     found: dict[str, Any] = {"job": job and asdict(job), "result": None}
     if result := saved(space, question):
         result.pop("hands", None)
+        renamed = _renaming(space, result)
         for name in result.keys() & {"unlabelled", "held_out"}:
-            result[name] = [case for case in result[name] if _is_open(space, question, case)]
+            cases = [case | {"page": renamed(case["page"])} for case in result[name]]
+            result[name] = [case for case in cases if _is_open(space, question, case)]
         found["result"] = result | {"stale": result["made_from"] != _inputs(space, question)}
     return found
 
 
+def predicted_hand(space: Workspace, page: str) -> dict[str, Any] | None:
+    result = saved(space, "hand") or {"hands": {}}
+    renamed = _renaming(space, result)
+    return next((hand for name, hand in result["hands"].items() if renamed(name) == page), None)
+
+
+def _renaming(space: Workspace, result: dict[str, Any]) -> Callable[[str], str]:
+    """Gives the present name of a page that the result names."""
+    return partial(present_name, after=result.get("after", ""), moves=space.store.edits.moves.read())
+
+
 def _is_open(space: Workspace, question: str, case: dict[str, Any]) -> bool:
-    """A doubtful case leaves its list once it has been named anew, or rejected."""
+    """A doubtful case leaves its list once it has been named anew or rejected, or its page is gone."""
+    if not space.store.find_record(case["page"]):
+        return False
     if question == "hand":
         return not space.labels.labels("hand").of_page(case["page"])
     place = case["page"], np.array([case["x"]]), np.array([case["y"]])
