@@ -85,7 +85,7 @@ def name_pages(
     for folder, listed in grouped(pages, attrgetter("folder")).items():
         former = former_folder(folder)
         homes = {folder, former} if former != folder and _has_only_moved(listed[0], former) else {folder}
-        prefix = _usual_prefix([each for home in sorted(homes) for each in by_folder[home]])
+        prefix = _usual_prefix([each for home in sorted(homes) for each in by_folder[home]], folder)
         for page in listed:
             if page.origin and _keeps_name(page, page.origin, homes):
                 page.name = page.origin.name
@@ -122,12 +122,14 @@ def _last_part(name: str) -> str:
     return name.rpartition("/")[2]
 
 
-def _usual_prefix(siblings: list[Known]) -> str | None:
+def _usual_prefix(siblings: list[Known], folder: str) -> str | None:
+    """Version 0.1 put the folder's name in front of only some of its pages. Then that counts, however few they are."""
     prefixes = Counter(
         f"{book_title(each.name)}/" if each.is_canvas else each.name.removesuffix(_last_part(each.name))
         for each in siblings
     )
-    return prefixes.most_common(1)[0][0] if prefixes else None
+    own = f"/{PurePath(folder).name}/"
+    return max(prefixes, key=lambda prefix: (f"/{prefix}".endswith(own), prefixes[prefix]), default=None)
 
 
 def _has_only_moved(page: Listed, former: str) -> bool:

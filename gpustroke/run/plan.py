@@ -66,7 +66,7 @@ class Plan:
         renamed = [(old, new["page"]) for old, new in self._changes.fields.items() if new and "page" in new]
         if renamed:
             message = (
-                "%d pages have new names: %s is now %s. Their edits go along, but labels files of your own do not."
+                "%d pages have new names: %s is now %s. Their edits go along, but your own labels files do not."
             )
             log.warning(message, len(renamed), *renamed[0])
         self._changes = Changes()

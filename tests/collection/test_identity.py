@@ -12,6 +12,7 @@ import gpustroke
 from gpustroke.collection import remove
 from gpustroke.errors import UsageError
 from gpustroke.io.folder import file_system
+from gpustroke.io.store.staging import Changes, apply_changes
 from gpustroke.io.store.writer import write_record
 from gpustroke.run import matching
 from tests.collection.pages import label, labels, picture, write
@@ -179,6 +180,16 @@ def test_a_name_from_before_its_file_was_renamed_is_kept(analyze, tmp_path):
     store = analyze(scans := write(tmp_path / "in", {"1r.png": 1})).store
     write_record(store, replace(store.record("1r.png"), source=str((scans / "1r.png").rename(scans / "001r.png"))))
     assert analyze(scans).store.pages() == ["1r.png"]
+
+
+def test_a_book_that_version_0_1_split_keeps_its_names_and_is_renumbered_under_its_folder(analyze, tmp_path):
+    store = analyze(folder := write(tmp_path, {f"msB/{n}.png": n for n in (1, 2, 3)}) / "msB").store
+    changes, first = Changes(), store.record("1.png")
+    changes.update(first, replace(first, page="msB/1.png"))
+    apply_changes(store, changes)
+    assert analyze(folder).store.pages() == ["2.png", "3.png", "msB/1.png"]
+    renumber(folder, {"2.png": "3.png", "3.png": "4.png"})
+    assert analyze(write(folder, {"2.png": 4})).store.pages() == [f"msB/{n}.png" for n in range(1, 5)]
 
 
 def test_a_refused_run_renames_nothing(analyze, tmp_path):
