@@ -13,7 +13,7 @@ from gpustroke.collection import initials
 _MEASURES = "texture, fourier, or shapes- or regions- followed by signature, bipartite or refined."
 _measure = click.option("--measure", default="texture", show_default=True, metavar="NAME", help=_MEASURES)
 _workers = click.option("--workers", type=click.IntRange(1), help="CPU cores for graphs and blocks. [default: all]")
-_scheduler = click.option("--scheduler", metavar="ADDRESS", help="A Dask scheduler for graphs.")
+_scheduler = click.option("--scheduler", metavar="ADDRESS|FILE", help="A Dask scheduler for graphs.")
 
 
 @click.group("initials")

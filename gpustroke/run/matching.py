@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cache
 from itertools import groupby
 from operator import attrgetter
@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from gpustroke.io.read.contents import page_contents
 from gpustroke.io.read.formats import is_web
 from gpustroke.io.read.reading import fingerprint
-from gpustroke.io.store.page_record import stamp_size
+from gpustroke.io.store.page_record import book_title, stamp_size
 from gpustroke.run.listing import Known, Listed, rough_content
 
 log = logging.getLogger("gpustroke")
@@ -70,6 +70,7 @@ class Matching:
         seeking = [page for page in pages if page.content and not page.origin]
         self._shared = shared_pages(seeking, free)
         self._pair(seeking, free)
+        self._rehoused = dict(self._rehoused_books(known))
 
     def former_folder(self, folder: str) -> str:
         """The folder of the store's pages from which this one was moved or copied, or else itself."""
@@ -77,7 +78,7 @@ class Matching:
         for former, count in origins.most_common(1):
             if 2 * count >= min(len(self._known[former]), len(self._listed[folder])):
                 return former
-        return folder
+        return self._rehoused.get(folder, folder)
 
     def displaced(self, folder: str) -> list[Known]:
         """The unclaimed pages whose files in this folder now hold something else."""
@@ -96,6 +97,15 @@ class Matching:
 
     def unclaimed(self, folder: str) -> list[Known]:
         return [each for each in self._known[folder] if not each.is_claimed]
+
+    def _rehoused_books(self, known: list[Known]) -> Iterator[tuple[str, str]]:
+        """Listed and known folders of books whose images all have new addresses, while their manifests kept theirs."""
+        for manifest, book in grouped(known, lambda each: each.address[0]).items():
+            if book[0].is_canvas and (pages := self._listed.get(manifest)):
+                # Careless software gives many manifests one `id`.
+                has_title = book_title(book[0].name).startswith(book_title(pages[0].name))
+                if has_title and not any(each.is_claimed for each in book):
+                    yield manifest, book[0].folder
 
     def _pair(self, seeking: list[Listed], free: list[Known]) -> None:
         """Among equal files, each takes the one that it has most else in common with. Renaming keeps a file's time."""

@@ -65,9 +65,7 @@ class Plan:
             log.warning("%s", notice)
         renamed = [(old, new["page"]) for old, new in self._changes.fields.items() if new and "page" in new]
         if renamed:
-            message = (
-                "%d pages have new names: %s is now %s. Their edits go along, but your own labels files do not."
-            )
+            message = "%d pages have new names: %s is now %s. Their edits go along, but your own labels files do not."
             log.warning(message, len(renamed), *renamed[0])
         self._changes = Changes()
 

@@ -13,7 +13,7 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from gpustroke.errors import GpustrokeError
-from gpustroke.io.names import natural_key, printable
+from gpustroke.io.names import natural_key, printable, some_names
 from gpustroke.io.read.formats import is_web, suffix_of
 from gpustroke.io.read.reading import fingerprint, read_source, source_frames
 from gpustroke.io.read.sources import Source
@@ -53,6 +53,8 @@ class Register:
             self._pair_converted(matching.unclaimed(folder), _newcomers(pages))
         name_pages(self._pages, self._known, self.changes.fields.keys(), matching.former_folder)
         self._bring_back(dict(zip(self._shelves, shelves, strict=True)))
+        if copies := [f"{page.source.name} is {page.name}" for page in listed if page.is_spare]:
+            self.notices.append(f"These copies of the store's pages are not added again: {some_names(copies, 5)}.")
 
     def names(self) -> Iterator[str]:
         return (page.name for page in self._pages if not page.source.error)
@@ -120,7 +122,8 @@ class Register:
     def _frames(self, source: Source, stored: list[Known], untouched: list[Known]) -> list[int]:
         if source.book or source.error or self._is_stack(source.location):
             return [0]
-        if untouched and all(each.is_analyzed and each.frame_count == len(untouched) for each in untouched):
+        is_whole = untouched and all(each.is_analyzed and each.frame_count == len(untouched) for each in untouched)
+        if is_whole and not self._request.upgrade:  # Version 0.1 overlooked the frames of some files.
             return sorted(each.frame for each in untouched)
         frames = source_frames(source.location, self._request.settings.run.requests_a_second)
         # A file that cannot be opened loses no page.
@@ -159,21 +162,24 @@ class Register:
         """A picture that was saved anew keeps its edits. Returns the newcomers of which that cannot be told."""
         band, rate = self._request.band, self._request.settings.run.requests_a_second
         old, new, unreadable = {}, {}, set()
+        widths: dict[Known | Listed, int] = {}
         for each in (each for each in sought if each.is_analyzed):
             try:
-                record = self._record(each)
-                old[each] = (record.height, record.width), sketch(self._store.read_image(each.name, "preview"))
+                old[each] = sketch(self._store.read_image(each.name, "preview"))
+                widths[each] = self._record(each).width or 0
             except GpustrokeError:
                 unreadable |= {page for page in newcomers if (page.file, page.frame) == (each.file, each.frame)}
         for page in newcomers:
             try:
                 scan = read_source(page.source.location, page.frame, False, band, page.source.details, rate)
-                new[page] = scan.grey.shape, sketch(scan.preview)
+                new[page] = sketch(scan.preview)
+                widths[page] = scan.grey.shape[1]
             except (GpustrokeError, MemoryError):
                 unreadable.add(page)
-        for shape, origins in grouped(old, lambda each: old[each][0]).items():
-            pages = [page for page in new if new[page][0] == shape]
-            for row, column in same_pictures([old[each][1] for each in origins], [new[page][1] for page in pages]):
+        origins, pages = list(old), list(new)
+        for row, column in same_pictures(list(old.values()), list(new.values())):
+            # A reduced copy must not take the place of its master.
+            if widths[pages[column]] >= widths[origins[row]]:
                 pages[column].claim(origins[row], is_changed=True)
         return unreadable
 

@@ -1,15 +1,19 @@
 """IIIF books stay apart, and in the order of their manifests."""
 
 import json
+import shutil
 from dataclasses import replace
 
+import cv2
 import pytest
 
 import gpustroke
 from gpustroke.collection import hands, merge
+from gpustroke.io.read.pace import cache_folder
 from gpustroke.io.store.staging import Changes, apply_changes
+from gpustroke.run import register
 from gpustroke.synthetic.scribes import SCRIBES
-from tests.collection.pages import label, labels, picture
+from tests.collection.pages import label, labels, picture, write
 from tests.drawing import strokes_by_page
 from tests.io.test_iiif import QUICK, server  # noqa: F401
 from tests.viewer.conftest import Api
@@ -64,6 +68,35 @@ def test_labels_follow_the_images_when_the_library_adds_a_missed_leaf(analyze, b
     label(store, {"Hours/2": "three"})
     assert analyze(book("a", {"1": 1, "2": 2, "3": 3}), overrides=QUICK).counts == {"done": 1}
     assert strokes_by_page(store) == {f"Hours/{n}": n for n in (1, 2, 3)} and labels(store) == {"Hours/3": "three"}
+
+
+def test_a_book_whose_images_get_new_addresses_and_sizes_keeps_its_pages_and_labels(analyze, server, tmp_path):  # noqa: F811
+    def analyzed(side, numbers):
+        images = {n: server.serve(f"/{side}/{n}.jpg", cv2.resize(picture(n), (side, side))) for n in numbers}
+        canvases = [
+            {"label": f"{n}r", "images": [{"resource": {"@id": images[each]}}]} for n, each in enumerate(images)
+        ]
+        document = {
+            "@type": "sc:Manifest",
+            "@id": f"{server.url}/m",
+            "label": "Hours",
+            "sequences": [{"canvases": canvases}],
+        }
+        shutil.rmtree(cache_folder() / "downloads", ignore_errors=True)
+        return analyze(server.serve("/m", document), overrides=QUICK).store
+
+    label(analyzed(280, [1, 2]), {"Hours/0r": 1, "Hours/1r": 2})
+    store = analyzed(560, [3, 2])
+    assert store.pages() == ["Hours/0r", "Hours/1r"] and labels(store) == {"Hours/1r": "2"}
+
+
+def test_an_upgrade_finds_the_frames_that_were_overlooked(analyze, server, tmp_path, monkeypatch):  # noqa: F811
+    server.answers["/a.tif?download=1"] = [(200, {}, (write(tmp_path, {"a.tif": [1, 2]}) / "a.tif").read_bytes())]
+    with monkeypatch.context() as patch:
+        patch.setattr(register, "source_frames", lambda *_: [0])
+        label(analyze(address := f"{server.url}/a.tif?download=1", overrides=QUICK).store, {"a.tif": 1})
+    store = analyze(address, overrides=QUICK, upgrade=True).store
+    assert strokes_by_page(store) == {"a.tif#1": 1, "a.tif#2": 2} and labels(store) == {"a.tif#1": "1"}
 
 
 def test_books_that_version_0_1_scrambled_keep_their_names_and_get_their_order(analyze, book):

@@ -156,10 +156,11 @@ def test_a_leaf_that_two_books_share_is_a_page_of_each(analyze, tmp_path):
     assert list(strokes_by_page(analyze(tmp_path / "msB").store).values()) == [1, 2, 1, 4, 5]
 
 
-def test_pages_picked_into_another_folder_stay_in_their_book(analyze, tmp_path):
+def test_pages_picked_into_another_folder_stay_in_their_book(analyze, tmp_path, caplog):
     before = analyze(write(tmp_path / "scans", BOOKS)).store.table("pages")
     summary = analyze(write(tmp_path / "picked", {"best.png": 4}))
     assert summary.already_done == 1 and summary.store.table("pages").equals(before)
+    assert "best.png is msB/2.png" in caplog.text
 
 
 def test_a_moved_folder_keeps_its_names_also_for_a_page_that_changed(analyze, tmp_path):

@@ -186,9 +186,7 @@ def test_blocks_on_dask_equal_one_block_and_a_stopped_run_goes_on(store, tmp_pat
     whole = Measure(Initials(store), "regions-bipartite").distances(rows)
     monkeypatch.setattr(graph_distances, "BLOCK", 7)
     with connect(1) as client:
-        assert Measure(own, "regions-bipartite", scheduler=client.scheduler.address).distances(rows) == pytest.approx(
-            whole
-        )
+        assert Measure(own, "regions-bipartite", scheduler=client.cluster).distances(rows) == pytest.approx(whole)
     saved, computed = sorted((tmp_path / "store/index/initial-distances").rglob("*.npy")), []
     assert len(saved) == 10
     saved[0].unlink()

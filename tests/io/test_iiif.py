@@ -10,7 +10,6 @@ from PIL import Image
 
 from gpustroke.errors import UsageError
 from gpustroke.io.read import iiif, web
-from gpustroke.io.read.contents import page_contents
 from gpustroke.io.read.reading import read_named, source_frames
 from gpustroke.io.read.sources import find_sources
 from tests.drawing import bars, strokes_by_page
@@ -139,7 +138,7 @@ def test_every_page_of_a_download_is_read(server, path):
     first.save(body := io.BytesIO(), "PDF" if "pdf" in path else "TIFF", save_all=True, append_images=others)
     server.answers[path] = [(200, {}, body.getvalue())]
     (source,) = find_sources([server.url + path], 200)
-    assert source_frames(source.location) == list(page_contents(source.location)) == [0, 1, 2]
+    assert source_frames(source.location) == [0, 1, 2]
     name, scan = read_named(f"{source.location}#3")
     assert (name, scan.grey.shape, len(server.requests)) == (f"{source.name}#3", bars(3).shape, 1)
 

@@ -12,7 +12,6 @@ from PIL import Image
 
 from gpustroke.errors import FetchError, ImageError
 from gpustroke.io.read import iiif
-from gpustroke.io.read.contents import page_contents
 from gpustroke.io.read.reading import read_source
 from tests.io.test_iiif import server  # noqa: F401
 
@@ -210,7 +209,7 @@ def test_the_halves_of_an_opening_are_two_pages_from_one_download(library):
     found = canvases(*halves)
     scans = [read_source(each.urls[0], keep_colour=True, details=each.details, rate=10_000) for each in found]
     np.testing.assert_array_equal(np.hstack([scan.colour for scan in scans]), MASTER)
-    assert len({page_contents(each.urls[0], details=each.details)[0] for each in found}) == 2
+    assert len({(each.urls[0], each.stamp) for each in found}) == 2
     assert ([each.name for each in found], len(service.requests)) == (["A/1r", "A/1r#2"], 2)
     (whole,) = canvases(*halves, {"body": service.body(), "target": "c"})
     assert "region" not in whole.details

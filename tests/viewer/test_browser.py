@@ -12,6 +12,7 @@ from gpustroke.io.store.lease import Lease
 from gpustroke.io.store.writer import forget_page, new_revision
 from gpustroke.io.stored_labels import StoredLabels
 from tests.conftest import wait_until
+from tests.drawing import bars, save
 from tests.viewer.browser import colour_at, new_context, on_screen, settle, wait_for_pictures
 from tests.viewer.conftest import BLANK, BROKEN, HANDS, MARKED, SHEETS, UNSEEN
 
@@ -204,15 +205,14 @@ def test_an_initial_finds_its_reprint_and_a_mark_is_corrected(visit, books):
     assert len(marks.read_marks(books)) == len(found) - 1
 
 
-def test_it_follows_a_run(visit, store, run, originals, tmp_path):
+def test_it_follows_a_run(visit, store, run, tmp_path):
     with Lease(store) as lease:
         lease.state.dashboard = "http://127.0.0.1:8787/status"
         lease.begin(5)
         tab = visit(store)
         assert tab.get_by_role("link", name="Dask dashboard").get_attribute("href") == lease.state.dashboard
         assert "0 of 5 pages" in tab.inner_text("#run")
-    (late := tmp_path / "late.png").write_bytes((originals / "sheets" / UNSEEN).read_bytes())
-    run(late)
+    run(save(tmp_path / "late.png", bars(1)))
     tab.get_by_title("late.png").wait_for()
     tab.get_by_role("link", name="Dask dashboard").wait_for(state="detached")
 

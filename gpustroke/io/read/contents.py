@@ -1,36 +1,25 @@
 """What a page is, whatever its name: a digest of all that its analysis starts from."""
 
 import hashlib
-import json
-from collections.abc import Collection, Mapping
-from typing import IO, Any
+from collections.abc import Collection
+from typing import IO
 
-from gpustroke.errors import FetchError, ImageError
+from gpustroke.errors import ImageError
 from gpustroke.io.names import digest
-from gpustroke.io.read.formats import ONE_PAGE_SUFFIXES, format_of, is_web, suffix_of
+from gpustroke.io.read.formats import format_of
 from gpustroke.io.read.images import decoding
 from gpustroke.io.read.reading import USUAL_RATE, opened
 
 
-def page_contents(
-    location: str,
-    band: int | None = None,
-    rate: float = USUAL_RATE,
-    frames: Collection[int] | None = None,
-    details: Mapping[str, Any] | None = None,
-) -> dict[int, str]:
-    """The digest of each page of a source, or of those among `frames`, by frame. Empty if it cannot be opened.
+def page_contents(location: str, band: int | None = None, frames: Collection[int] | None = None) -> dict[int, str]:
+    """The digest of each page of a file, or of those among `frames`, by frame. Empty if it cannot be opened.
 
-    A page of a TIFF or PDF keeps its digest when others are taken out. With a `band` a TIFF is one page. A single
-    image on the web is known by its address, and by the part of it that a canvas's `details` select.
+    A page of a TIFF or PDF keeps its digest when others are taken out. With a `band` a TIFF is one page.
     """
-    details = details or {}
-    if is_web(location) and ("canvas" in details or suffix_of(location) in ONE_PAGE_SUFFIXES):
-        return {0: digest(json.dumps([location.partition("#")[0], details.get("region"), details.get("rotation")]))}
     try:
-        with opened(location, rate) as file:
+        with opened(location, USUAL_RATE) as file:
             return {frame: digest(content) for frame, content in _hashes(file, band, frames).items()}
-    except (ImageError, FetchError, OSError, MemoryError):
+    except (ImageError, OSError, MemoryError):
         return {}
 
 
