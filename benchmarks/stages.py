@@ -1,6 +1,6 @@
 """A page's CPU time by stage, and how much of each stays on the host under `--device cuda`.
 
-python -m benchmarks.stages [PAGE...]        needs g++ and the dev extra, but no GPU
+python -m benchmarks.stages [PAGE...]        needs the dev extra, but no GPU
 
 The second column is the time that the CUDA path spends outside the emulated device. It leaves out what real launches
 and transfers cost, so their numbers are given too. It says nothing of a GPU's speed.
@@ -9,6 +9,8 @@ and transfers cost, so their numbers are given too. It says nothing of a GPU's s
 import sys
 import time
 from collections import Counter
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -16,12 +18,20 @@ import pytest
 
 from benchmarks.common import SHARED, use_one_core
 from gpustroke import load_settings
+from gpustroke.backend.arrays import on_gpu
+from gpustroke.geometry import snake
+from gpustroke.imaging.bits import pack, unpack
+from gpustroke.imaging.distance import distance_transform
+from gpustroke.imaging.edges import edge_strength
+from gpustroke.imaging.thinning import thin_packed
 from gpustroke.io.read.reading import read_named
 from gpustroke.pipeline import strokes
 from gpustroke.pipeline.work import PageWork
+from gpustroke.records import Curves
 from gpustroke.run.parity import sample_page
 from gpustroke.run.single import analyze
 from tests import emulator
+from tests.emulator.arrays import lifted, on_device, unwrapped, wrapped
 
 STAGES = {
     "zones: the network and the initials": lambda work: work.maps,
@@ -32,6 +42,25 @@ STAGES = {
     "text lines and letter features": lambda work: work.strokes,
     "body features and thin widths": strokes.run,
 }
+
+
+def use_twins_of_raw_kernels(monkeypatch):
+    """Emulating their threads would take minutes a page. Their time is the device's all the same."""
+
+    @on_device
+    def refine(contours, ink, settings):
+        curves = Curves(*unwrapped([contours.points, contours.offsets]))
+        return wrapped(snake._refine_on_cpu(curves, replace(ink, darkness=unwrapped(ink.darkness)), settings))
+
+    monkeypatch.setattr(snake, "_refine_on_gpu", refine)
+    for module in [module for name, module in sys.modules.items() if name.startswith("gpustroke.")]:
+        for twin in (pack, unpack, thin_packed, edge_strength, distance_transform):
+            if vars(module).get(twin.__name__) is twin:
+                monkeypatch.setattr(module, twin.__name__, partial(_on_its_device, twin))
+
+
+def _on_its_device(twin, image, *arguments):
+    return (lifted(twin) if on_gpu(image) else twin)(image, *arguments)
 
 
 def host_seconds(scan, device, meter):
@@ -45,7 +74,9 @@ def host_seconds(scan, device, meter):
 
 def main(pages):
     use_one_core()
-    meter = emulator.install(pytest.MonkeyPatch(), shuffles=False)
+    monkeypatch = pytest.MonkeyPatch()
+    meter = emulator.install(monkeypatch, shuffles=False)
+    use_twins_of_raw_kernels(monkeypatch)
     for device in ("cpu", "cuda"):
         analyze(sample_page(), device=device)
     meter.calls, meter.downloads = 0, []

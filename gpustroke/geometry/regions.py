@@ -82,7 +82,7 @@ def squared_distance(points: Array, point: int, x: float, y: float) -> float:
 @device_function
 def _claim(points: Array, point: int, x: int, y: int, runs: _Runs, run: int, owners: Array) -> int:
     """Take a pixel of this run unless a nearer point has it. Returns its owner."""
-    pixel = runs.first_pixels[run] + x - runs.spans[run, 1]
+    pixel = np.uint64(runs.first_pixels[np.uint64(run)] + x - runs.spans[np.uint64(run), 1])
     mine = squared_distance(points, point, x, y)
     rival = owners[pixel]
     while True:
@@ -90,7 +90,7 @@ def _claim(points: Array, point: int, x: int, y: int, runs: _Runs, run: int, own
             theirs = squared_distance(points, rival, x, y)
             if theirs < mine or (theirs == mine and rival <= point):
                 return rival
-        found = compare_and_swap(owners, pixel, rival, point)
+        found = compare_and_swap(owners, np.int64(pixel), rival, point)
         if found == rival:
             return point
         rival = found
@@ -130,50 +130,53 @@ def _share_run(
     run = waiting[item]
     y, start = runs.spans[run, 0], runs.spans[run, 1]
     own = owners[runs.first_pixels[run] : runs.first_pixels[run + 1]]
-    if turn:
-        _take_from_neighbours(points, runs, run, owners, rounds, turn, own)
+    if not turn:
+        _fill_by_envelope(points, start, y, own, moments)
     else:
-        _fill_by_envelope(points, start, y, own)
-    if own[0] < 0:
-        return
-    rounds[run] = turn
-    first = 0
-    for stop in range(1, len(own) + 1):
-        if stop == len(own) or own[stop] != own[first]:
-            count = stop - first
-            add(moments, (own[first], 0), count)
-            add(moments, (own[first], 1), count * (start + (first + stop - 1) / 2))
-            add(moments, (own[first], 2), count * y)
-            first = stop
+        _take_from_neighbours(points, runs, run, owners, rounds, turn, own)
+        for place in range(len(own) if own[0] >= 0 else 0):
+            _add_moments(moments, own[place], start + place, 1, y)
+    if own[0] >= 0:
+        rounds[run] = turn
 
 
 @device_function
-def _fill_by_envelope(points: Array, start: int, y: int, own: Array) -> None:
+def _add_moments(moments: Array, point: int, start: int, count: int, y: int) -> None:
+    own = moments[np.uint32(point)]
+    add(own, 0, count)
+    add(own, 1, count * (start + (count - 1) / 2))
+    add(own, 2, count * y)
+
+
+@device_function
+def _fill_by_envelope(points: Array, start: int, y: int, own: Array, moments: Array) -> None:
     """Meijster's lower envelope of the points that claimed a pixel of the run. Its stack grows in the run itself."""
-    top = -1
-    first = 0  # the first pixel of the point on top
+    claims = 0
     for place in range(len(own)):
-        point = own[place]
-        if point < 0:
-            continue
-        beginning = 0
-        while top >= 0:
-            beginning = _first_nearer(points, own[top], point, start, y)
-            if beginning > first:
-                break
+        own[np.uint64(claims)] = point = own[place]
+        claims += point >= 0
+    if not claims:
+        return
+    top = first = 0  # `first` is where the point on top begins to be the nearest
+    for claim in range(1, claims):
+        point = own[claim]
+        beginning = _first_nearer(points, own[np.uint64(top)], point, start, y)
+        while beginning <= first and top >= 0:
             top -= 1
             first = _first_nearer(points, own[top - 1], own[top], start, y) if top > 0 else 0
+            beginning = _first_nearer(points, own[top], point, start, y) if top >= 0 else 0
         if beginning < len(own):
             top += 1
-            own[top] = point
+            own[np.uint64(top)] = point
             first = beginning
     stop = len(own)
     while top >= 0:
-        point = own[top]
-        first = _first_nearer(points, own[top - 1], point, start, y) if top else 0
-        for place in range(first, stop):
-            own[place] = point
-        stop = first
+        point = own[np.uint64(top)]
+        first = _first_nearer(points, own[np.uint64(top - 1)], point, start, y) if top else 0
+        _add_moments(moments, point, start + first, stop - first, y)
+        while stop > first:
+            stop -= 1
+            own[np.uint64(stop)] = point
         top -= 1
 
 

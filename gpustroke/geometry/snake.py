@@ -1,25 +1,24 @@
 """Draws closed contours onto the edges of the image, in its gradient vector flow."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from gpustroke.backend import kernels
 from gpustroke.backend.arrays import Array, namespace, on_gpu
+from gpustroke.backend.device_functions import on_cpu
 from gpustroke.backend.jit import jit
 from gpustroke.config.strokes import SnakeSettings
+from gpustroke.geometry import snake_windows
 from gpustroke.imaging.flow import gvf
 from gpustroke.imaging.ink import Ink
-from gpustroke.records import Curves, joined_ranges
+from gpustroke.records import Curves
 
 _WEAKEST_EDGE = 8
-_BAND_ROWS = 512
-_LONGEST_WHOLE, _PIECE = 20_000, 256  # points
 
 
 def refine_contours(contours: Curves, ink: Ink, settings: SnakeSettings) -> Curves:
-    """Run one snake for each contour, on the ink's device. Contours come in the order of their top rows.
+    """Run one snake for each contour, on the ink's device.
 
     The field moves a point along its normal only. Dividing by the edge's strength at the start makes
     faint and dark ink settle equally fast. On a stroke under 4 px wide the field has one ridge for both
@@ -28,74 +27,43 @@ def refine_contours(contours: Curves, ink: Ink, settings: SnakeSettings) -> Curv
     if not settings.iterations or not len(contours):
         return contours
     if on_gpu(ink.darkness):
-        return contours.with_points(_refine(contours, ink, (0, 0), settings))
-    if contours.counts.max() <= _LONGEST_WHOLE:
-        return contours.with_points(_refine_by_bands(contours, ink, settings))
-    pieces, sources, is_own = _pieces(contours, 2 * settings.iterations)
+        return contours.with_points(_refine_on_gpu(contours, ink, settings))
+    if contours.counts.max() <= snake_windows.LONGEST_WHOLE:
+        return contours.with_points(_refine_on_cpu(contours, ink, settings))
+    pieces, sources, is_own = snake_windows.cut_long_contours(contours, 2 * settings.iterations)
     refined = np.empty_like(contours.points)
-    refined[sources[is_own]] = _refine_by_bands(pieces, ink, settings)[is_own]
+    refined[sources[is_own]] = _refine_on_cpu(pieces, ink, settings)[is_own]
     return contours.with_points(refined)
 
 
-def _pieces(contours: Curves, overlap: int) -> tuple[Curves, np.ndarray, np.ndarray]:
-    """Cut very long contours, each of which would need the field of the whole image at once.
-
-    A step reaches two points, so with this overlap a piece's own points move as on the whole contour. Also returns
-    where each point comes from, and whether it is the piece's own.
-    """
-    is_long = contours.counts > _LONGEST_WHOLE
-    numbers = np.where(is_long, -(-contours.counts // _PIECE), 1)
-    owners = np.repeat(np.arange(len(contours)), numbers)
-    starts = joined_ranges(0, numbers) * _PIECE
-    totals, margins = contours.counts[owners], overlap * is_long[owners]
-    counts = np.where(is_long[owners], np.minimum(totals - starts, _PIECE), totals)
-    order = np.argsort(contours.points[contours.offsets[owners] + starts, 1], kind="stable")
-    owners, starts, totals, margins, counts = (values[order] for values in (owners, starts, totals, margins, counts))
-    shape = Curves.from_counts(np.empty(0), counts + 2 * margins)
-    piece = shape.curve_of_point
-    places = np.arange(len(piece)) - (shape.offsets[:-1] + margins)[piece]
-    sources = contours.offsets[owners][piece] + (starts[piece] + places) % totals[piece]
-    return shape.with_points(contours.points[sources]), sources, (places >= 0) & (places < counts[piece])
+def _fields(ink: Ink, settings: SnakeSettings) -> tuple[Array, Array, Array, Array]:
+    """The edges, the two parts of their flow, and the tones."""
+    edges = ink.edges
+    return edges, *gvf(edges, settings.mu, settings.gvf_iterations, maximum=255), ink.tones
 
 
-def _refine_by_bands(contours: Curves, ink: Ink, settings: SnakeSettings) -> np.ndarray:
-    """On the CPU the field is computed band by band, which keeps it in the cache and passes the margins over."""
-    margin, refined = int(ink.stroke_width + settings.reach + settings.gvf_iterations) + 6, []
-    for first, stop in _bands(contours):
-        offsets = contours.offsets[first : stop + 1]
-        band = Curves(contours.points[offsets[0] : offsets[-1]], offsets - offsets[0])
-        left, top = (max(0, int(band.points[:, axis].min()) - margin) for axis in (0, 1))
-        right, bottom = (int(band.points[:, axis].max()) + margin for axis in (0, 1))
-        refined.append(
-            _refine(band, replace(ink, darkness=ink.darkness[top:bottom, left:right]), (left, top), settings)
-        )
-    return np.concatenate(refined)
+def _weights(settings: SnakeSettings) -> np.ndarray:
+    return np.array([settings.pressure / 255, settings.tension, settings.rigidity, settings.reach], np.float32)
 
 
-def _bands(contours: Curves) -> Iterator[tuple[int, int]]:
-    """A band that holds a tall contour takes in all that start beside it, so no row is in more than three."""
-    tops = contours.points[contours.offsets[:-1], 1]
-    bottoms, first = np.maximum.reduceat(contours.points[:, 1], contours.offsets[:-1]), 0
-    while first < len(contours):
-        stop = first + int(np.searchsorted(tops[first:], tops[first] + _BAND_ROWS))
-        stop = max(stop, int(np.searchsorted(tops, bottoms[first:stop].max() - _BAND_ROWS)))
-        yield first, stop
-        first = stop
+def _refine_on_cpu(contours: Curves, ink: Ink, settings: SnakeSettings) -> np.ndarray:
+    margin = int(ink.stroke_width / 3 + settings.reach + settings.gvf_iterations) + 6
+    refined, weights = np.empty_like(contours.points), _weights(settings)
+    for chosen, (rows, columns) in snake_windows.windows(contours, margin):
+        fields = _fields(replace(ink, darkness=ink.darkness[rows, columns]), settings)
+        corner = (columns.start, rows.start)
+        _snake_cpu(contours.points, contours.offsets, chosen, *fields, *corner, settings.iterations, weights, refined)
+    return refined
 
 
-def _refine(contours: Curves, ink: Ink, corner: tuple[int, int], settings: SnakeSettings) -> Array:
-    """`corner` is where the ink's darkness begins on the page."""
-    edges, tones, xp = ink.edges, ink.tones, namespace(ink.darkness)
-    u, v = gvf(edges, settings.mu, settings.gvf_iterations, maximum=255)
+def _refine_on_gpu(contours: Curves, ink: Ink, settings: SnakeSettings) -> Array:
+    edges, u, v, tones = _fields(ink, settings)
     origins, count = contours.points, len(contours.points)
-    columns, rows = (origins[:, axis].astype(np.int64) - corner[axis] for axis in (0, 1))
-    gains = np.float32(255) / xp.maximum(edges.ravel().take(rows * edges.shape[1] + columns), _WEAKEST_EDGE)
-    weights = np.array([settings.pressure / 255, settings.tension, settings.rigidity, settings.reach], np.float32)
-    if not on_gpu(edges):
-        return _snake_cpu(origins, contours.offsets, gains, u, v, tones, *corner, settings.iterations, weights)
-    old, new, links = origins.copy(), xp.empty_like(origins), _links(contours)
+    columns, rows = origins.astype(np.int64).T
+    gains = np.float32(255) / np.maximum(edges.take(rows * edges.shape[1] + columns), _WEAKEST_EDGE)
+    old, new, links = origins.copy(), np.empty_like(origins), _links(contours)
     for _ in range(settings.iterations):
-        arguments = (old, new, origins, links, gains, u, v, tones, count, *edges.shape, *weights)
+        arguments = (old, new, origins, links, gains, u, v, tones, count, *edges.shape, *_weights(settings))
         kernels.launch("snake.snake_step", (kernels.blocks(count),), (kernels.THREADS,), *arguments)
         old, new = new, old
     return old
@@ -113,7 +81,8 @@ def _links(contours: Curves) -> Array:
 def _snake_cpu(
     origins: Array,
     offsets: Array,
-    gains: Array,
+    chosen: Array,
+    edges: Array,
     u: Array,
     v: Array,
     tones: Array,
@@ -121,56 +90,71 @@ def _snake_cpu(
     top: int,
     iterations: int,
     weights: Array,
-) -> np.ndarray:
+    refined: Array,
+) -> None:
     """One contour at a time, in rows that repeat two points at either end, so that a step is vectorised."""
     longest = 0
-    for contour in range(len(offsets) - 1):
+    for contour in chosen:
         longest = max(longest, offsets[contour + 1] - offsets[contour])
-    refined, rows = np.empty_like(origins), np.empty((9, longest + 4), np.float32)
-    xs, ys, start_xs, start_ys, samples, moves = rows[0], rows[1], rows[2], rows[3], rows[4:7], rows[7:]
-    for contour in range(len(offsets) - 1):
-        first, count = offsets[contour], offsets[contour + 1] - offsets[contour]
+    rows, cells = np.empty((12, longest + 4), np.float32), np.empty(longest, np.uint32)
+    xs, ys, start_xs, start_ys, gains = rows[0], rows[1], rows[2], rows[3], rows[4]
+    samples, moves, shares = rows[5:8], rows[8:10], rows[10:]
+    fields = u.ravel(), v.ravel(), tones.ravel()
+    for contour in chosen:
+        own = origins[offsets[contour] : offsets[contour + 1]]
+        count = len(own)
         for i in range(count):
-            xs[i + 2] = start_xs[i] = origins[first + i, 0]
-            ys[i + 2] = start_ys[i] = origins[first + i, 1]
+            xs[i + 2] = start_xs[i] = own[i, 0]
+            ys[i + 2] = start_ys[i] = own[i, 1]
+            edge = edges[np.uint32(int(own[i, 1]) - top), np.uint32(int(own[i, 0]) - left)]
+            gains[i] = np.float32(255) / np.float32(max(edge, _WEAKEST_EDGE))
         for _ in range(iterations):
             for row in (xs, ys):
                 row[0], row[1], row[count + 2], row[count + 3] = row[count], row[count + 1], row[2], row[3]
-            _sample(xs, ys, count, u, v, tones, np.float32(left), np.float32(top), samples)
-            _find_moves(xs, ys, start_xs, start_ys, count, gains[first:], samples, weights, moves)
+            _find_cells(xs, ys, count, u.shape, np.float32(left), np.float32(top), cells, shares)
+            _sample(fields, u.shape, cells[:count], shares, samples)
+            _find_moves(xs, ys, start_xs, start_ys, count, gains, samples, weights, moves)
             for i in range(count):
                 xs[i + 2], ys[i + 2] = start_xs[i] + moves[0, i], start_ys[i] + moves[1, i]
+        out = refined[offsets[contour] :]
         for i in range(count):
-            refined[first + i, 0], refined[first + i, 1] = xs[i + 2], ys[i + 2]
-    return refined
+            out[i, 0], out[i, 1] = xs[i + 2], ys[i + 2]
 
 
-@jit
-def _sample(
-    xs: Array, ys: Array, count: int, u: Array, v: Array, tones: Array, left: Array, top: Array, out: Array
+@on_cpu
+def _find_cells(
+    xs: Array, ys: Array, count: int, shape: tuple[int, int], left: Array, top: Array, cells: Array, shares: Array
 ) -> None:
-    last_row, last_column, zero = np.uint32(u.shape[0] - 1), np.uint32(u.shape[1] - 1), np.float32(0)
+    """The upper left of the four pixels around each point, and how far the point lies towards the others."""
+    zero, right, bottom = np.float32(0), np.float32(shape[1] - 1), np.float32(shape[0] - 1)
+    last_column, last_row = np.int32(max(shape[1] - 2, 0)), np.int32(max(shape[0] - 2, 0))
     for i in range(count):
-        x, y = (
-            min(max(xs[i + 2] - left, zero), np.float32(last_column)),
-            min(max(ys[i + 2] - top, zero), np.float32(last_row)),
-        )
-        column, row = np.uint32(x), np.uint32(y)
-        cell = (row, min(np.uint32(row + 1), last_row), column, min(np.uint32(column + 1), last_column))
-        tx, ty = x - np.float32(column), y - np.float32(row)
-        out[0, i], out[1, i], out[2, i] = _blend(u, cell, tx, ty), _blend(v, cell, tx, ty), _blend(tones, cell, tx, ty)
+        x, y = min(max(xs[i + 2] - left, zero), right), min(max(ys[i + 2] - top, zero), bottom)
+        column, row = min(np.int32(x), last_column), min(np.int32(y), last_row)
+        cells[i] = row * np.int32(shape[1]) + column
+        shares[0, i], shares[1, i] = x - np.float32(column), y - np.float32(row)
 
 
-@jit
-def _blend(image: Array, cell: tuple[int, int, int, int], tx: Array, ty: Array) -> Array:
-    row, below, column, right = cell
-    a, b = np.float32(image[row, column]), np.float32(image[row, right])
-    c, d = np.float32(image[below, column]), np.float32(image[below, right])
+@on_cpu
+def _sample(fields: Array, shape: tuple[int, int], cells: Array, shares: Array, out: Array) -> None:
+    u, v, tones = fields
+    right, down = np.uint64(shape[1] > 1), np.uint64(shape[1] * (shape[0] > 1))
+    for i in range(len(cells)):
+        corners = np.uint64(cells[i]), cells[i] + right, cells[i] + down, cells[i] + down + right
+        tx, ty = shares[0, i], shares[1, i]
+        out[0, i], out[1, i] = _blend(u, corners, tx, ty), _blend(v, corners, tx, ty)
+        out[2, i] = _blend(tones, corners, tx, ty)
+
+
+@on_cpu
+def _blend(image: Array, corners: Array, tx: Array, ty: Array) -> Array:
+    a, b = np.float32(image[corners[0]]), np.float32(image[corners[1]])
+    c, d = np.float32(image[corners[2]]), np.float32(image[corners[3]])
     upper, lower = a + tx * (b - a), c + tx * (d - c)
     return upper + ty * (lower - upper)
 
 
-@jit
+@on_cpu
 def _find_moves(
     xs: Array,
     ys: Array,

@@ -13,7 +13,7 @@ from gpustroke.imaging.bits import bits_from, unpack
 
 _NONE = 1 << 30  # the offset in a column without a zero
 _NEARBY = 31  # px
-_FIRST_MARGIN, _BAND_MARGINS = 3 * _NEARBY, 4
+_FIRST_MARGIN, _BAND_MARGINS = 2 * _NEARBY, 4
 
 
 def distance_transform(mask: Array, return_indices: bool = False) -> Array:

@@ -36,7 +36,7 @@ class Flattened:
 def flatten(grey: Array, measured: Survey) -> Flattened:
     factor = _reduction_for(measured.stroke_width, grey.size)
     smoothed = by_strips(lambda rows: filters.smooth(grey[rows]), grey.shape, 1)
-    smoothed.clip(1, 255, out=smoothed)
+    np.maximum(smoothed, np.ones_like(smoothed[0]), out=smoothed)  # NumPy is six times as slow with a plain 1
     reduced = by_strips(lambda rows: filters.shrink(smoothed[rows], factor), grey.shape, 0, factor)
     paper = _paper_under_ink(reduced, measured, factor)
 

@@ -56,9 +56,9 @@ def index_runs(runs: Array, rows: Array, width: int) -> Array:
 @device_function
 def run_reaching(runs: Array, index: Array, x: int, y: int) -> int:
     """The first run of row y that ends after column x, or else the first of the next row."""
-    run = index[y, x >> _CELL_BITS]
-    stop = index[y, index.shape[1] - 1]
-    while run < stop and runs[run, 2] <= x:
+    cells = index[np.uint64(y)]
+    run, stop = cells[np.uint64(x >> _CELL_BITS)], cells[np.uint64(len(cells) - 1)]
+    while run < stop and runs[np.uint32(run), 2] <= x:
         run += 1
     return run
 
@@ -69,7 +69,7 @@ def run_at(runs: Array, index: Array, x: int, y: int) -> int:
     if not (0 <= y < len(index) and 0 <= x >> _CELL_BITS < index.shape[1] - 1):
         return -1
     run = run_reaching(runs, index, x, y)
-    return run if run < index[y, index.shape[1] - 1] and runs[run, 1] <= x else -1
+    return run if run < len(runs) and runs[np.uint32(run), 0] == y and runs[np.uint32(run), 1] <= x else -1
 
 
 @body

@@ -14,6 +14,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 import cv2
+import numpy as np
 import threadpoolctl
 from distributed import Client, WorkerPlugin, get_worker
 
@@ -99,9 +100,11 @@ def describe_device(wanted: str) -> str:
 @cache
 def compile_kernels(analyses: tuple[str, ...], device: str) -> None:
     """Analyze a small page, which leaves the compiled code in its cache for the other workers. Once is enough."""
+    from gpustroke.imaging.distance import distance_transform
     from gpustroke.run.parity import sample_page
     from gpustroke.run.single import analyze
 
+    distance_transform(np.eye(2, dtype=bool))  # only wide solids need it
     others = [other for analysis in choose_analyses(analyses).values() for other in analysis.compiles_with]
     # As a crop the sample is measured itself, and as a page it is searched.
     for config in ("crops", "default"):

@@ -49,6 +49,6 @@ def test_a_long_contour_moves_in_pieces_as_it_does_whole(monkeypatch):
     mask = blobs((700, 90), size=4)
     ink = Ink(mask=mask, darkness=ndimage.gaussian_filter(mask * 200.0, 1).astype(np.uint8), stroke_width=6)
     whole = refine_contours(contours_of(mask), ink, SETTINGS)
-    monkeypatch.setattr("gpustroke.geometry.snake._LONGEST_WHOLE", 300)
+    monkeypatch.setattr("gpustroke.geometry.snake_windows.LONGEST_WHOLE", 300)
     assert whole.counts.max() > 600
     np.testing.assert_array_equal(refine_contours(contours_of(mask), ink, SETTINGS).points, whole.points)
