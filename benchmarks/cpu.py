@@ -26,12 +26,19 @@ def seconds(function, repeats=2):
     return best_seconds(function, repeats, time.process_time)
 
 
+def peer_seconds(path):
+    """With and without its snake, which begins when it reads the clock for the second time."""
+    times = []
+    peer_chain.time = SimpleNamespace(perf_counter=lambda: times.append(time.process_time()) or times[-1])
+    return peer_chain.page_seconds(path), times[1] - times[0]
+
+
 def kernel_times(path):
     grey = cv2.imread(str(path), cv2.IMREAD_GRAYSCALE)
     ink, edges = gpustroke.analyze(grey).ink, peer_chain.edge_map(grey)
     return {
         "thinning, against scikit-image's skeletonize": (lambda: gpustroke.thin(ink), lambda: skeletonize(ink)),
-        "GVF, against the same steps in OpenCV": (lambda: gpustroke.gvf(edges), lambda: peer_chain.gvf(edges)),
+        "20 steps of GVF, against the same in OpenCV": (lambda: gpustroke.gvf(edges), lambda: peer_chain.gvf(edges)),
         "distance, against OpenCV's exact transform": (
             lambda: gpustroke.distance_transform(ink),
             lambda: cv2.distanceTransform(ink.view("u1"), cv2.DIST_L2, cv2.DIST_MASK_PRECISE),
@@ -41,16 +48,16 @@ def kernel_times(path):
 
 def main(pages):
     use_one_core()
-    peer_chain.time = SimpleNamespace(perf_counter=time.process_time)
-    peer_chain.page_seconds(pages[0])
+    peer_seconds(pages[0])
     ours, theirs = Counter(), Counter()
     for path in pages:
         with tempfile.TemporaryDirectory() as store:
             job = page_job(path, store)
-            mine, peer = seconds(lambda job=job: analyze_page(job)), peer_chain.page_seconds(path)
-        print(f"{path.name:42}{mine:6.2f} s {peer / mine:6.1f}x", flush=True)
-        ours["whole page, against peer_chain.py"] += mine
-        theirs["whole page, against peer_chain.py"] += peer
+            mine, peer = seconds(lambda job=job: analyze_page(job)), peer_seconds(path)
+        print(f"{path.name:42}{mine:6.2f} s {peer[0] / mine:6.1f}x", flush=True)
+        for step, spent in zip(("whole page, against peer_chain.py", "the same, without its snake"), peer, strict=True):
+            ours[step] += mine
+            theirs[step] += spent
         for step, (run, run_peer) in kernel_times(path).items():
             ours[step] += seconds(run)
             theirs[step] += seconds(run_peer, 1)

@@ -3,7 +3,7 @@
 # Usage: benchmarks/gpu.sh [FOLDER OF JPEG PAGES]. Kernels are timed on the first page.
 cd "$(dirname "$0")/.." || exit
 pages=${1:-../shared/data/pages}
-every_kernel="shape8 or shape9 or launches or nearest or whole_page or total_variation"
+every_kernel="shape8 or shape9 or launches or nearest or agrees_with_the_cpu or total_variation"
 failed=0
 step() { echo "== $*"; "$@" || failed=1; }
 

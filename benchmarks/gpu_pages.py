@@ -28,7 +28,7 @@ def main(folder, copies=30):
     pages = sorted(Path(folder).resolve().glob("*.jpg"))
     faults = [differences(*(gpustroke.analyze(page, device=kind) for kind in ("cpu", "cuda"))) for page in pages]
     for page, found in zip(pages, faults, strict=True):
-        print(f"{page.name}: {'; '.join(found) or 'the same on both devices'}")
+        print(f"{page.name}: {'; '.join(found) or 'within the tolerances'}")
     with tempfile.TemporaryDirectory() as scratch:
         inputs = Path(scratch, "pages")
         inputs.mkdir()

@@ -24,9 +24,10 @@ def is_negative(grey: np.ndarray) -> bool:
     rows, columns = (
         np.linspace(0, side - 1, count * _SAMPLES).astype(int) for side, count in zip(grey.shape, tiles, strict=True)
     )
-    samples = grey[np.ix_(rows, columns)].astype(np.float32)
+    samples = grey.take(rows, axis=0).take(columns, axis=1).astype(np.float32)
     samples = samples.reshape(tiles[0], _SAMPLES, tiles[1], _SAMPLES).swapaxes(1, 2).reshape(-1, _SAMPLES, _SAMPLES)
-    darkest, ground, lightest = np.quantile(samples, [_TAIL, 0.5, 1 - _TAIL], axis=(1, 2))
+    ranks = np.rint(np.array([_TAIL, 0.5, 1 - _TAIL]) * (_SAMPLES**2 - 1)).astype(int)
+    darkest, ground, lightest = np.sort(samples.reshape(len(samples), -1))[:, ranks].T
     spread = lightest - darkest
     # An edge changes the tone in one direction only, and writing in both.
     changes = np.minimum(*(np.square(np.diff(samples, axis=axis)).mean(axis=(1, 2)) for axis in (1, 2)))

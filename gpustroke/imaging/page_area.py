@@ -18,6 +18,7 @@ _LETTER_RADIUS = 2.2  # stroke widths: closes a line of dense text over
 # In a smaller image a single stroke or letter could pass for a seam.
 _MIN_STROKE_WIDTHS = 35
 _FULL_STEP = 0.08  # of the tone: what counts fully as an edge
+_LOG_TONES = (np.log(np.arange(256) + 8) / _FULL_STEP).astype(np.float32)
 _COVERAGE, _TURN_COST = 0.6, 0.35
 # Shares of the image. A seam in the deeper band counts only if it cuts off little of the ink.
 _SIDE_BAND, _DEEP_BAND, _MOST_INK_CUT = 0.2, 0.38, 0.15
@@ -68,21 +69,24 @@ def _has_bed_beyond(seam: np.ndarray, paper: np.ndarray, middles: np.ndarray, st
 
 def _banner_width(paper: np.ndarray) -> int:
     """A banner is added after scanning, so it has one exact tone, which the scan beside it has not."""
-    has_tone = np.abs(paper - np.median(paper[:, 0])) < 1
+    tone = np.median(paper[:, 0])
+    if (np.abs(paper[:, 0] - tone) < 1).mean() <= 0.9:
+        return 0
+    has_tone = np.abs(paper - tone) < 1
     width = int((has_tone.mean(axis=0) > 0.9).argmin())
     return width if width < _SIDE_BAND * paper.shape[1] and has_tone[:, width:].mean() < 0.2 else 0
 
 
 def _seams(paper: np.ndarray) -> Iterator[np.ndarray]:
     """Each as its column in every row. Rises count against falls, so that mottled paper adds up to nothing."""
-    tone = np.pad(np.log(paper + np.float32(8)), ((0, 0), (1, 1)), mode="edge")
-    rises = np.ascontiguousarray(((tone[:, 2:] - tone[:, :-2]) / _FULL_STEP).clip(-1, 1))
+    tone = filters.translate(np.pad(paper, ((0, 0), (1, 1)), mode="edge"), _LOG_TONES)
+    rises = (tone[:, 2:] - tone[:, :-2]).clip(-1, 1)
     for evidence in (rises, -rises):
         while True:
             seam, coverage = _best_seam(evidence)
             if coverage < _COVERAGE:
                 break
-            evidence[np.abs(np.arange(paper.shape[1]) - seam[:, None]) <= 1] = 0
+            np.put_along_axis(evidence, np.add.outer(seam, [-1, 0, 1]).clip(0, paper.shape[1] - 1), 0, axis=1)
             yield seam
 
 

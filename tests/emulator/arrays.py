@@ -2,6 +2,7 @@
 
 import time
 from functools import wraps
+from operator import attrgetter
 
 import numpy as np
 
@@ -63,7 +64,7 @@ def on_device(function):
         if meter.is_busy:
             return function(*arguments, **keywords)
         meter.is_busy, start = True, time.thread_time()
-        meter.calls += 1
+        meter.calls += function.__name__ != "__del__"
         try:
             return function(*arguments, **keywords)
         finally:
@@ -113,21 +114,20 @@ class ndarray(np.lib.mixins.NDArrayOperatorsMixin):
     def __array__(self, *_, **__):
         raise TypeError("A device array was used as a host array.")
 
+    @on_device
+    def __del__(self):
+        del self.host
+
+    @on_device
     def __array_ufunc__(self, ufunc, method, *inputs, **keywords):
         if method != "__call__" or any(isinstance(part, list | tuple) for part in inputs):
             return NotImplemented
         return lifted(ufunc, ufunc.__name__, "out dtype")(*inputs, **keywords)
 
+    @on_device
     def __array_function__(self, function, _, arguments, keywords):
         name = function.__name__
         return lifted(function, name, FUNCTIONS[name])(*arguments, **keywords)
-
-    def __getattr__(self, name):
-        if name in ("shape", "dtype", "ndim", "size", "nbytes", "flags", "itemsize"):
-            return getattr(self.host, name)
-        if name not in METHODS:
-            raise AttributeError(name)
-        return lifted(getattr(self.host, name), name, METHODS[name])
 
     @property
     def T(self):
@@ -163,3 +163,9 @@ class ndarray(np.lib.mixins.NDArrayOperatorsMixin):
 
     def __float__(self):
         return float(self.get())
+
+
+for name in ("shape", "dtype", "ndim", "size", "nbytes", "flags"):
+    setattr(ndarray, name, property(attrgetter(f"host.{name}")))
+for name, keywords in METHODS.items():
+    setattr(ndarray, name, lifted(getattr(np.ndarray, name), name, keywords))
