@@ -11,8 +11,8 @@ from gpustroke.io.read.labels import read_label_rows
 from gpustroke.io.store.lease import Lease
 from gpustroke.io.store.writer import forget_page, new_revision
 from gpustroke.io.stored_labels import StoredLabels
+from tests.collection.pages import write
 from tests.conftest import wait_until
-from tests.drawing import bars, save
 from tests.viewer.browser import colour_at, new_context, on_screen, settle, wait_for_pictures
 from tests.viewer.conftest import BLANK, BROKEN, HANDS, MARKED, SHEETS, UNSEEN
 
@@ -212,7 +212,7 @@ def test_it_follows_a_run(visit, store, run, tmp_path):
         tab = visit(store)
         assert tab.get_by_role("link", name="Dask dashboard").get_attribute("href") == lease.state.dashboard
         assert "0 of 5 pages" in tab.inner_text("#run")
-    run(save(tmp_path / "late.png", bars(1)))
+    run(write(tmp_path / "in", {"late.png": 1}))
     tab.get_by_title("late.png").wait_for()
     tab.get_by_role("link", name="Dask dashboard").wait_for(state="detached")
 
