@@ -14,7 +14,7 @@ from gpustroke.backend.arrays import Array, namespace, on_gpu
 from gpustroke.backend.device_functions import calling, device_function
 from gpustroke.backend.jit import jit_views
 
-MOST_THREADS = 1 << 16
+MOST_THREADS = 1 << 15  # each may need some kB of scratch
 THREADS_A_BLOCK = 128
 
 
@@ -45,9 +45,9 @@ def _loop(first: int, stop: int, arguments: tuple[Any, ...]) -> None:
 
 
 def launch(work: body, count: int, arguments: tuple[Any, ...]) -> None:
-    from gpustroke.backend.cuda_bodies import kernel_of
+    from gpustroke.backend.cuda_bodies import kernel_of, stream_of
 
-    kernel_of(work.function)[_blocks(count), THREADS_A_BLOCK](count, arguments)
+    kernel_of(work.function)[_blocks(count), THREADS_A_BLOCK, stream_of(arguments[0])](count, arguments)
 
 
 def scratch(like: Array, count: int, shape: tuple[int, ...], dtype: type) -> Array:

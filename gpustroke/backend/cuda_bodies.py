@@ -9,6 +9,7 @@ from numba import cuda
 from numba.cuda.extending import overload
 
 from gpustroke.backend import intrinsics
+from gpustroke.backend.arrays import Array, namespace
 from gpustroke.backend.device_functions import DEVICE_FUNCTIONS, calling
 from gpustroke.backend.jit import cached
 
@@ -36,6 +37,12 @@ def kernel_of(work: Callable[..., None]) -> Any:
         for function, implementation in (_INTRINSICS | {function: function for function in DEVICE_FUNCTIONS}).items():
             _register(function, implementation)
     return cached(cuda.jit, calling(work, _kernel, cuda=cuda))
+
+
+def stream_of(array: Array) -> Any:
+    """CuPy's current stream, so that its work and the kernels stay in order."""
+    pointer = namespace(array).cuda.get_current_stream().ptr
+    return cuda.external_stream(pointer) if pointer else 0
 
 
 @cache

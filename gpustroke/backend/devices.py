@@ -1,5 +1,6 @@
 """Choosing between the CPU and a GPU."""
 
+import re
 import sys
 from dataclasses import dataclass
 from functools import cache
@@ -77,7 +78,8 @@ def prefer_gpu(turn: int) -> None:
 def is_out_of_gpu_memory(error: Exception) -> bool:
     """If so, what CuPy keeps in reserve is given back, for the other workers on this GPU."""
     cupy = sys.modules.get("cupy")
-    if cupy is None or not (isinstance(error, cupy.cuda.memory.OutOfMemoryError) or "out of memory" in str(error)):
+    # CuPy, the driver and cuBLAS each say it in their own way.
+    if cupy is None or not re.search("out.of.memory|ALLOC_FAILED", str(error), re.IGNORECASE):
         return False
     cupy.get_default_memory_pool().free_all_blocks()
     return True

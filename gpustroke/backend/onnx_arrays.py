@@ -73,8 +73,12 @@ def _windows(x: Array, kernel_shape: list[int], strides: list[int], pads: list[i
         top, left, bottom, right = pads
         padded = xp.full((channels, top + height + bottom, left + width + right), fill, x.dtype)
         padded[:, top : top + height, left : left + width] = x[0]
-    windows = xp.lib.stride_tricks.sliding_window_view(padded, tuple(kernel_shape), axis=(1, 2))
-    return windows[:, :: strides[0], :: strides[1]].transpose(0, 3, 4, 1, 2)
+    # CuPy's sliding_window_view would wait for the GPU twice.
+    shapes = zip(padded.shape[1:], kernel_shape, strides, strict=True)
+    sides = [(side - kernel) // step + 1 for side, kernel, step in shapes]
+    _, down, across = padded.strides
+    steps = (*padded.strides, down * strides[0], across * strides[1])
+    return xp.lib.stride_tricks.as_strided(padded, (len(padded), *kernel_shape, *sides), steps)
 
 
 def _conv(x: Array, weights: Array, bias: Array = None, *, group: int, dilations: list[int], **shape: Any) -> Array:

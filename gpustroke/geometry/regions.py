@@ -183,8 +183,10 @@ def _fill_by_envelope(points: Array, start: int, y: int, own: Array, moments: Ar
 @device_function
 def _first_nearer(points: Array, left: int, right: int, start: int, y: int) -> int:
     """From which pixel of a run that begins at (start, y) the point `right` is the nearer."""
-    excess = squared_distance(points, right, start, y) - squared_distance(points, left, start, y)
-    place = excess / (2 * (points[np.uint32(right), 0] - points[np.uint32(left), 0]))
+    one, other = points[np.uint32(left)], points[np.uint32(right)]
+    # In float64, and from the middle between the two, since a run may be thousands of pixels long.
+    x, span = np.float64(one[0]), np.float64(other[0]) - one[0]
+    place = x - start + (span + (np.float64(other[1]) - one[1]) * (np.float64(other[1]) + one[1] - 2 * y) / span) / 2
     return int(min(max(place + 1, 0.0), 1e9))
 
 
@@ -192,18 +194,30 @@ def _first_nearer(points: Array, left: int, right: int, start: int, y: int) -> i
 def _take_from_neighbours(
     points: Array, runs: _Runs, run: int, owners: Array, rounds: Array, turn: int, own: Array
 ) -> None:
-    """Each pixel takes the nearer owner of the closest pixels in the runs that touch it and were shared out before."""
+    """Each pixel takes the nearest owner of the closest pixels in the touching runs that were shared out before."""
     spans = runs.spans
     y, start, stop = spans[run, 0], spans[run, 1], spans[run, 2]
     for row in (y - 1, y + 1):
         if not 0 <= row < len(runs.lookup):
             continue
-        other = run_reaching(spans, runs.lookup, max(start - 1, 0), row)
-        while other < len(spans) and spans[other, 0] == row and spans[other, 1] <= stop:
-            for x in range(start, stop if rounds[other] < turn else start):
+        other = _next_shared(spans, run_reaching(spans, runs.lookup, max(start - 1, 0), row), row, stop, rounds, turn)
+        first = start
+        while other >= 0:
+            following = _next_shared(spans, other + 1, row, stop, rounds, turn)
+            for x in range(first, spans[following, 1] if following >= 0 else stop):
                 column = min(max(x, spans[other, 1]), spans[other, 2] - 1)
                 point = owners[runs.first_pixels[other] + column - spans[other, 1]]
                 rival = own[x - start]
                 if rival < 0 or squared_distance(points, point, x, y) < squared_distance(points, rival, x, y):
                     own[x - start] = point
-            other += 1
+            first, other = spans[other, 2], following
+
+
+@device_function
+def _next_shared(spans: Array, run: int, row: int, stop: int, rounds: Array, turn: int) -> int:
+    """From this run on, the first of the row that begins by `stop` and was shared out before this turn, or -1."""
+    while run < len(spans) and spans[run, 0] == row and spans[run, 1] <= stop:
+        if rounds[run] < turn:
+            return run
+        run += 1
+    return -1

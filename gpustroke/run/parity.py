@@ -1,5 +1,6 @@
 """Whether a GPU gives what the CPU gives. The two round differently, so a few pixels and rows may differ."""
 
+import threading
 from collections.abc import Iterator
 from functools import cache
 
@@ -17,17 +18,24 @@ from gpustroke.tables import choose_analyses
 
 COUNT_TOLERANCE = 0.005  # of the ink's pixels, and of each table's rows
 FEATURE_TOLERANCE = 0.01  # of a column's standard deviation, plus a tenth of this of the value itself
-AGREEING_ROWS = 0.98
+DIFFERING_SHARE = 0.02  # of a column's rows
+# On a small page a single stroke that rounding has tipped is more than those shares.
+_FEW_ROWS = 4
+_checking = threading.Lock()
 
 
 def trusted_device(wanted: str) -> Device:
     """`choose_device`, after a GPU has analyzed a small page as the CPU does."""
     device = choose_device(wanted)
     try:
-        if device.kind == "cpu" or not (faults := gpu_faults()):
-            return device
-    except (MemoryError, RuntimeError):
+        with _checking:
+            faults = gpu_faults() if device.kind == "cuda" else []
+    except Exception as error:
+        if not is_out_of_gpu_memory(error):
+            raise
         return Device("cpu", f"no GPU in use: {device.description} is out of memory")
+    if not faults:
+        return device
     reason = f"{device.description} failed its check against the CPU: {'; '.join(faults[:3])}"
     if wanted == "cuda":
         raise UsageError(f"The device cuda was asked for, but {reason}. Use `device='cpu'`, or run `gpustroke doctor`.")
@@ -69,9 +77,9 @@ def differences(one: Page, other: Page) -> list[str]:
     found = ["the ink differs"] if (one.ink != other.ink).sum() > COUNT_TOLERANCE * one.ink.sum() else []
     counts, other_counts = row_counts(one.tables), row_counts(other.tables)
     for table, count in counts.items():
-        if abs(count - other_counts[table]) > COUNT_TOLERANCE * count:
+        if abs(count - other_counts[table]) > max(COUNT_TOLERANCE * count, _FEW_ROWS / 2):
             found.append(f"{other_counts[table]} {table}, not {count}")
-        elif count:
+        elif count and other_counts[table]:
             found += [f"{table}.{name} differs" for name in _differing(one.tables[table], other.tables[table])]
     return found
 
@@ -90,7 +98,7 @@ def _differing(one: Columns, other: Columns) -> Iterator[str]:
             agree = np.isclose(mine, theirs, FEATURE_TOLERANCE / 10, FEATURE_TOLERANCE * spread, equal_nan=True)
         else:
             agree = mine == theirs
-        if agree.mean() < AGREEING_ROWS:
+        if (~agree).sum() > max(DIFFERING_SHARE * len(agree), min(_FEW_ROWS, len(agree) // 2)):
             yield name
 
 

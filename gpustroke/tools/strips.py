@@ -10,6 +10,7 @@ from gpustroke.backend.device_functions import device_function
 CELLS_A_WIDTH = 8
 LANES = 2 * CELLS_A_WIDTH
 _SAMPLE_STEP, _MOST_SAMPLES = 2.0, 6  # px; along each side of a cell
+_JUST_UNDER = 1 - 2**-22  # so that even as a float32 the last place has a pixel after it
 
 
 @device_function
@@ -42,7 +43,7 @@ def sample_strip(grey: Array, stations: Array, width: float, strip: Array) -> No
     """Each cell gets the mean grey of its area, so that a finer scan gives the same strip."""
     cell = width / CELLS_A_WIDTH
     samples = int(min(math.ceil(cell / _SAMPLE_STEP), _MOST_SAMPLES))
-    right, bottom = np.float32(grey.shape[1] - 1.001), np.float32(grey.shape[0] - 1.001)
+    right, bottom = np.float32((grey.shape[1] - 1) * _JUST_UNDER), np.float32((grey.shape[0] - 1) * _JUST_UNDER)
     weight = np.float32(1 / samples**2)
     zero, one = np.float32(0), np.uint32(1)
     strip[:] = 0

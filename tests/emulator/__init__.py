@@ -25,11 +25,9 @@ def install(monkeypatch, shuffles=True):
     vars(cupy).update({name: lifted(getattr(np, name), name, words) for name, words in arrays.FUNCTIONS.items()})
     vars(cupy).update({name: value for name, value in vars(np).items() if isinstance(value, np.ufunc)})
     cupy.ndarray = arrays.ndarray
-    windows = lifted(np.lib.stride_tricks.sliding_window_view)
-    cupy.lib = SimpleNamespace(stride_tricks=SimpleNamespace(sliding_window_view=windows))
-    cupy.cuda = SimpleNamespace(
-        Device=lambda: SimpleNamespace(id=-1), memory=SimpleNamespace(OutOfMemoryError=MemoryError)
-    )
+    cupy.lib = SimpleNamespace(stride_tricks=SimpleNamespace(as_strided=lifted(np.lib.stride_tricks.as_strided)))
+    cupy.cuda = SimpleNamespace(Device=lambda: SimpleNamespace(id=-1))
+    cupy.get_default_memory_pool = lambda: SimpleNamespace(free_all_blocks=lambda: None)
     filters = {name: lifted(getattr(ndimage, name)) for name in ("correlate1d", "maximum_filter", "minimum_filter")}
     monkeypatch.setitem(sys.modules, "cupy", cupy)
     monkeypatch.setitem(sys.modules, "cupyx.scipy", SimpleNamespace(ndimage=SimpleNamespace(**filters)))

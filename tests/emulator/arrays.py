@@ -13,30 +13,35 @@ FUNCTIONS = {
     "asarray": "dtype",
     "ascontiguousarray": "dtype",
     "bincount": "weights minlength",
+    "clip": "",
     "concatenate": "axis",
+    "cumsum": "dtype out",
+    "diff": "",
     "empty": "dtype",
     "empty_like": "dtype",
     "expand_dims": "axis",
     "flatnonzero": "",
     "full": "dtype",
+    "interp": "",
     "lexsort": "",
+    "nan_to_num": "",
     "ones": "dtype",
     "ones_like": "dtype",
     "pad": "mode",
     "roll": "axis",
     "rot90": "",
     "searchsorted": "side",
+    "sort": "",
     "split": "axis",
     "stack": "axis",
     "take_along_axis": "axis",
-    "clip": "",
     "where": "",
     "zeros": "dtype",
     "zeros_like": "dtype",
 }
 METHODS = {
     **dict.fromkeys(["all", "any", "argmax", "argmin", "max", "mean", "min", "sum"], "axis keepdims"),
-    **dict.fromkeys(["copy", "ravel", "reshape", "transpose", "view"], ""),
+    **dict.fromkeys(["copy", "ravel", "reshape", "swapaxes", "transpose", "view"], ""),
     "astype": "order copy",
     "clip": "out",
     "cumsum": "out",
@@ -120,18 +125,14 @@ class ndarray(np.lib.mixins.NDArrayOperatorsMixin):
 
     @on_device
     def __array_ufunc__(self, ufunc, method, *inputs, **keywords):
-        if method != "__call__" or any(isinstance(part, list | tuple) for part in inputs):
+        if method not in ("__call__", "at") or any(isinstance(part, list | tuple) for part in inputs):
             return NotImplemented
-        return lifted(ufunc, ufunc.__name__, "out dtype")(*inputs, **keywords)
+        return lifted(getattr(ufunc, method), ufunc.__name__, "out dtype")(*inputs, **keywords)
 
     @on_device
     def __array_function__(self, function, _, arguments, keywords):
         name = function.__name__
         return lifted(function, name, FUNCTIONS[name])(*arguments, **keywords)
-
-    @property
-    def T(self):
-        return ndarray(self.host.T)
 
     def __len__(self):
         return len(self.host)
@@ -165,7 +166,9 @@ class ndarray(np.lib.mixins.NDArrayOperatorsMixin):
         return float(self.get())
 
 
-for name in ("shape", "dtype", "ndim", "size", "nbytes", "flags"):
+for name in ("shape", "dtype", "ndim", "size", "nbytes", "flags", "strides"):
     setattr(ndarray, name, property(attrgetter(f"host.{name}")))
+for name in ("T", "real", "imag"):
+    setattr(ndarray, name, property(lifted(attrgetter(name))))
 for name, keywords in METHODS.items():
     setattr(ndarray, name, lifted(getattr(np.ndarray, name), name, keywords))

@@ -4,6 +4,7 @@ import ast
 import inspect
 from pathlib import Path
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -65,7 +66,7 @@ def test_every_body_compiles_for_a_gpu(emulated_run, monkeypatch):
     monkeypatch.setattr(dispatcher, "get_current_device", lambda: SimpleNamespace(compute_capability=(7, 5)))
     for work, arguments in emulator.launched.items():
         ptx, _ = compile_ptx(kernel_of(work.function).py_func, (typeof(1), typeof(arguments)), device=False, cc=(7, 5))
-        assert ".entry" in ptx and "NRT_Allocate" not in ptx, work.__name__
+        assert ".entry" in ptx and ".extern .func" not in ptx, work.__name__
 
 
 @pytest.mark.parametrize("options", [{"config": "thesis"}, {"overrides": {"skeleton.beautify": "triple-circle"}}])
@@ -73,6 +74,12 @@ def test_other_methods_take_the_device_path_too(emulated, monkeypatch, options):
     emulator.install(monkeypatch, shuffles=False)
     image = sample_page()[:150, :200]
     assert differences(analyze(image, device="cpu", **options), analyze(image, device="cuda", **options)) == []
+
+
+def test_hands_take_the_device_path(emulated, monkeypatch):
+    emulator.install(monkeypatch, shuffles=False)
+    on_cpu, emulated = (analyze(sample_page(), analyses="hands", device=device) for device in ("cpu", "cuda"))
+    assert differences(on_cpu, emulated) == []
 
 
 def test_a_page_on_its_side_has_the_same_formations_on_the_device(put):
@@ -116,6 +123,15 @@ def test_a_faulty_gpu_is_passed_over_by_auto_and_an_error_for_cuda(emulated, mon
     assert device.kind == "cpu" and "failed its check against the CPU" in device.description
     with pytest.raises(UsageError, match="failed its check"):
         analyze(sample_page(), device="cuda")
+
+
+@pytest.mark.parametrize(
+    "words", ["Out of memory allocating 8 bytes", "CUDA_ERROR_OUT_OF_MEMORY", "CUBLAS_STATUS_ALLOC_FAILED"]
+)
+def test_a_gpu_that_is_out_of_memory_hands_over_to_the_cpu(emulated, monkeypatch, words):
+    monkeypatch.setattr(parity, "gpu_faults", gpu_faults.__wrapped__)
+    monkeypatch.setattr(filters, "_correlate_on_gpu", Mock(side_effect=Exception(words)))
+    assert str(trusted_device("cuda")) == "cpu (no GPU in use: emulated is out of memory)"
 
 
 def test_real_cuda_cupy_offers_all_that_the_emulator_does():

@@ -80,6 +80,13 @@ def test_each_pixel_of_a_straight_stroke_goes_to_its_nearest_point(angle, radius
     np.testing.assert_allclose(regions.moments.sum(axis=0), [len(pixels), *pixels.sum(axis=0)])
 
 
+def test_a_very_long_rule_is_shared_out_evenly():
+    points = np.float32([(x + 0.5, 1, 1.5) for x in range(0, 30_000, 2)])
+    ink = Components.of(np.ones((3, 30_000), bool))
+    regions = nearest_point_regions(Curves.from_counts(points, [len(points)]), np.zeros(1, np.int32), ink)
+    np.testing.assert_array_equal(regions.moments[:, 0], 6)
+
+
 def test_no_region_reaches_across_paper():
     """The thick arm's inner border is nearer to the thin arm's axis than to its own."""
     mask = np.zeros((60, 30), bool)
