@@ -20,7 +20,7 @@ from gpustroke.io.names import Location
 from gpustroke.io.read.sources import find_sources
 from gpustroke.io.store.lease import Lease
 from gpustroke.io.store.reader import Store
-from gpustroke.io.store.writer import agree_settings, create_store, raise_format
+from gpustroke.io.store.writer import agree_settings, create_store, raise_format, set_damaged_records_aside
 from gpustroke.records import check_dpi
 from gpustroke.run.plan import Plan
 from gpustroke.run.request import Request
@@ -130,6 +130,10 @@ def analyze_collection(
             if plan.pending:
                 raise_format(opened)
                 _work(plan, lease, summary, workers, scheduler, progress)
+        if repair and (damaged := set_damaged_records_aside(opened)):
+            log.warning(
+                "%d damaged pages, such as %s, are left out: no input has their images.", len(damaged), damaged[0]
+            )
     return summary
 
 

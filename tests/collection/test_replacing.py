@@ -78,3 +78,13 @@ def test_repair_rebuilds_the_root_file_with_the_settings(analyze, tmp_path, cont
         analyze(scans, repair=True)
     summary = analyze(scans, overrides=made_with, repair=True)
     assert summary.already_done == 1 and summary.store.settings == settings
+
+
+def test_repair_sets_a_damaged_record_aside_when_its_source_is_gone(analyze, tmp_path, caplog):
+    scans = write(tmp_path / "in", {"a.png": 1, "b.png": 2, "c.png": 3})
+    store = analyze(scans).store
+    for page in ("a.png", "b.png"):
+        store.folder.write(f"{store.page_folder(page)}/page.json", b"{")
+    (scans / "a.png").unlink()
+    assert strokes_by_page(analyze(scans, repair=True).store) == {"b.png": 2, "c.png": 3}
+    assert "1 damaged pages" in caplog.text and "strokes.parquet" in store.folder.names(store.page_folder("a.png"))

@@ -11,7 +11,7 @@ from typing import Any
 from gpustroke.errors import StoreError, UsageError
 from gpustroke.io.folder import Folder
 from gpustroke.io.store.page_record import RECORD_FILE, PageRecord
-from gpustroke.io.store.reader import FORMAT_VERSION, ROOT_FILE, Store, has_pages, read_attributes
+from gpustroke.io.store.reader import FORMAT_VERSION, ROOT_FILE, Store, has_pages, read_attributes, record_files
 
 log = logging.getLogger("gpustroke")
 _SETTINGS_COPY = "settings.json"
@@ -99,3 +99,17 @@ def write_record(store: Store, record: PageRecord) -> None:
     if record.method == 1:  # The release that wrote it can then still read it.
         content = {key: value for key, value in content.items() if key not in _NEW_IN_FORMAT_2}
     store.folder.write_json(f"{store.page_folder(record.page)}/{RECORD_FILE}", content)
+
+
+def set_damaged_records_aside(store: Store) -> list[str]:
+    """So that the other pages can be read. Nothing is deleted. Returns the folders of those pages."""
+    whole = {store.page_folder(record.page) for record in store.records(skip_damaged=True)}
+    damaged = []
+    for name, content in record_files(store.folder):
+        if (folder := name.removesuffix(f"/{RECORD_FILE}")) not in whole:
+            store.folder.write(f"{name}.damaged", content)
+            store.folder.remove(name)
+            damaged.append(folder)
+    if damaged:
+        new_revision(store)
+    return damaged
