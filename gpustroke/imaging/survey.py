@@ -43,18 +43,22 @@ def survey(grey: Array) -> Survey:
     """Find the depth at which valleys hold the most contrast, and measure the valleys that deep."""
     lines = [_scan_lines(grey), _scan_lines(grey.T)]
     noise = _noise(lines)
-    best, found = 0.0, Survey(3.0, 0.0, _quantile(_counts(lines[0]), 0.5), noise, 0.0, 0.0)
+    best, valleys = 0.0, None
     for depth in _DEPTHS[5 * noise <= _DEPTHS]:
-        *measures, weights = np.concatenate([_valleys(part, depth) for part in lines]).T
-        score = weights.sum() * depth**1.5
+        found = np.concatenate([_valleys(part, depth) for part in lines])
+        count = found[:, -1].sum()
+        score = count * depth**1.5
         if score > best:
-            usual, firmest = np.quantile(measures, [0.5, _FIRMEST], axis=1, weights=weights, method="inverted_cdf")
-            chord, contrast, paper, _ = usual.tolist()
-            _, deepest, _, steepest = firmest.tolist()
-            best, found = score, Survey(_WIDTH_PER_CHORD * chord, contrast, paper, noise, deepest, steepest)
-        elif score < 0.75 * best and weights.sum() > 10 * _LINES:
+            best, valleys = score, found
+        elif score < 0.75 * best and count > 10 * _LINES:
             break
-    return found
+    if valleys is None:
+        return Survey(3.0, 0.0, _quantile(_counts(lines[0]), 0.5), noise, 0.0, 0.0)
+    *measures, weights = valleys.T
+    usual, firmest = np.quantile(measures, [0.5, _FIRMEST], axis=1, weights=weights, method="inverted_cdf")
+    chord, contrast, paper, _ = usual.tolist()
+    _, deepest, _, steepest = firmest.tolist()
+    return Survey(_WIDTH_PER_CHORD * chord, contrast, paper, noise, deepest, steepest)
 
 
 def _noise(lines: list[Array]) -> float:

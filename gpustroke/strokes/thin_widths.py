@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from gpustroke.backend.arrays import Array, all_beside, namespace, offsets_of, plane, to_host
+from gpustroke.backend.arrays import Array, all_beside, beside, namespace, offsets_of, plane, to_host
 from gpustroke.backend.bodies import body
 from gpustroke.backend.device_functions import device_function
 from gpustroke.geometry.curves import tangent_at
@@ -46,7 +46,7 @@ def with_true_widths(tables: Tables, grey: Array) -> Tables:
     # Of the wide strokes a sample is enough.
     wide = np.flatnonzero(wanted & (widths >= _WIDEST))
     chosen = np.union1d(np.flatnonzero(wanted & (widths < _WIDEST)), wide[:: len(wide) // (6 * _SAMPLE) + 1])
-    sums, peaks, slopes = sections = _cross_sections(grey, lines, widths, chosen)
+    sections = _cross_sections(grey, lines, widths, chosen)
     is_measured = (sections > 0).all(axis=0)
     thin = np.flatnonzero(is_measured & (widths < _WIDEST))
     if not len(thin):
@@ -54,29 +54,23 @@ def with_true_widths(tables: Tables, grey: Array) -> Tables:
 
     sample = np.flatnonzero(is_measured & (strokes["length_px"] >= np.median(strokes["length_px"][is_measured])))
     sample = sample[:: len(sample) // _SAMPLE + 1]
-    blur, darkness = _blur_and_darkness(sums[sample], peaks[sample], slopes[sample])
-    true_widths = _likeliest_widths(sums[thin], peaks[thin], blur, darkness)
+    blur, darkness = _blur_and_darkness(*beside(grey, sections.take(sample, axis=1)))
+    true_widths = to_host(_likeliest_widths(*beside(grey, sections[:2].take(thin, axis=1)), blur, darkness))
     # The borders stay the measure of all that is wide against the blur.
     weights = np.clip((_WIDEST - widths[thin]) / (_WIDEST / 4), 0, 1) * np.clip(5.5 - true_widths / blur, 0, 1)
     scales = np.ones(len(widths), np.float32)
     scales[thin] += weights * (true_widths / np.maximum(widths[thin], 0.1) - 1).clip(max=0.2)
 
     points = lines.points.copy()
-    points[:, 2] *= scales[lines.curve_of_point]
+    points[:, 2] *= np.repeat(scales, lines.counts)
     return tables | {
         "strokes": strokes | {"width_px": widths * scales, "centreline": lines.with_points(points)},
         "endings": endings | {"width_px": endings["width_px"] * scales[endings["stroke"]]},
     }
 
 
-def _log_blurred_width(widths: np.ndarray, blur: np.ndarray | float) -> np.ndarray:
-    """Of the sum over the peak, for a bar under a Gaussian blur."""
-    return np.log(widths / np.interp(widths / blur, _WIDTHS_IN_BLURS, _PEAKS))
-
-
-def _blur_and_darkness(sums: np.ndarray, peaks: np.ndarray, slopes: np.ndarray) -> tuple[float, float]:
-    """The pair that explains the strokes best, of all pairs."""
-    blurs, darknesses = _BLURS[:, None, None], _DARKNESSES[:, None]
+def _misfits(sums: Array, peaks: Array, slopes: Array, blurs: Array, darknesses: Array) -> Array:
+    """How badly each pair of a blur and a darkness explains these strokes."""
     widths = sums / darknesses
     expected = _log_blurred_width(widths, blurs)
     # A stroke's own darkness shows in its blurred width only as far as the stroke is wider than the blur.
@@ -84,18 +78,30 @@ def _blur_and_darkness(sums: np.ndarray, peaks: np.ndarray, slopes: np.ndarray) 
     costs = 2.5 * np.log1p((np.log(sums / peaks) - expected) ** 2 / (4 * variances)) + np.log(variances) / 2
     # The slope is taken between two samples, which blurs it a little more.
     in_blurs, flanks = widths / blurs, np.hypot(blurs, _STEP / 2.5)
-    edges = flanks * np.interp(in_blurs, _WIDTHS_IN_BLURS, _PEAKS / _SLOPES)
+    edges = flanks * np.interp(in_blurs, *all_beside(sums, _WIDTHS_IN_BLURS, _PEAKS / _SLOPES))
     costs += 2.5 * np.log1p((np.log(peaks / slopes / edges) / _WIDTH_SPREAD) ** 2 / 4)
-    costs = costs.sum(axis=2, keepdims=True) * min(1, _INDEPENDENT / len(sums))
+    return costs.sum(axis=2, keepdims=True) * min(1, _INDEPENDENT / len(sums))
+
+
+def _log_blurred_width(widths: Array, blur: Array) -> Array:
+    """Of the sum over the peak, for a bar under a Gaussian blur."""
+    return np.log(widths / np.interp(widths / blur, *all_beside(widths, _WIDTHS_IN_BLURS, _PEAKS)))
+
+
+def _blur_and_darkness(sums: np.ndarray, peaks: np.ndarray, slopes: np.ndarray) -> tuple[float, float]:
+    """The pair that explains the strokes best, of all pairs."""
+    blurs, darknesses = _BLURS[:, None, None], _DARKNESSES[:, None]
+    costs = to_host(_misfits(sums, peaks, slopes, *all_beside(sums, blurs, darknesses)))
     for values, (usual, spread) in ((blurs, _USUAL_BLUR), (darknesses, _USUAL_DARKNESS)):
         costs = costs + 2 * np.log1p((np.log(values / usual) / spread) ** 2 / 3)
     row, column, _ = np.unravel_index(costs.argmin(), costs.shape)
     return float(_BLURS[row]), float(_DARKNESSES[column])
 
 
-def _likeliest_widths(sums: np.ndarray, peaks: np.ndarray, blur: float, darkness: float) -> np.ndarray:
+def _likeliest_widths(sums: Array, peaks: Array, blur: float, darkness: float) -> Array:
     """A pale stroke is a thin one only if it is no wider than the blur makes it: otherwise it has faded."""
-    log_widths, expected = np.log(_TRUE_WIDTHS), _log_blurred_width(_TRUE_WIDTHS, blur).astype(np.float32)
+    log_widths = beside(sums, np.log(_TRUE_WIDTHS))
+    expected = beside(sums, _log_blurred_width(_TRUE_WIDTHS, blur), np.float32)
     by_darkness = (np.log(sums / np.float32(darkness))[:, None] - log_widths) / _DARKNESS_SPREAD
     by_width = (np.log(sums / peaks)[:, None] - expected) / _WIDTH_SPREAD
     weights = 1 / ((1 + by_darkness**2 / 2) * (1 + by_width**2 / 8) ** 2) ** 2
