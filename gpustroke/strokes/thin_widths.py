@@ -24,6 +24,7 @@ _SAMPLE = 50  # strokes from which the page's blur and darkness are found
 _TRUE_WIDTHS = np.geomspace(0.3, 1.2 * _WIDEST, 64, dtype=np.float32)
 _DARKNESSES = np.geomspace(0.07, 1, 70)
 _INDEPENDENT = 10  # strokes: more of them share their errors
+_TRUST = 3  # the costs allow for far worse misfits than are usual, and would leave the mean to what is usual alone
 _BLURS = np.geomspace(0.52, 2.4, 34)  # px: the lens, the sensor and the interpolation together
 # These are spreads of logarithms: of the darkness within a page, and of a stroke's blurred width as measured.
 _DARKNESS_SPREAD, _WIDTH_SPREAD = 0.15, 0.06
@@ -75,7 +76,7 @@ def _log_blurred_width(widths: np.ndarray, blur: np.ndarray | float) -> np.ndarr
 
 
 def _blur_and_darkness(sums: np.ndarray, peaks: np.ndarray, slopes: np.ndarray) -> tuple[float, float]:
-    """The pair that explains the strokes best, of all pairs."""
+    """The mean of all pairs, each weighted by how well it explains the strokes. The best alone jumps with noise."""
     blurs, darknesses = _BLURS[:, None, None], _DARKNESSES[:, None]
     widths = sums / darknesses
     expected = _log_blurred_width(widths, blurs)
@@ -89,8 +90,9 @@ def _blur_and_darkness(sums: np.ndarray, peaks: np.ndarray, slopes: np.ndarray) 
     costs = costs.sum(axis=2, keepdims=True) * min(1, _INDEPENDENT / len(sums))
     for values, (usual, spread) in ((blurs, _USUAL_BLUR), (darknesses, _USUAL_DARKNESS)):
         costs = costs + 2 * np.log1p((np.log(values / usual) / spread) ** 2 / 3)
-    row, column, _ = np.unravel_index(costs.argmin(), costs.shape)
-    return float(_BLURS[row]), float(_DARKNESSES[column])
+    odds = np.exp(_TRUST * (costs.min() - costs))
+    blur, darkness = (float(np.exp((odds * np.log(values)).sum() / odds.sum())) for values in (blurs, darknesses))
+    return blur, darkness
 
 
 def _likeliest_widths(sums: np.ndarray, peaks: np.ndarray, blur: float, darkness: float) -> np.ndarray:

@@ -3,13 +3,10 @@
 python -m training.ink DATA [--held-out FOLDER]
 
 The first stage never sees the sets of `ink-more`, and gives the held-out figures. The second goes on with all sets.
-The third shows the network larger windows, since it meets whole pages.
 """
 
 import argparse
-import mmap
-import multiprocessing
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
@@ -18,78 +15,45 @@ import torch
 from torch import Tensor
 
 from gpustroke.backend.networks import WEIGHTS
-from training.ink.examples import EXAMPLE, SIDE, make_example
-from training.ink.learner import Learner, corners
+from training.ink.examples import EXAMPLE, KINDS, SIDE, make_example
+from training.ink.learner import Learner
 from training.ink.network import InkNetwork, export
 from training.ink.sources import Sources, read_sources
 
 HELD_OUT = ("2012", "2013", "bickley", "monk-cuper")
-_EXAMPLES = 2400  # without the held-out sets, and as many with them
+_FIRST_STEPS, _SECOND_STEPS, _SECOND_PACE = 30_000, 10_000, 0.4
+_WARM_UP, _SLOWING = 100, 0.65  # steps; the share of a stage in which the pace falls to 0
+# An example takes about as long to make as a step to learn, so each is used many times before it is replaced.
+_POOL, _STEPS_AN_EXAMPLE = 3000, 4
 
 
-@dataclass(frozen=True)
-class Stage:
-    """`window` is in px. A stage that `settles` keeps the statistics of batch normalisation fixed."""
-
-    steps: int
-    pace: float
-    batch: int = 12
-    window: int = 160
-    settles: bool = False
-
-
-_STAGES = Stage(9500, 1), Stage(6000, 0.7), Stage(3500, 0.3, batch=6, window=256, settles=True)
-
-
-def make_examples(sources: Sources, sets: set[str], count: int, seed: list[int]) -> np.ndarray:
-    """From these labelled sets. Each example has a seed of its own, so the number of cores changes nothing."""
-    sources = replace(sources, labelled={name: sources.labelled[name] for name in sorted(sets)})
-    examples = np.frombuffer(mmap.mmap(-1, count * EXAMPLE.itemsize), EXAMPLE)
-    cores = multiprocessing.cpu_count()
-
-    def fill(first: int) -> None:
-        for number in range(first, count, cores):
-            examples[number] = make_example(sources, np.random.default_rng([*seed, number]))
-
-    workers = [multiprocessing.get_context("fork").Process(target=fill, args=[first]) for first in range(cores)]
-    for worker in workers:
-        worker.start()
-    for worker in workers:
-        worker.join()
-        if worker.exitcode:
-            raise SystemExit("The examples could not be made.")
-    return examples
-
-
-def draw_batch(examples: np.ndarray, stage: Stage, rng: np.random.Generator) -> list[Tensor]:
+def draw_batch(examples: np.ndarray, rng: np.random.Generator, count: int = 8, window: int = 160) -> list[Tensor]:
     """The same window of some examples, in one of its eight poses."""
-    chosen = rng.integers(len(examples), size=stage.batch)
-    top, left = rng.integers(SIDE - stage.window + 1, size=2)
+    chosen = rng.integers(len(examples), size=count)
+    top, left = rng.integers(SIDE - window + 1, size=2)
     flipped = [axis for axis in (-1, -2) if rng.random() < 0.5]
     is_transposed = rng.random() < 0.5
 
-    def window(name: str, zoom: int) -> Tensor:
-        rows, columns = (slice(zoom * start, zoom * (start + stage.window)) for start in (top, left))
-        images = torch.from_numpy(examples[name][..., rows, columns][chosen]).flip(flipped)
+    def posed(name: str) -> Tensor:
+        images = torch.from_numpy(examples[name][..., top : top + window, left : left + window][chosen]).flip(flipped)
         return images.mT if is_transposed else images
 
-    contrast = torch.from_numpy(examples["contrast"][chosen]).reshape(-1, 1, 1, 1)
-    return [window("planes", 1), contrast, corners(window("detail", 2)), corners(window("truth", 2))]
+    return [posed("planes"), torch.from_numpy(examples["traits"][chosen]), posed("truth"), posed("weights")]
 
 
-def train(network: InkNetwork, examples: np.ndarray, stage: Stage, rng: np.random.Generator) -> None:
-    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    learner, losses = Learner(network, device), []
+def train(learner: Learner, sources: Sources, steps: int, pace: float, rng: np.random.Generator) -> None:
+    def example() -> tuple:
+        return make_example(sources, rng.choice(list(KINDS), p=list(KINDS.values())), rng)
 
-    def batch() -> list[Tensor]:
-        return [part.to(device) for part in draw_batch(examples, stage, rng)]
-
-    if stage.settles:
-        learner.settle(batch() for _ in range(40))
-    for step in range(1, stage.steps + 1):
-        losses.append(learner.learn(*batch(), pace=stage.pace * min(step / 50, 1, (1 - step / stage.steps) / 0.7)))
-        if step % 500 == 0:
-            print(f"step {step} of {stage.steps}: loss {np.mean(losses[-500:]):.4f}", flush=True)
+    pool = np.fromiter(iter(example, None), EXAMPLE, count=min(_POOL, steps))
+    losses = []
+    for step in range(1, steps + 1):
+        if step % _STEPS_AN_EXAMPLE == 0:
+            pool[step // _STEPS_AN_EXAMPLE % len(pool)] = example()
+        share = min(step / _WARM_UP, 1, (1 - step / steps) / _SLOWING)
+        losses.append(learner.learn(*draw_batch(pool, rng), pace=pace * share))
+        if step % 1000 == 0:
+            print(f"step {step} of {steps}: loss {np.mean(losses[-1000:]):.4f}", flush=True)
 
 
 def main() -> None:
@@ -98,24 +62,21 @@ def main() -> None:
     parser.add_argument("--output", type=Path, default=WEIGHTS, help="the folder for ink.onnx")
     parser.add_argument("--held-out", type=Path, help="a folder for the first stage's ink.onnx")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--effort", type=float, default=1, help="a factor on the numbers of examples and steps")
+    parser.add_argument("--effort", type=float, default=1, help="a factor on the numbers of steps")
     options = parser.parse_args()
-    count = round(options.effort * _EXAMPLES)
-    stages = [replace(stage, steps=round(options.effort * stage.steps)) for stage in _STAGES]
 
     cv2.setNumThreads(0)
-    sources = read_sources(options.data)
-    first = make_examples(sources, set(sources.labelled) - set(HELD_OUT), count, [options.seed, 1])
-    second = make_examples(sources, set(HELD_OUT), count, [options.seed, 2])
+    torch.set_flush_denormal(True)
     torch.manual_seed(options.seed)
-    network, rng = InkNetwork(), np.random.default_rng(options.seed)
-    train(network, first, stages[0], rng)
+    rng = np.random.default_rng(options.seed)
+    learner = Learner(InkNetwork())
+    sources = read_sources(options.data)
+    seen = {name: pages for name, pages in sources.labelled.items() if name not in HELD_OUT}
+    train(learner, replace(sources, labelled=seen), round(options.effort * _FIRST_STEPS), 1, rng)
     if options.held_out:
-        export(network, options.held_out)
-    examples = np.concatenate([first, second])
-    for stage in stages[1:]:
-        train(network, examples, stage, rng)
-    export(network, options.output)
+        export(learner.network, options.held_out)
+    train(learner, sources, round(options.effort * _SECOND_STEPS), _SECOND_PACE, rng)
+    export(learner.network, options.output)
 
 
 if __name__ == "__main__":

@@ -9,18 +9,28 @@ from training.ink.leaves import Leaf, between, block, blurred, lens, lettering, 
 from training.ink.sources import Sources
 
 
-def show_through(leaf: Leaf, sources: Sources, rng: Generator) -> None:
-    """The writing on the other side: the darker it shows, the softer or the patchier it is."""
-    softness = between(0.08, 0.5, rng)
-    verso = lettering(sources, leaf.width * rng.uniform(0.8, 1.3), leaf.side, rng)[:, ::-1]
-    if rng.random() < 0.3:
-        verso = verso * block(leaf.side, rng)
-    verso = blurred(np.ascontiguousarray(verso), np.hypot(softness * leaf.width, 0.7))
-    verso /= max(verso.max(), 0.3)
-    verso *= 1 - rng.uniform(0, 0.8) * patches(leaf.side, leaf.width * between(0.8, 20, rng), rng)
-    verso *= 1 - rng.uniform(0, 0.3) * patches(leaf.side, between(1.5, 4, rng), rng)
+def show_through(leaf: Leaf, sources: Sources, strength: float, softness: float, rng: Generator) -> None:
+    """The writing on the other side: the darker it shows, the softer or the patchier it is.
+
+    `strength` scales its darkness, and `softness` is its blur in stroke widths.
+    """
+    width = leaf.width * rng.uniform(0.7, 1.3)
+    shapes = lettering(sources, width, leaf.side, rng)
+    if shapes.mean() < 0.08:
+        shapes = np.maximum(shapes, lettering(sources, width, leaf.side, rng))
+    if rng.random() < 0.15:
+        shapes *= block(leaf.side, rng)
+    is_written = shapes > 0.5
+    if not is_written.any():
+        return
+    verso = blurred(shapes, np.hypot(softness * width, 0.7))
+    soaked = rng.uniform(0, 0.7)
+    verso *= 1 - soaked * patches(leaf.side, width * between(0.8, 12, rng), rng)
+    verso *= 1 - rng.uniform(0, 0.35) * patches(leaf.side, between(1.5, 4, rng), rng)
+    verso = (verso / np.quantile(verso[is_written], 0.85)).clip(0, 1.15)
     verso *= 1 - rng.random() * blurred(leaf.truth, 0.7)
-    leaf.grey *= 1 - leaf.contrast * rng.uniform(0.15, min(0.42 + softness, 0.8)) * verso
+    darkest = min(0.42 + 0.9 * softness + 0.2 * soaked, 0.85)
+    leaf.grey *= 1 - strength * leaf.contrast * rng.triangular(0.12, 0.85 * darkest, darkest) * verso
 
 
 def blank_verso(leaf: Leaf, sources: Sources, rng: Generator) -> None:
@@ -42,28 +52,30 @@ def fade(leaf: Leaf, rng: Generator) -> None:
     left = max(rng.uniform(0.17, 0.6), 0.1 / leaf.contrast)
     is_damp = rng.random() < 0.55
     if is_damp:
-        leaf.grey += (blurred(leaf.grey, leaf.width * rng.uniform(0.12, 0.35)) - leaf.grey) * faded
-        left += 0.17
+        leaf.grey += (blurred(leaf.grey, leaf.width * rng.uniform(0.12, 0.42)) - leaf.grey) * faded
+        left += 0.14
     leaf.grey += (paper - leaf.grey) * faded * max(1 - left, 0)
     if is_damp:
-        leaf.grey *= 1 - rng.uniform(0, 0.35) * faded
+        leaf.grey *= 1 - rng.uniform(0.1, 0.45) * faded
 
 
 def annotate(leaf: Leaf, sources: Sources, rng: Generator) -> None:
     """Notes and lines in a paler ink or in pencil, which are as sharp as the text."""
-    width = max(leaf.width * between(0.3, 1, rng), 1.2)
+    width = max(leaf.width * between(0.2, 1, rng), 1.2)
     shapes = pen_lines(width, leaf.side, rng.integers(1, 4), rng, is_freehand=True) * (rng.random() < 0.6)
     is_free = blurred(leaf.truth + 1 - leaf.known, 4 * leaf.width) < 0.015
     shapes = np.maximum(shapes, lettering(sources, width, leaf.side, rng) * block(leaf.side, rng) * is_free)
     grain = 1 - rng.uniform(0, 0.5) * patches(leaf.side, 2, rng)
-    leaf.write(shapes, max(leaf.contrast * rng.uniform(0.35, 0.9), 0.18) * grain, min(lens(width, rng), 0.8))
+    # No show-through is as fine as a hairline, so that may be much paler.
+    darkness = leaf.contrast * (between(0.2, 0.9, rng) if width < 2.5 else rng.uniform(0.35, 0.9))
+    leaf.write(shapes, max(darkness, 0.16) * grain, min(lens(width, rng), 0.8))
 
 
 def flourish(leaf: Leaf, rng: Generator) -> None:
     """Hairlines are far paler than the strokes that they run from, and as sharp as the lens allows."""
     canvas = np.zeros((2 * leaf.side,) * 2, np.uint8)
     inked = np.argwhere(leaf.truth[::8, ::8] > 0.5)
-    for _ in range(rng.integers(3, 14) if len(inked) else 0):
+    for _ in range(rng.integers(6, 24) if len(inked) else 0):
         y, x = 16 * inked[rng.integers(len(inked))]
         axes = (2 * leaf.width * between(2, 30, rng) * np.array([1, rng.uniform(0.3, 1)])).astype(int)
         angle = rng.uniform(0, 2 * np.pi)
@@ -71,7 +83,7 @@ def flourish(leaf: Leaf, rng: Generator) -> None:
         thickness = int(rng.integers(2, 5))
         cv2.ellipse(canvas, centre, axes.tolist(), np.degrees(angle), 0, rng.uniform(60, 330), 255, thickness)
     shapes = cv2.resize(canvas, leaf.grey.shape, interpolation=cv2.INTER_AREA) / np.float32(255)
-    darkness = max(leaf.contrast * between(0.18, 0.6, rng), 0.13)
+    darkness = max(leaf.contrast * between(0.16, 0.6, rng), 0.11)
     leaf.write(shapes, darkness * (1.2 - 0.5 * patches(leaf.side, 3 * leaf.width, rng)), rng.uniform(0.5, 0.9))
 
 
@@ -91,7 +103,7 @@ def rule(leaf: Leaf, rng: Generator) -> None:
     """Ruling is straight, long and regular, and paler than the writing on it."""
     canvas = np.zeros(leaf.grey.shape, np.uint8)
     spacing, slope = leaf.width * rng.uniform(5, 15), rng.normal(0, 0.015)
-    thickness = max(1, round(leaf.width * rng.uniform(0.15, 0.7)))
+    thickness = max(1, round(leaf.width * rng.uniform(0.15, 0.75)))
     for y in np.arange(rng.uniform(0, spacing), leaf.side, spacing):
         ends = (0, round(16 * y)), (16 * leaf.side, round(16 * (y + slope * leaf.side)))
         cv2.line(canvas, *ends, int(rng.integers(150, 256)), thickness, cv2.LINE_AA, shift=4)
@@ -101,9 +113,9 @@ def rule(leaf: Leaf, rng: Generator) -> None:
     for x in upright:
         ends = (round(16 * x), 0), (round(16 * (x - slope * leaf.side)), 16 * leaf.side)
         cv2.line(canvas, *ends, 255, thickness, cv2.LINE_AA, shift=4)
-    lines = blurred(canvas / np.float32(255), rng.uniform(0.5, 1.2))
+    lines = blurred(canvas / np.float32(255), rng.uniform(0.5, max(1.2, 0.22 * leaf.width)))
     lines *= 1 - rng.uniform(0.05, 0.55) * patches(leaf.side, leaf.width * between(1, 15, rng), rng)
-    leaf.grey *= 1 - leaf.contrast * rng.uniform(0.25, 0.75) * lines
+    leaf.grey *= 1 - leaf.contrast * rng.uniform(0.3, 0.9) * lines
 
 
 def stain(leaf: Leaf, rng: Generator) -> None:
@@ -125,7 +137,7 @@ def speckle(leaf: Leaf, rng: Generator) -> None:
 
 def roughen(leaf: Leaf, rng: Generator) -> None:
     """The grain of paper at several sizes, and the fibres of papyrus or palm leaf."""
-    strength = leaf.contrast * between(0.008, 0.09, rng)
+    strength = leaf.contrast * between(0.01, 0.11, rng)
     sizes = [between(1.5, 4, rng), max(leaf.width * between(0.5, 3, rng), 2), leaf.width * between(3, 12, rng)]
     grain = sum(rng.random() * smooth_noise(leaf.grey.shape, size, rng) for size in sizes)
     for upright in (False, True):
@@ -142,6 +154,17 @@ def shade(leaf: Leaf, rng: Generator) -> None:
     if rng.random() < 0.3:
         distance = _inside_edge(leaf, rng) / (leaf.width * between(1, 12, rng))
         leaf.grey *= 1 - rng.uniform(0.1, 0.8) * np.exp(-(np.abs(distance) ** rng.uniform(1, 2)))
+
+
+def soil(leaf: Leaf, rng: Generator) -> None:
+    """Mould, soot and handling darken a leaf in blotches, most of all towards an edge."""
+    size = leaf.width * between(8, 50, rng)
+    depth = rng.uniform(0, 1.5) - _inside_edge(leaf, rng) / size
+    for share in (1, 0.3, 0.1):
+        depth += rng.uniform(0.2, 0.7) * share**0.3 * smooth_noise(depth.shape, max(share * size, 2), rng)
+    dirt = 0.5 + 0.5 * np.tanh(depth * rng.uniform(0.4, 1.2))
+    grain = 1 + rng.uniform(0.02, 0.14) * dirt * smooth_noise(depth.shape, between(1.5, leaf.width + 2, rng), rng)
+    leaf.grey *= (1 - rng.uniform(0.3, 0.8) * dirt) * grain
 
 
 def _inside_edge(leaf: Leaf, rng: Generator) -> np.ndarray:
@@ -181,7 +204,7 @@ def scanned(leaf: Leaf, rng: Generator) -> np.ndarray:
         grey = blurred(grey, rng.uniform(0.3, max(0.5, 0.2 * leaf.width * min(1, 2 * leaf.contrast))))
     if rng.random() < 0.6:
         grey += (
-            between(0.5, 2 + 8 * leaf.contrast, rng) * grey.mean() / 200 * rng.standard_normal(grey.shape, np.float32)
+            between(0.5, 4 + 6 * leaf.contrast, rng) * grey.mean() / 200 * rng.standard_normal(grey.shape, np.float32)
         )
     if rng.random() < 0.12:
         grey += rng.uniform(0.3, 1.5) * (grey - blurred(grey, rng.uniform(1, 2.5)))

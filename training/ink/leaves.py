@@ -13,8 +13,8 @@ from gpustroke.synthetic.deposit import draw_stroke
 from gpustroke.synthetic.implements import IMPLEMENTS
 from training.ink.sources import UNKNOWN, Source, Sources
 
-# People who label ink draw its border at about this share of its darkness.
-_BORDER = 0.4
+# Shares of a stroke's darkness: where people who label writing draw its border, and where the border truly is.
+_BORDER, _TRUE_BORDER = 0.37, 0.48
 
 
 @dataclass
@@ -34,12 +34,12 @@ class Leaf:
     def side(self) -> int:
         return len(self.grey)
 
-    def write(self, shapes: np.ndarray, darkness: np.ndarray | float, blur: float) -> None:
+    def write(self, shapes: np.ndarray, darkness: np.ndarray | float, blur: float, border: float = _BORDER) -> None:
         """Add ink where `shapes` (0 to 1) has it."""
         seen = blurred(shapes, blur)
         self.grey *= 1 - np.clip(darkness * seen, 0, 1)
         peaks = cv2.dilate(seen, np.ones((2 * round(blur) + 3,) * 2, np.uint8))
-        self.truth = np.maximum(self.truth, seen > np.maximum(_BORDER * peaks, 0.12))
+        self.truth = np.maximum(self.truth, seen > np.maximum(border * peaks, 0.12))
 
 
 def between(low: float, high: float, rng: Generator) -> float:
@@ -120,10 +120,13 @@ def lens(width: float, rng: Generator) -> float:
     return rng.uniform(0.3, max(1.0, 0.16 * width))
 
 
-def written_leaf(sources: Sources, width: float, side: int, rng: Generator) -> Leaf:
+def written_leaf(sources: Sources, width: float, side: int, rng: Generator, is_heading: bool = False) -> Leaf:
     leaf = bare_leaf(width, side, rng)
     shapes = lettering(sources, width, side, rng)
-    if rng.random() < 0.4:
+    if is_heading:
+        top = rng.integers(side * 3 // 4)
+        shapes[:top] = shapes[top + round(width * rng.uniform(7, 16)) :] = 0
+    elif rng.random() < 0.3:
         shapes *= block(side, rng)
     # A pen runs dry, and ink flakes.
     darkness = 1 - rng.uniform(0, 0.6) * patches(side, width * between(1.5, 8, rng), rng)
@@ -184,7 +187,7 @@ def _bars(width: float, side: int, rng: Generator) -> np.ndarray:
     canvas = np.zeros((4 * side, 4 * side), np.uint8)
     left, right = (4 * side * rng.uniform([0.05, 0.7], [0.3, 0.95])).astype(int).tolist()
     rise = round(pick([0, rng.normal(0, 0.1)], rng) * (right - left))
-    spread = pick([1, 4], rng)
+    spread = pick([1, 4, 6], rng)
     for y in range(rng.integers(10, side), 4 * side, round(4 * width * between(4, 25, rng))):
         cv2.line(canvas, (left, y), (right, y + rise), 255, max(5, round(4 * width * between(1 / spread, 1.3, rng))))
     return cv2.resize(canvas, (side, side), interpolation=cv2.INTER_AREA) / np.float32(255)
@@ -192,16 +195,16 @@ def _bars(width: float, side: int, rng: Generator) -> np.ndarray:
 
 def line_drawing(width: float, side: int, rng: Generator) -> Leaf:
     leaf = bare_leaf(width, side, rng)
-    leaf.contrast = between(0.07, 0.2, rng) if rng.random() < 0.35 else rng.uniform(0.2, 0.97)
+    leaf.contrast = between(0.07, 0.2, rng) if rng.random() < 0.45 else rng.uniform(0.2, 0.97)
     blur = min(lens(width, rng), 0.2 * width) if leaf.contrast < 0.2 else lens(width, rng)
-    if rng.random() < 0.3:
-        leaf.write(_bars(width, side, rng), leaf.contrast, blur * rng.uniform(1, 1.3))
+    if rng.random() < 0.35:
+        leaf.write(_bars(width, side, rng), leaf.contrast, blur * rng.uniform(1, 1.5), _TRUE_BORDER)
         return leaf
-    leaf.write(pen_lines(width, side, int(between(2, 16, rng)), rng), leaf.contrast, blur)
+    leaf.write(pen_lines(width, side, int(between(2, 16, rng)), rng), leaf.contrast, blur, _TRUE_BORDER)
     # A sketch has light lines under its firm ones.
     for _ in range(rng.integers(5) * (leaf.contrast > 0.35)):
         lines = pen_lines(width * rng.uniform(0.5, 1.3), side, rng.integers(2, 8), rng)
-        leaf.write(lines, max(leaf.contrast * rng.uniform(0.2, 0.7), 0.13), blur * rng.uniform(1, 1.6))
+        leaf.write(lines, max(leaf.contrast * rng.uniform(0.2, 0.7), 0.13), blur * rng.uniform(1, 1.6), _TRUE_BORDER)
     return leaf
 
 
