@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gpustroke.backend import filters
-from gpustroke.backend.arrays import Array, namespace
+from gpustroke.backend.arrays import Array, beside, namespace
 from gpustroke.backend.bodies import body
 from gpustroke.backend.networks import run_network
 from gpustroke.imaging.components import Components
@@ -18,49 +18,50 @@ from gpustroke.imaging.strips import by_strips
 from gpustroke.imaging.survey import Survey
 
 # What a pixel that is darker by the page's whole contrast gains in log odds.
-ODDS_PER_CONTRAST = 10
+_ODDS_PER_CONTRAST = 10
 # A stroke's width in px as the network sees it. A large page goes towards the narrower, to save time.
-_SEEN_WIDTH, _NARROWEST_SEEN = 4.5, 3.0
+_SEEN_WIDTH, _NARROWEST_SEEN = 5.5, 3.0
 _AFFORDABLE_PIXELS = 3.3e6
-_CELL, _WINDOW, _OVERLAP = 32, 2560, 128  # px: the network's coarsest step; the most it takes at once; its context
-_SURE = 1  # log odds: 73%
-_FIRM_INK, _AS_DARK = 0.4, 0.8  # of the paper's tone; of the page's contrast
+_NEARLY = 1.15
+_NOISY = 3  # from this reduction on, single pixels add more noise to a border than detail
+_CELL, _WINDOW, _OVERLAP = 16, 2560, 128  # px: the network's coarsest step; the most it takes at once; its context
+_SURE = 1.5  # log odds: 82%
 _LEAST_CONTRAST = 12  # grey levels
 _LEVELS = np.arange(256, dtype=np.float32)
 
 
 @dataclass(frozen=True)
 class View:
-    """A page as the network sees it: reduced. `contrast` and `paper` are in grey levels."""
+    """A page as the network sees it: reduced. `contrast` and `paper` are in grey levels.
+
+    `traits` say what a part of the page cannot: how dark its usual strokes are, how dark and how sharp its firmest
+    ones, and how far it was reduced.
+    """
 
     grey: Array
     darkness: Array
     contrast: float
     paper: float
+    traits: np.ndarray
 
     @classmethod
     def of(cls, grey: Array, darkness: Array, measured: Survey, factor: float) -> "View":
         contrast = max(measured.contrast, _LEAST_CONTRAST)
-        return cls(_reduced(grey, factor), _reduced(darkness, factor), contrast, max(measured.paper, contrast))
+        paper = max(measured.paper, contrast)
+        deepest = max(measured.deepest, contrast)
+        steepest = np.clip(measured.steepest * factor, contrast / 10, deepest)
+        traits = [*np.log([2 * contrast / paper, deepest / contrast, 2 * steepest / contrast]), 1 / factor]
+        return cls(reduce(grey, factor), reduce(darkness, factor), contrast, paper, np.array(traits, np.float32))
 
     def planes(self, window: tuple[slice, slice]) -> Array:
         """Darkness against the paper nearby and against the page's usual paper, mirrored out to whole cells."""
+        nearby = _LEVELS / 255 * self.paper / self.contrast
         overall = (self.paper - _LEVELS) / self.contrast
         height, width = self.grey[window].shape
         below, right = -height % _CELL, -width % _CELL
         padded = (filters.pad_mirrored(image[window], below, right) for image in (self.darkness, self.grey))
-        tables = np.arcsinh([3 * self.local_darkness, overall], dtype=np.float32)
+        tables = np.arcsinh([3 * nearby, overall], dtype=np.float32)
         return np.stack([filters.translate(*pair) for pair in zip(padded, tables, strict=True)])
-
-    @property
-    def local_darkness(self) -> np.ndarray:
-        """Each value of `darkness` in units of the contrast."""
-        return _LEVELS / 255 * self.paper / self.contrast
-
-    @property
-    def log_contrast(self) -> float:
-        """What the planes hide: whether all that is on the page is faint."""
-        return float(np.log(self.contrast / self.paper) + 1)
 
 
 @dataclass(frozen=True)
@@ -95,14 +96,18 @@ def ask_network(grey: Array, darkness: Array, measured: Survey) -> Answer:
 
     def compare(rows: slice) -> Array:
         own = thresholds[rows.start // step : -(-rows.stop // step)]
-        return grey[rows] < filters.enlarge(own, step, grey[rows].shape)
+        pixels = filters.smooth(grey[rows]) if factor >= _NOISY else grey[rows]
+        return pixels < filters.enlarge(own, step, pixels.shape)
 
     return Answer(by_strips(compare, grey.shape, step), is_sure)
 
 
 def _reduction(stroke_width: float, pixels: int) -> float:
     for_time = np.sqrt(pixels / _AFFORDABLE_PIXELS)
-    return max(1.0, float(np.clip(for_time, stroke_width / _SEEN_WIDTH, stroke_width / _NARROWEST_SEEN)))
+    factor = max(1.0, float(np.clip(for_time, stroke_width / _SEEN_WIDTH, stroke_width / _NARROWEST_SEEN)))
+    # Halving is quicker than interpolating, and blurs less.
+    halvings = 2 ** np.ceil(np.log2(factor))
+    return float(halvings) if halvings < _NEARLY * factor else factor
 
 
 def _thresholds(view: View, factor: float) -> tuple[Array, Array]:
@@ -113,7 +118,7 @@ def _thresholds(view: View, factor: float) -> tuple[Array, Array]:
     view = replace(view, grey=posed(view.grey), darkness=posed(view.darkness))
     thresholds, is_sure = map(posed, results)
     # The coarser the view, the more the image's own pixels have to say about where a border lies.
-    scale = view.contrast / (ODDS_PER_CONTRAST * min(factor, 2))
+    scale = view.contrast / (_ODDS_PER_CONTRAST * min(factor, 2))
     for rows, own_rows in _windows(thresholds.shape[0]):
         for columns, own_columns in _windows(thresholds.shape[1]):
             odds = _log_odds(view, (rows, columns))
@@ -144,17 +149,11 @@ def _windows(length: int) -> Iterator[tuple[slice, slice]]:
 
 def _log_odds(view: View, window: tuple[slice, slice]) -> Array:
     height, width = view.grey[window].shape
-    contrast = namespace(view.grey).full((1, 1, 1, 1), view.log_contrast, np.float32)
-    [[cells]] = run_network("ink", view.planes(window)[None], contrast)
+    [[cells]] = run_network("ink", view.planes(window)[None], beside(view.grey, view.traits.reshape(1, -1, 1, 1)))
     # Each cell has an output for each of its four pixels.
     odds = namespace(cells).empty((2 * cells.shape[1], 2 * cells.shape[2]), np.float32)
     _interleave(len(odds), cells.astype(np.float32, order="C", copy=False), odds)
-    odds = odds[:height, :width]
-    if view.contrast < _FIRM_INK * view.paper:
-        return odds
-    # What is as dark as firm ink stays with any sure ink that it touches: the middle of a long rule or of a solid.
-    least = np.where(view.local_darkness > _AS_DARK, _SURE / 2, -np.inf).astype(np.float32)
-    return np.maximum(odds, filters.translate(view.darkness[window], least), out=odds)
+    return odds[:height, :width]
 
 
 @body
@@ -164,7 +163,7 @@ def _interleave(y: int, cells: Array, odds: Array) -> None:
         row[2 * x], row[2 * x + 1] = left[x], right[x]
 
 
-def _reduced(image: Array, factor: float) -> Array:
+def reduce(image: Array, factor: float) -> Array:
     """Halved as often as fits, and interpolated for the rest."""
     step = _power_of_two(factor)
     halved = filters.shrink(image, step)

@@ -73,10 +73,11 @@ def _quantile(counts: np.ndarray, share: float) -> float:
 
 
 def stroke_width_of(mask: Array) -> float:
-    """The same measure for ink that has been found, or 0 if no scan line crosses any."""
+    """The stroke width of ink that has been found, or 0 if no scan line crosses any."""
     runs = (find_runs(image[beside(mask, _scan_rows(len(image)))])[0] for image in (mask, mask.T))
     chords = np.concatenate([to_host(part[:, 2] - part[:, 1]) for part in runs])
-    return _WIDTH_PER_CHORD * float(np.median(chords)) if len(chords) else 0
+    # Specks are many, but make up little of the ink.
+    return float(np.quantile(chords, 0.2, weights=chords, method="inverted_cdf")) if len(chords) else 0
 
 
 def _scan_rows(height: int) -> np.ndarray:

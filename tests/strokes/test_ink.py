@@ -190,17 +190,8 @@ def test_a_blank_verso_is_blank(data):
     assert gpustroke.analyze(data / "faults/pages/blank-verso.jpg").status == "blank"
 
 
-IN_PART = pytest.mark.xfail(reason="the softest words are found only in part; see docs/models/ink.md", strict=True)
-
-
 @pytest.mark.parametrize(
-    "word",
-    [
-        (303, 385, 380, 408),
-        (335, 457, 490, 480),
-        pytest.param((428, 492, 552, 515), marks=IN_PART),
-        pytest.param((362, 525, 520, 548), marks=IN_PART),
-    ],
+    "word", [(303, 385, 380, 408), (335, 457, 490, 480), (428, 492, 552, 515), (362, 525, 520, 548)]
 )
 def test_faded_words_are_ink(data, word):
     ink, (x0, y0, x1, y1) = ink_of(data / "faults/pages/faded-lost.webp"), word

@@ -16,11 +16,9 @@ def bars_of(widths, rise):
 @given(rise=st.floats(-40, 40), blur=st.floats(0.6, 1.2), contrast=st.floats(0.5, 0.9))
 def test_widths_from_one_and_a_half_pixels_whatever_the_blur(rise, blur, contrast):
     strokes = gpustroke.analyze(scanned(bars_of(WIDTHS, rise), (350, 260), blur=blur, contrast=contrast)).strokes
-    assert len(strokes) >= len(WIDTHS) - 1  # the next test is about the one that may be lost
-    np.testing.assert_allclose(strokes.width_px, WIDTHS[-len(strokes) :], rtol=0.15)
+    np.testing.assert_allclose(strokes.width_px, WIDTHS, rtol=0.15)
 
 
-@pytest.mark.xfail(strict=True, reason="a blurred, level hairline passes for ruling; see docs/models/ink.md")
 def test_a_blurred_hairline_among_wider_lines_is_found():
     image = scanned(bars_of(WIDTHS, -4), (350, 260), blur=1.125, contrast=0.875)
     assert len(gpustroke.analyze(image).strokes) == len(WIDTHS)

@@ -24,7 +24,15 @@ EXAMPLE = np.dtype(
         ("weights", np.uint8, (SIDE, SIDE)),
     ]
 )
-KINDS = {"labelled": 0.5, "manuscript": 0.12, "written": 0.11, "heading": 0.07, "lines": 0.11, "tools": 0.04, "blank": 0.05}
+KINDS = {
+    "labelled": 0.5,
+    "manuscript": 0.12,
+    "written": 0.11,
+    "heading": 0.07,
+    "lines": 0.11,
+    "tools": 0.04,
+    "blank": 0.05,
+}
 _RIDGE_WEIGHT = 3  # a gap in a stroke is worse than a border that is a pixel off
 _THINNEST = 0.35  # of a pixel: a hairline that covers this much counts as filling it
 
