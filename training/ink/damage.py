@@ -40,20 +40,19 @@ def blank_verso(leaf: Leaf, sources: Sources, rng: Generator) -> None:
     leaf.grey *= 1 - between(0.04, 0.22, rng) * verso / max(verso.max(), 0.3)
 
 
-def fade(leaf: Leaf, rng: Generator) -> None:
+def fade(leaf: Leaf, is_damp: bool, rng: Generator) -> None:
     """In patches, or in a block as a rubric is. Where damp did it, the ink has also run and the leaf has browned."""
     square = np.ones((2 * round(1.5 * leaf.width) + 1,) * 2, np.uint8)
     soft = blurred(leaf.grey, 0.25 * leaf.width)
     paper = blurred(cv2.morphologyEx(soft, cv2.MORPH_CLOSE, square), 0.5 * leaf.width)
-    if rng.random() < 0.3:
-        faded = 0.65 * block(leaf.side, rng)
+    if not is_damp and rng.random() < 0.6:
+        faded = 0.75 * block(leaf.side, rng)
     else:
-        faded = patches(leaf.side, leaf.width * between(5, 50, rng), rng, steepness=rng.uniform(1.5, 4))
+        faded = patches(leaf.side, leaf.width * between(8, 60, rng), rng, steepness=rng.uniform(1.5, 4))
     left = max(rng.uniform(0.17, 0.6), 0.1 / leaf.contrast)
-    is_damp = rng.random() < 0.55
     if is_damp:
-        leaf.grey += (blurred(leaf.grey, leaf.width * rng.uniform(0.12, 0.42)) - leaf.grey) * faded
-        left += 0.14
+        leaf.grey += (blurred(leaf.grey, leaf.width * rng.uniform(0.15, 0.45)) - leaf.grey) * faded
+        left += 0.12
     leaf.grey += (paper - leaf.grey) * faded * max(1 - left, 0)
     if is_damp:
         leaf.grey *= 1 - rng.uniform(0.1, 0.45) * faded

@@ -25,11 +25,12 @@ EXAMPLE = np.dtype(
     ]
 )
 KINDS = {
-    "labelled": 0.5,
-    "manuscript": 0.12,
-    "written": 0.11,
-    "heading": 0.07,
-    "lines": 0.11,
+    "labelled": 0.47,
+    "manuscript": 0.11,
+    "faded": 0.1,
+    "written": 0.08,
+    "heading": 0.05,
+    "lines": 0.1,
     "tools": 0.04,
     "blank": 0.05,
 }
@@ -106,6 +107,10 @@ def _leaf(kind: str, sources: Sources, width: float, side: int, rng: Generator) 
             return leaves.real_leaf(source, width, side, rng)
         case "manuscript":
             return leaves.real_leaf(pick(sources.manuscripts, rng), width, side, rng)
+        case "faded":
+            leaf = _leaf(pick(["manuscript", "manuscript", "written"], rng), sources, width, side, rng)
+            damage.fade(leaf, rng.random() < 0.75, rng)
+            return leaf
         case "written":
             return leaves.written_leaf(sources, width, side, rng)
         case "heading":
@@ -142,7 +147,7 @@ def _wear(leaf: Leaf, kind: str, sources: Sources, rng: Generator) -> None:
         if suffers(0.3 if kind == "labelled" else 0.65):
             damage.rule(leaf, rng)
         if is_faded:
-            damage.fade(leaf, rng)
+            damage.fade(leaf, rng.random() < 0.55, rng)
         if leaf.contrast > 0.35 and rng.random() < 0.2:
             damage.flourish(leaf, rng)
         if rng.random() < (0.03 if kind == "labelled" else 0.17):
