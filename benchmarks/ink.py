@@ -1,6 +1,6 @@
 """The ink mask against people's masks, the endings against the annotated zones and lines of real pages, and the time.
 
-python -m benchmarks.ink [PRESET] [--only sets|zones|speed] [--weights FOLDER]
+python -m benchmarks.ink [PRESET] [--only sets|zones|speed | --weights FOLDER]
 """
 
 import argparse
@@ -83,9 +83,11 @@ if __name__ == "__main__":
     parts = {"sets": labelled_sets, "zones": zones, "speed": speed}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("preset", nargs="?", default="default")
-    parser.add_argument("--only", choices=parts)
-    parser.add_argument("--weights", type=Path, default=networks.WEIGHTS, help="a folder with another ink.onnx")
+    choice = parser.add_mutually_exclusive_group()
+    choice.add_argument("--only", choices=parts)
+    choice.add_argument("--weights", type=Path, help="a folder with another ink.onnx, to be scored on the sets")
     options = parser.parse_args()
-    networks.WEIGHTS = options.weights
+    if options.weights:
+        networks.WEIGHTS, options.only = options.weights, "sets"
     for name in [options.only] if options.only else parts:
         parts[name](options.preset)

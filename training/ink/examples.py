@@ -53,9 +53,10 @@ def make_example(sources: Sources, kind: str, rng: Generator) -> tuple:
     view = View.of(grey, flatten(grey, measured).darkness, measured, factor)
     planes = view.planes(np.s_[:, :])[:, : len(view.grey), : len(view.grey)]
 
-    truth, known = (reduce(np.uint8(100.5 * image), factor) for image in (leaf.truth, leaf.known))
+    truth, known = (reduce(np.uint8(100.5 * image), factor) for image in (leaf.truth * leaf.known, leaf.known))
+    truth = np.uint8((100.0 * truth / known.clip(1)).clip(0, 100))
     truth = 100.0 * truth / np.maximum(filters.dilate(truth, 1), 100 * _THINNEST)
-    weights = (known == 100) * np.where((truth > 50) & _is_ridge(planes[0]), _RIDGE_WEIGHT, 1)
+    weights = (known > 60) * np.where((truth > 50) & _is_ridge(planes[0]), _RIDGE_WEIGHT, 1)
     return [_fitted(plane) for plane in planes], view.traits[:, None, None], _fitted(truth), _fitted(weights)
 
 

@@ -39,7 +39,9 @@ class Leaf:
         seen = blurred(shapes, blur)
         self.grey *= 1 - np.clip(darkness * seen, 0, 1)
         peaks = cv2.dilate(seen, np.ones((2 * round(blur) + 3,) * 2, np.uint8))
-        self.truth = np.maximum(self.truth, seen > np.maximum(border * peaks, 0.12))
+        is_ink = seen > np.maximum(border * peaks, 0.12)
+        self.truth = np.maximum(self.truth, is_ink)
+        self.known = np.maximum(self.known, is_ink)
 
 
 def between(low: float, high: float, rng: Generator) -> float:
@@ -86,7 +88,8 @@ def real_leaf(source: Source, width: float, side: int, rng: Generator) -> Leaf:
     grey, truth, known = _cut([source.grey, is_ink * 255, is_known * 255], centre, zoom, angle, side)
     inked = grey[truth > 200]
     contrast = 1 - np.quantile(inked[::5], 0.3) / max(np.quantile(grey[::4, ::4], 0.6), 1) if len(inked) > 500 else 0.5
-    return Leaf(grey, truth / 255, np.float32(known > 250), zoom * source.stroke_width, np.clip(contrast, 0.15, 1))
+    truth = (truth / known.clip(1)).clip(0, 1)
+    return Leaf(grey, truth, np.float32(known > 150), zoom * source.stroke_width, np.clip(contrast, 0.15, 1))
 
 
 def lettering(sources: Sources, width: float, side: int, rng: Generator) -> np.ndarray:
