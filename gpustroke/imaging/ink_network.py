@@ -25,7 +25,7 @@ _AFFORDABLE_PIXELS = 3.3e6
 _NEARLY = 1.15
 _NOISY = 3  # from this reduction on, single pixels add more noise to a border than detail
 _CELL, _WINDOW, _OVERLAP = 16, 2560, 128  # px: the network's coarsest step; the most it takes at once; its context
-_SURE = 1.5  # log odds: 82%
+_SURE = 1  # log odds: 73%
 _LEAST_CONTRAST = 12  # grey levels
 _LEVELS = np.arange(256, dtype=np.float32)
 

@@ -40,11 +40,21 @@ def blank_verso(leaf: Leaf, sources: Sources, rng: Generator) -> None:
     leaf.grey *= 1 - between(0.04, 0.22, rng) * verso / max(verso.max(), 0.3)
 
 
-def fade(leaf: Leaf, is_damp: bool, rng: Generator) -> None:
-    """In patches, or in a block as a rubric is. Where damp did it, the ink has also run and the leaf has browned."""
+def _paper_of(leaf: Leaf) -> np.ndarray:
     square = np.ones((2 * round(1.5 * leaf.width) + 1,) * 2, np.uint8)
     soft = blurred(leaf.grey, 0.25 * leaf.width)
-    paper = blurred(cv2.morphologyEx(soft, cv2.MORPH_CLOSE, square), 0.5 * leaf.width)
+    return blurred(cv2.morphologyEx(soft, cv2.MORPH_CLOSE, square), 0.5 * leaf.width)
+
+
+def run_dry(leaf: Leaf, rng: Generator) -> None:
+    """Between two dips of the pen the words grow paler, so dark and pale ones stand side by side."""
+    dryness = patches(leaf.side, leaf.width * between(4, 15, rng), rng, steepness=rng.uniform(2, 5))
+    leaf.grey += (_paper_of(leaf) - leaf.grey) * dryness * rng.uniform(0.3, 0.6)
+
+
+def fade(leaf: Leaf, is_damp: bool, rng: Generator) -> None:
+    """In patches, or in a block as a rubric is. Where damp did it, the ink has also run and the leaf has browned."""
+    paper = _paper_of(leaf)
     if not is_damp and rng.random() < 0.6:
         faded = 0.75 * block(leaf.side, rng)
     else:

@@ -25,14 +25,14 @@ EXAMPLE = np.dtype(
     ]
 )
 KINDS = {
-    "labelled": 0.47,
-    "manuscript": 0.11,
-    "faded": 0.1,
-    "written": 0.08,
-    "heading": 0.05,
+    "labelled": 0.42,
+    "manuscript": 0.22,
+    "faded": 0.09,
+    "written": 0.06,
+    "heading": 0.03,
     "lines": 0.1,
     "tools": 0.04,
-    "blank": 0.05,
+    "blank": 0.04,
 }
 _RIDGE_WEIGHT = 3  # a gap in a stroke is worse than a border that is a pixel off
 _THINNEST = 0.35  # of a pixel: a hairline that covers this much counts as filling it
@@ -43,7 +43,9 @@ def make_example(sources: Sources, kind: str, rng: Generator) -> tuple:
     seen_width = between(2.8, 7, rng)
     width = between(2.2, 11, rng) if rng.random() < 0.4 else rng.uniform(3.5, 8)
     leaf = _leaf(kind, sources, width, round(1.1 * SIDE * max(1, width / seen_width)), rng)
-    is_untouched = kind == "labelled" and rng.random() < 0.3
+    is_untouched = kind in ("labelled", "manuscript") and rng.random() < 0.3
+    if kind in ("manuscript", "faded") and rng.random() < 0.5:
+        damage.run_dry(leaf, rng)
     if not is_untouched:
         _wear(leaf, kind, sources, rng)
     grey = np.uint8(leaf.grey + 0.5) if is_untouched else damage.scanned(leaf, rng)
@@ -82,7 +84,7 @@ def _as_on_its_page(measured: Survey, leaf: Leaf, kind: str, rng: Generator) -> 
     elif kind == "tools" and rng.random() < 0.5:
         measured = replace(measured, stroke_width=leaf.width)
     # Elsewhere on the page the ink may be firmer.
-    firmer = pick([1, between(1, 1.3, rng)], rng)
+    firmer = between(1, 1.6, rng) if kind in ("manuscript", "faded") else pick([1, between(1, 1.3, rng)], rng)
     return replace(
         measured,
         contrast=measured.contrast * between(0.85, 1.25, rng),
@@ -142,9 +144,10 @@ def _wear(leaf: Leaf, kind: str, sources: Sources, rng: Generator) -> None:
 
     if is_real or kind == "written":
         is_faded = suffers(0.4 if kind == "labelled" else 0.55)
-        # Dark show-through among faded words is more than a reader could tell apart.
-        if suffers(0.3 if is_faded else 0.8):
-            damage.show_through(leaf, sources, 0.6 if is_faded else 1.05, between(0.1, 0.5, rng), rng)
+        # Dark show-through among pale words is more than a reader could tell apart.
+        is_uneven = is_faded or kind == "manuscript"
+        if suffers(0.3 if is_uneven else 0.7):
+            damage.show_through(leaf, sources, 0.55 if is_uneven else 1, between(0.1, 0.5, rng), rng)
         if suffers(0.3 if kind == "labelled" else 0.65):
             damage.rule(leaf, rng)
         if is_faded:

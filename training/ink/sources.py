@@ -80,11 +80,11 @@ def _shapes(path: Path) -> Source:
 
 
 def _block(path: Path) -> Source:
-    """The cores of dark strokes are ink, and what is nearly as light as the paper is not. The rest is unknown."""
+    """The cores of all but faint strokes are ink, and what is nearly as light as the paper is not. The rest is unknown."""
     grey = _grey(path)
     darkness, peaks, width = _darkness(grey)
     truth = np.full(grey.shape, UNKNOWN, np.uint8)
-    truth[(darkness > 0.55 * peaks) & (peaks > 0.65)] = 255
+    truth[(darkness > 0.5 * peaks) & (peaks > 0.42)] = 255
     strokeless = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, _square(0.8 * width))
     may_be_paint = strokeless < 0.78 * cv2.morphologyEx(strokeless, cv2.MORPH_CLOSE, _square(12 * width))
     truth[(darkness < np.maximum(0.2 * peaks, 0.1)) & ~may_be_paint] = 0
