@@ -23,7 +23,6 @@ _ODDS_PER_CONTRAST = 10
 _SEEN_WIDTH, _NARROWEST_SEEN = 5.5, 3.0
 _AFFORDABLE_PIXELS = 3.3e6
 _NEARLY = 1.15
-_NOISY = 3  # from this reduction on, single pixels add more noise to a border than detail
 _CELL, _WINDOW, _OVERLAP = 16, 2560, 128  # px: the network's coarsest step; the most it takes at once; its context
 _SURE = 1  # log odds: 73%
 _LEAST_CONTRAST = 12  # grey levels
@@ -96,8 +95,7 @@ def ask_network(grey: Array, darkness: Array, measured: Survey) -> Answer:
 
     def compare(rows: slice) -> Array:
         own = thresholds[rows.start // step : -(-rows.stop // step)]
-        pixels = filters.smooth(grey[rows]) if factor >= _NOISY else grey[rows]
-        return pixels < filters.enlarge(own, step, pixels.shape)
+        return grey[rows] < filters.enlarge(own, step, grey[rows].shape)
 
     return Answer(by_strips(compare, grey.shape, step), is_sure)
 

@@ -160,9 +160,9 @@ def roughen(leaf: Leaf, rng: Generator) -> None:
 def shade(leaf: Leaf, rng: Generator) -> None:
     """Uneven light, and the shadow of a gutter or a fold."""
     leaf.grey *= 1 - between(0.05, 0.6, rng) * patches(leaf.side, leaf.side * rng.uniform(0.4, 1.5), rng, 1)
-    if rng.random() < 0.3:
+    if rng.random() < 0.65:
         distance = _inside_edge(leaf, rng) / (leaf.width * between(1, 12, rng))
-        leaf.grey *= 1 - rng.uniform(0.1, 0.8) * np.exp(-(np.abs(distance) ** rng.uniform(1, 2)))
+        leaf.grey *= 1 - rng.uniform(0.2, 0.85) * np.exp(-(np.abs(distance) ** rng.uniform(1, 2.3)))
 
 
 def soil(leaf: Leaf, rng: Generator) -> None:

@@ -148,7 +148,7 @@ def _wear(leaf: Leaf, kind: str, sources: Sources, rng: Generator) -> None:
         is_uneven = is_faded or kind == "manuscript"
         if suffers(0.3 if is_uneven else 0.7):
             damage.show_through(leaf, sources, 0.55 if is_uneven else 1, between(0.1, 0.5, rng), rng)
-        if suffers(0.3 if kind == "labelled" else 0.65):
+        if suffers(0.3 if kind == "labelled" else 0.8):
             damage.rule(leaf, rng)
         if is_faded:
             damage.fade(leaf, rng.random() < 0.55, rng)

@@ -80,7 +80,7 @@ def _shapes(path: Path) -> Source:
 
 
 def _block(path: Path) -> Source:
-    """The cores of all but faint strokes are ink, and what is nearly as light as the paper is not. The rest is unknown."""
+    """The cores of all but faint strokes are ink, and what is nearly as light as paper is not. The rest is unknown."""
     grey = _grey(path)
     darkness, peaks, width = _darkness(grey)
     truth = np.full(grey.shape, UNKNOWN, np.uint8)
