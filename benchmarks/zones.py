@@ -1,7 +1,7 @@
 """The layout of books that the network has not seen: python -m benchmarks.zones [--tuning] [PART]...
 
-The parts are endings, initials, notes, turns, others and speed. `--tuning` scores the books on which settings are
-chosen, instead of the test books.
+The parts are endings, initials, notes, glosses, turns, others and speed. `--tuning` scores the books on which
+settings are chosen, instead of the test books.
 """
 
 import sys
@@ -22,9 +22,9 @@ from gpustroke.layout.classes import INITIAL, NOTE, PICTURE, STAMP, TEXT, class_
 from gpustroke.layout.maps import map_page
 from gpustroke.layout.page_layout import lay_out
 from gpustroke.pipeline.work import PageWork
-from gpustroke.records import CORNERS
-from training.zones.books import TEST, TUNING, is_print
-from training.zones.gathering import full_pages, layout_zones, split_folders
+from gpustroke.records import CORNERS, Zone
+from training.zones.books import TEST, TEST_GLOSSES, TEST_LATER_PRINTS, TUNING, is_print
+from training.zones.gathering import full_pages, gloss_outlines, layout_zones, split_folders
 from training.zones.sources import box_of
 
 DATA = SHARED / "data"
@@ -70,16 +70,32 @@ def tally():
     return defaultdict(lambda: defaultdict(lambda: np.zeros(2, int)))
 
 
+def count_roles(counts, work, zones):
+    found, shape = work.layout.with_roles(work.traced)["endings"], work.scan.grey.shape
+    ys, xs = (found[axis].clip(0, side - 1).astype(int) for axis, side in zip("yx", shape, strict=True))
+    truth = true_classes(zones, shape)[ys, xs]
+    for kind, sort in SORTS.items():
+        counts[sort] += np.isin(found["role"][truth == kind], RIGHT[sort]).sum(), (truth == kind).sum()
+
+
 def endings():
     counts = tally()
     for name, _, work, zones in annotated_pages():
-        found, shape = work.layout.with_roles(work.traced)["endings"], work.scan.grey.shape
-        ys, xs = (found[axis].clip(0, side - 1).astype(int) for axis, side in zip("yx", shape, strict=True))
-        truth = true_classes(zones, shape)[ys, xs]
-        for kind, sort in SORTS.items():
-            counts[name][sort] += np.isin(found["role"][truth == kind], RIGHT[sort]).sum(), (truth == kind).sum()
+        count_roles(counts[name], work, zones)
     for name in counts:
         print(f"endings, {name}: {shares(counts[name])}")
+
+
+def glosses():
+    """Pages of the one book whose glosses are marked. Its other pages were trained on."""
+    counts = tally()["glosses"]
+    for page in TEST_GLOSSES:
+        alto = DATA / f"hands/codex/{page}.xml"
+        work = work_on(alto.with_suffix(".webp"))
+        zones = read_zones(alto.read_bytes(), alto.name, work.scan.grey.shape)
+        between = [Zone("MarginTextZone", outline) for outline in gloss_outlines(alto, len(work.scan.grey))]
+        count_roles(counts, work, [zone for zone in zones if zone.kind == "MainZone"] + between)
+    print(f"endings in the text and in the glosses between its lines: {shares(counts)}")
 
 
 def score_boxes(title, kind, find, least_overlap):
@@ -95,7 +111,7 @@ def score_boxes(title, kind, find, least_overlap):
 
 def initials():
     def find(work):
-        return find_initials(work.maps, work.scan.grey, work.settings.initials.min_lines)
+        return find_initials(work.maps, work.settings.initials.min_lines)
 
     score_boxes("initials", INITIAL, find, 0.5)
 
@@ -121,7 +137,8 @@ def other_images():
         "Arabic manuscripts": left_out("hands/arabic-manuscripts"),
         "DIBCO fragments": left_out("ink/images") + left_out("ink-more/images"),
         "Glagolitic": sorted(DATA.glob("glagolitic/*.png")),
-        "later prints": sorted(DATA.glob("marks/unmarked/*")) + sorted(DATA.glob("marks/chapbooks/*Jockey*"))[::2],
+        "later prints": [path for book in TEST_LATER_PRINTS for path in DATA.glob(f"marks/unmarked/{book}*")]
+        + sorted(DATA.glob("marks/chapbooks/*Jockey*"))[::2],
         "drawings": sorted(DATA.glob("drawings/*")),
         "test sheets": sorted(DATA.glob("sheets/*/images/**/*.png"))[::3],
         "single strokes": sorted(DATA.glob("tools/images/*/*"))[6::12],
@@ -162,14 +179,12 @@ def speed():
     for path in sorted(DATA.glob("pages/*.jpg")):
         work = work_on(path)
         network = best_seconds(lambda work=work: map_page(work.scan), 5, time.process_time)
-        fitting = best_seconds(
-            lambda work=work: lay_out(work.maps, work.scan.grey, work.formations), 5, time.process_time
-        )
+        fitting = best_seconds(lambda work=work: lay_out(work.maps, work.formations), 5, time.process_time)
         print(f"{work.scan.grey.size / 1e6:.0f} MP: network {1e3 * network:.0f} ms, fitting {1e3 * fitting:.0f} ms")
 
 
 if __name__ == "__main__":
     use_one_core()
-    parts = [endings, initials, notes, turns, others, speed]
+    parts = [endings, initials, notes, glosses, turns, others, speed]
     for part in [part for part in parts if part.__name__ in sys.argv] or parts:
         part()

@@ -1,6 +1,6 @@
 """One look of the zones network at a page, with its answers in the image's own directions."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import cv2
@@ -8,33 +8,21 @@ import numpy as np
 
 from gpustroke.backend.arrays import to_device, to_host
 from gpustroke.backend.networks import run_network
-from gpustroke.geometry.mark_boxes import overlaps, shared_areas
+from gpustroke.layout.boxes import Boxes, likely_boxes
 from gpustroke.layout.classes import BOXED, CELL, INITIAL, PAGE_AREA, PICTURE, SCRIPTS, TEXT
+from gpustroke.layout.initials import initial_boxes
 from gpustroke.pictures.overlay import with_hues
 from gpustroke.records import Scan
 
 _STRIDE = 32  # px: the network's sides are multiples of this
 _LEAST_SIDE, _LONGEST_SIDE = 160, 2048  # px
-# By how much a logit must lead. Most pages are upright, and the network was shown more print than it will meet.
-_SURE_SIDEWAYS, _SURE_REVERSED, _SURE_PRINT = 4.0, 1.2, 1.0
+# By how much a logit must lead. Most pages are upright.
+_SURE_SIDEWAYS, _SURE_REVERSED = 4.0, 1.2
 _LEAST_TURNED_TEXT = 600  # cells: a few letters may look like others on their side
 _WIDE = 19  # cells: paint so wide gets a look at half the size
 _LEAST_PAINT, _LEAST_HALVED = 0.5, 256
-_WIDER_WEIGHT, _WIDER_LEAD = 0.7, 0.1
-_LEAST_CHANCE = 0.25  # of a cell that proposes a box
-_MOST_PROPOSALS = 4000
-_SAME_BOX, _INSIDE = 0.5, 0.6  # the intersection over the union, and over the smaller box
-
-
-@dataclass(frozen=True)
-class Boxes:
-    """(n, 4) x0, y0, x1, y1 between pixels, and from 0 to 1 how sure the network is of each."""
-
-    corners: np.ndarray
-    confidences: np.ndarray
-
-    def only(self, chosen: np.ndarray) -> "Boxes":
-        return Boxes(self.corners[chosen], self.confidences[chosen])
+_TEXT_OF_PAGE = 4  # times the paint: among so much text, paint is what it seems
+_WIDER_WEIGHT = 0.7
 
 
 @dataclass(frozen=True)
@@ -49,6 +37,8 @@ class PageMaps:
         The chance that the cell is the middle of an instance of each of `BOXED`.
     reaches : (4, rows, columns) float32
         Cells from there to the left, top, right and bottom of that instance.
+    glosses : (1, rows, columns) float32
+        The chance that its ink is written between the lines of the main text.
     picture : (h, w, 3) uint8
         The image as the network saw it, with `CELL` px to a cell.
     step : (2,) float
@@ -57,15 +47,19 @@ class PageMaps:
         By how many quarters the page is turned anticlockwise: ``np.rot90(image, -quarter_turns)`` is upright.
     script : str
         One of `SCRIPTS`, for whatever main text there is.
+    initials : Boxes
+        Their outermost pixels on the page, from the top down.
     """
 
     shares: np.ndarray
     middles: np.ndarray
     reaches: np.ndarray
+    glosses: np.ndarray
     picture: np.ndarray
     step: np.ndarray
     quarter_turns: int
     script: str
+    initials: Boxes = field(default_factory=Boxes)
 
     @cached_property
     def classes(self) -> np.ndarray:
@@ -79,28 +73,8 @@ class PageMaps:
         return cells if self.quarter_turns < 2 else self.shares.shape[2 - axis] - cells
 
     def boxes(self, boxed_class: int) -> Boxes:
-        """The instances in px of the page, the surest first. Each is the mean of the boxes that agree with its best."""
-        chances = self.middles[BOXED.index(boxed_class)].ravel()
-        cells = np.flatnonzero(chances > _LEAST_CHANCE)
-        cells = cells[np.argsort(-chances[cells], kind="stable")][:_MOST_PROPOSALS]
-        places = np.column_stack(np.divmod(cells, self.middles.shape[2])[::-1]) + 0.5
-        reaches = self.reaches.reshape(4, -1)[:, cells].T
-        proposals, chances = np.hstack([places - reaches[:, :2], places + reaches[:, 2:]]), chances[cells]
-        corners, confidences = [], []
-        while len(proposals):
-            agree = overlaps(proposals[:1], proposals, padding=0)[0] > _SAME_BOX
-            corners.append(np.average(proposals[agree], axis=0, weights=chances[agree] ** 2))
-            confidences.append(chances[0])
-            areas = (proposals[:, 2:] - proposals[:, :2]).prod(axis=1)
-            is_apart = shared_areas(proposals[:1], proposals)[0] < _INSIDE * np.minimum(areas, areas[0])
-            proposals, chances = proposals[is_apart], chances[is_apart]
-        return Boxes(np.reshape(corners, (-1, 4)) * np.tile(self.step, 2), np.array(confidences, np.float32))
-
-
-def cells_of(box: np.ndarray, step: np.ndarray) -> tuple[slice, slice]:
-    """Those whose middles lie in a box of the page."""
-    x0, y0, x1, y1 = np.rint(box / np.tile(step, 2)).clip(0).astype(int)
-    return np.s_[y0:y1, x0:x1]
+        """The instances of one of `BOXED`, as the network draws them."""
+        return likely_boxes(self.middles[BOXED.index(boxed_class)], self.reaches, self.step)
 
 
 def map_page(scan: Scan, device: str = "cpu") -> PageMaps:
@@ -115,7 +89,8 @@ def map_page(scan: Scan, device: str = "cpu") -> PageMaps:
         if quarter_turns:
             maps = again if quarter_turns == likeliest else _look(np.rot90(picture, -quarter_turns), device)[0]
     maps = _turned(_with_wider_look(maps, device), quarter_turns)
-    return replace(maps, picture=picture, step=np.divide(scan.grey.shape, maps.shares.shape[1:])[::-1])
+    maps = replace(maps, picture=picture, step=np.divide(scan.grey.shape, maps.shares.shape[1:])[::-1])
+    return replace(maps, initials=initial_boxes(maps.boxes(INITIAL), scan.grey, maps.script))
 
 
 def _sure_turns(logits: np.ndarray) -> int:
@@ -155,39 +130,29 @@ def _look(picture: np.ndarray, device: str) -> tuple[PageMaps, np.ndarray]:
         colour = np.median(picture[::3, ::3], axis=(0, 1))
         padded = np.full((*np.where(before, _LEAST_SIDE + _STRIDE, size), 3), colour, np.uint8)
         padded[CELL * top :, CELL * left :][: size[0], : size[1]] = picture
-    *cells, turns, scripts = map(to_host, run_network("zones", to_device(np.ascontiguousarray(padded), device)))
-    shares, middles, reaches = (part[:, top : top + size[0] // CELL, left : left + size[1] // CELL] for part in cells)
-    script = SCRIPTS[int(scripts[1] - scripts[0] > _SURE_PRINT)]
-    return PageMaps(shares, middles, reaches / CELL, picture, np.full(2, CELL), 0, script), turns
+    *cells, turns, printed = map(to_host, run_network("zones", to_device(np.ascontiguousarray(padded), device)))
+    shares, middles, reaches, glosses = (
+        part[:, top : top + size[0] // CELL, left : left + size[1] // CELL] for part in cells
+    )
+    script = SCRIPTS[int(printed.sum() > 0)]
+    return PageMaps(shares, middles, reaches / CELL, glosses, picture, np.full(2, CELL), 0, script), turns
 
 
 def _with_wider_look(maps: PageMaps, device: str) -> PageMaps:
-    """Very large writing passes for a picture, and so does a very large initial. At half the size they are plain."""
+    """Very large writing passes for a picture. At half the size it is plain."""
     paint = cv2.blur(maps.shares[PICTURE] + maps.shares[INITIAL], (_WIDE, _WIDE))
-    if paint.max() < _LEAST_PAINT or min(maps.picture.shape[:2]) < _LEAST_HALVED:
+    is_page = maps.shares[TEXT].sum() > _TEXT_OF_PAGE * paint.sum()
+    if is_page or paint.max() < _LEAST_PAINT or min(maps.picture.shape[:2]) < _LEAST_HALVED:
         return maps
     size = np.array(paint.shape[::-1])
-    halved = _sides(size * CELL / 2)
-    wider = _look(_resized(maps.picture, *halved), device)[0]
-    shares, middles, reaches = (
-        np.stack([cv2.resize(plane, size.tolist()) for plane in part])
-        for part in (wider.shares, wider.middles, wider.reaches)
-    )
-    reaches *= np.tile(size * CELL / halved, 2)[:, None, None]
-    weights = np.minimum(2 * paint, _WIDER_WEIGHT)
-    is_better = (reaches.sum(axis=0) > 2 * _WIDE) & (middles[0] > maps.middles[0] - _WIDER_LEAD)
-    return replace(
-        maps,
-        shares=maps.shares + weights * (shares - maps.shares),
-        middles=np.where(is_better, np.maximum(middles, maps.middles), maps.middles),
-        reaches=np.where(is_better & (middles[0] > _LEAST_CHANCE), reaches, maps.reaches),
-    )
+    wider = _look(_resized(maps.picture, *_sides(size * CELL / 2)), device)[0]
+    shares = np.stack([cv2.resize(plane, size.tolist()) for plane in wider.shares])
+    return replace(maps, shares=maps.shares + np.minimum(2 * paint, _WIDER_WEIGHT) * (shares - maps.shares))
 
 
 def _turned(maps: PageMaps, quarter_turns: int) -> PageMaps:
     # An anticlockwise turn takes the top of a box to its left.
     reaches = np.roll(maps.reaches, -quarter_turns, axis=0)
-    shares, middles, reaches = (
-        np.rot90(part, quarter_turns, (1, 2)).copy() for part in (maps.shares, maps.middles, reaches)
-    )
-    return replace(maps, shares=shares, middles=middles, reaches=reaches, quarter_turns=quarter_turns)
+    parts = {"shares": maps.shares, "middles": maps.middles, "reaches": reaches, "glosses": maps.glosses}
+    turned: dict = {name: np.ascontiguousarray(np.rot90(part, quarter_turns, (1, 2))) for name, part in parts.items()}
+    return replace(maps, quarter_turns=quarter_turns, **turned)

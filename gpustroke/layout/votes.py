@@ -4,11 +4,19 @@ import numpy as np
 
 from gpustroke.backend.jit import jit
 from gpustroke.imaging.components import Components
+from gpustroke.layout.classes import CELL
 from gpustroke.records import Columns
 
 _SLENDER = 25  # a ruled line's length over its width
 _ALONG_AXIS, _HAIRLINE = 0.96, 0.9  # of a stroke's length, and of the page's usual width
 _STRAIGHT = 0.012  # of its length: how far it strays from its axis, beyond its own width
+
+
+def sampled(formations: Components, step: np.ndarray) -> Components:
+    """The runs in one row to each of the network's picture, and those that keep each formation's box as it is."""
+    is_sampled = np.diff((np.arange(formations.shape[0]) * (CELL / step[1])).astype(int), prepend=-1) > 0
+    kept = _sampled_runs(formations.runs, formations.labels, formations.boxes, is_sampled)
+    return Components(formations.runs.take(kept, axis=0), formations.labels[kept], formations.count, formations.shape)
 
 
 def formation_votes(formations: Components, shares: np.ndarray, step: np.ndarray) -> np.ndarray:
@@ -30,7 +38,9 @@ def formation_votes(formations: Components, shares: np.ndarray, step: np.ndarray
 
 def is_ruled(formations: Components, least_length: float) -> np.ndarray:
     """Whether each formation is one thin, straight line of at least so many px."""
-    is_long = formations.extents > least_length
+    is_long = (formations.extents > least_length) & (formations.extents**2 > _SLENDER * formations.areas)
+    if not is_long.any():
+        return is_long
     lines = formations.only(is_long)
     ys, starts, stops = lines.runs.T.astype(float)
     lengths, xs = stops - starts, (starts + stops - 1) / 2
@@ -42,7 +52,7 @@ def is_ruled(formations: Components, least_length: float) -> np.ndarray:
     xx, yy, xy = mean(xs**2 + lengths**2 / 12) - x**2, mean(ys**2) - y**2, mean(xs * ys) - x * y
     across = np.sqrt(((xx + yy) / 2 - np.hypot((xx - yy) / 2, xy)).clip(0))
     widths = lines.areas / lines.extents
-    is_long[is_long] = (lines.extents > _SLENDER * widths) & (across < widths / 3 + _STRAIGHT * lines.extents)
+    is_long[is_long] = across < widths / 3 + _STRAIGHT * lines.extents
     return is_long
 
 
@@ -51,10 +61,21 @@ def is_ruled_stroke(strokes: Columns, least_length: float) -> np.ndarray:
     lines, lengths, widths = strokes["centreline"], strokes["length_px"], strokes["width_px"]
     is_ruling = lengths > least_length
     if is_ruling.any():
-        ends = lines.points[lines.end_indices, :2]
-        is_ruling &= np.abs(ends[:, 1] - ends[:, 0]).max(axis=1) > _ALONG_AXIS * lengths
+        ends = lines.points[lines.end_indices[is_ruling], :2]
+        is_ruling[is_ruling] = np.abs(ends[:, 1] - ends[:, 0]).max(axis=1) > _ALONG_AXIS * lengths[is_ruling]
         is_ruling &= widths < _HAIRLINE * np.nanmedian(widths)
     return is_ruling
+
+
+@jit
+def _sampled_runs(runs: np.ndarray, labels: np.ndarray, boxes: np.ndarray, is_sampled: np.ndarray) -> np.ndarray:
+    kept, count = np.empty(len(runs), np.intp), 0
+    for run in range(len(runs)):
+        y, label = runs[run, 0], labels[run]
+        kept[count] = run
+        is_at_side = (runs[run, 1] == boxes[label, 0]) | (runs[run, 2] > boxes[label, 2])
+        count += is_sampled[y] | is_at_side | (y == boxes[label, 1]) | (y == boxes[label, 3])
+    return kept[:count]
 
 
 @jit

@@ -1,6 +1,6 @@
 """The table `zones`: the patches of the network's map, drawn tight around their ink."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import cv2
@@ -8,8 +8,9 @@ import numpy as np
 
 from gpustroke.backend.jit import jit
 from gpustroke.imaging.components import Components
+from gpustroke.layout.boxes import box_outline, cells_of
 from gpustroke.layout.classes import CELL, CLASSES, GROUND, INITIAL, LABEL, NOTE, ROLE_OF_CLASS, TEXT, class_of_zone
-from gpustroke.layout.maps import Boxes, PageMaps, cells_of
+from gpustroke.layout.maps import PageMaps
 from gpustroke.records import CORNERS, Columns, Curves, Zone
 
 _LEAST_CELLS = 4
@@ -33,7 +34,10 @@ class Outlined(NamedTuple):
 def zones_table(zones: Sequence[Outlined]) -> Columns:
     """Numbered in the order given."""
     outlines = [zone.outline.astype(np.float32) for zone in zones]
-    corners = np.reshape([[*outline.min(axis=0), *outline.max(axis=0)] for outline in outlines], (-1, 4))
+    curves = Curves.from_counts(
+        np.concatenate([np.empty((0, 2), np.float32), *outlines]), np.array([len(each) for each in outlines], int)
+    )
+    corners = np.hstack([extreme.reduceat(curves.points, curves.offsets[:-1]) for extreme in (np.minimum, np.maximum)])
     kinds = np.array([zone.kind for zone in zones], int)
     return {
         "zone": np.arange(len(zones), dtype=np.int32),
@@ -41,9 +45,7 @@ def zones_table(zones: Sequence[Outlined]) -> Columns:
         "kind": np.array(CLASSES)[kinds],
         **dict(zip(CORNERS, np.rint(corners).astype(np.int32).T, strict=True)),
         "confidence": np.array([zone.confidence for zone in zones], np.float32),
-        "outline": Curves.from_counts(
-            np.concatenate([np.empty((0, 2), np.float32), *outlines]), np.array([len(each) for each in outlines], int)
-        ),
+        "outline": curves,
     }
 
 
@@ -53,68 +55,72 @@ def given_zones(zones: Sequence[Zone], shape: tuple[int, ...]) -> list[Outlined]
     return [zone for zone in cut if len(zone.outline) and np.ptp(np.rint(zone.outline), axis=0).all()]
 
 
-def fitted_zones(
-    maps: PageMaps, classes: np.ndarray, initials: Boxes, formations: Components, kinds: np.ndarray
-) -> list[Outlined]:
+def fitted_zones(maps: PageMaps, classes: np.ndarray, formations: Components, kinds: np.ndarray) -> list[Outlined]:
     """From the top down. `classes` are those of the cells and `kinds` those of the formations; -1 goes by the cells."""
+    initials = maps.initials
     zones = [
-        Outlined(INITIAL, sure, _corners(box)) for box, sure in zip(initials.corners, initials.confidences, strict=True)
+        Outlined(INITIAL, sure, box_outline(box))
+        for box, sure in zip(initials.corners, initials.confidences, strict=True)
     ]
-    patches = [(kind, cells) for kind in range(len(CLASSES)) for cells in _patches(maps, classes, kind, initials)]
-    owners = np.zeros((len(CLASSES), *classes.shape), np.uint16)
-    for number, (kind, cells) in enumerate(patches, 1):
-        owners[kind].ravel()[cells] = number
-    near = np.stack([np.where(plane, plane, cv2.dilate(plane, _REACH)) for plane in owners])
+    owners, patches = _numbered_patches(maps, classes)
+    near = np.stack([cv2.copyTo(plane, np.uint8(plane > 0), cv2.dilate(plane, _REACH)) for plane in owners])
     inked = np.zeros(maps.picture.shape[:2], np.uint16)
-    boxes = np.tile([*formations.shape[::-1], -1, -1], (len(patches) + 1, 1))
+    boxes = np.full((len(patches) + 1, 4), [*formations.shape[::-1], -1, -1])
     scale = maps.step / CELL
     columns, rows = (
         (np.arange(side) / step).astype(np.int32) for side, step in zip(formations.shape[::-1], scale, strict=True)
     )
     _gather_ink(inked, boxes, formations.runs, kinds[formations.labels], classes, near, rows, columns)
-    for number, (kind, cells) in enumerate(patches, 1):
-        if ((boxes[number, 2:] - boxes[number, :2]) / maps.step).max() > _SPECK:
-            outline = _outline(inked, owners[kind], number, boxes[number], scale)
-            zones.append(Outlined(kind, maps.shares[kind].ravel()[cells].mean(), outline))
-    return sorted(zones, key=lambda zone: tuple(zone.outline.min(axis=0)[::-1]))
+    has_ink = ((boxes[:, 2:] - boxes[:, :2]) > _SPECK * maps.step).any(axis=1)
+    zones += [
+        Outlined(kind, confidence, _outline(inked, owners[kind], number, boxes[number], scale))
+        for number, (kind, confidence) in enumerate(patches, 1)
+        if has_ink[number]
+    ]
+    return sorted(zones, key=lambda zone: zone.outline.min(axis=0).tolist()[::-1])
 
 
-def with_headings(zones: list[Outlined], maps: PageMaps) -> list[Outlined]:
-    """A single line above all the main text is a running title or a number, however much it looks like a note."""
-    depths = [maps.depths(zone.outline) for zone in zones]
-    top = min((depth.min() for zone, depth in zip(zones, depths, strict=True) if zone.kind == TEXT), default=-np.inf)
-    is_heading = [depth.max() < top and np.ptp(depth) < _ONE_LINE for depth in depths]
+def with_labels(zones: list[Outlined], maps: PageMaps) -> list[Outlined]:
+    """One line above or below all the main text is a title, a number or a catchword, however like a note it looks."""
+    spans = np.reshape([np.sort(maps.depths(zone.outline))[[0, -1]] for zone in zones], (-1, 2))
+    text = spans[[zone.kind == TEXT for zone in zones]]
+    if not len(text):
+        return zones
+    tops, bottoms = spans.T
+    is_label = ((bottoms < text.min()) | (tops > text.max())) & (bottoms - tops < _ONE_LINE)
     return [
-        zone._replace(kind=LABEL) if above and zone.kind == NOTE else zone
-        for zone, above in zip(zones, is_heading, strict=True)
+        zone._replace(kind=LABEL) if is_beyond and zone.kind == NOTE else zone
+        for zone, is_beyond in zip(zones, is_label, strict=True)
     ]
 
 
-def _corners(box: np.ndarray) -> np.ndarray:
-    return box[[0, 1, 2, 1, 2, 3, 0, 3]].reshape(4, 2)
+def _numbered_patches(maps: PageMaps, classes: np.ndarray) -> tuple[np.ndarray, list[tuple[int, float]]]:
+    """(classes, rows, columns): the patch of each cell, counted from 1; and the class and the confidence of each."""
+    owners = np.zeros((len(CLASSES), *classes.shape), np.uint16)
+    patches: list[tuple[int, float]] = []
+    for kind in range(GROUND + 1, len(CLASSES)):
+        cells = np.flatnonzero(classes == kind)
+        if len(cells) >= _LEAST_CELLS:
+            labels = _patch_labels(maps, classes == kind, kind, cells)
+            sizes = np.bincount(labels)
+            is_kept = (sizes >= _LEAST_CELLS) & (np.arange(len(sizes)) > 0)
+            owners[kind].ravel()[cells] = ((len(patches) + np.cumsum(is_kept)) * is_kept)[labels]
+            confidences = np.bincount(labels, maps.shares[kind].ravel()[cells])[is_kept] / sizes[is_kept]
+            patches += [(kind, confidence) for confidence in confidences]
+    return owners, patches
 
 
-def _patches(maps: PageMaps, classes: np.ndarray, kind: int, initials: Boxes) -> Iterator[np.ndarray]:
-    """The flat indices of each patch of one class. Columns and notes that touch are parted."""
-    is_kind = classes == kind
-    if kind == GROUND or not is_kind.any():
-        return
-    joined = is_kind if kind == TEXT else cv2.dilate(is_kind.view(np.uint8), _WORD_GAP)
-    count, labels = cv2.connectedComponents(joined.view(np.uint8), connectivity=4)
-    labels *= is_kind
+def _patch_labels(maps: PageMaps, is_kind: np.ndarray, kind: int, cells: np.ndarray) -> np.ndarray:
+    """For the flat `cells` of one class. Columns and notes that touch are parted, and boxed initials have 0."""
+    joined = is_kind.view(np.uint8) if kind == TEXT else cv2.dilate(is_kind.view(np.uint8), _WORD_GAP)
+    labels = cv2.connectedComponents(joined, connectivity=4)[1].ravel()[cells]
     if kind == INITIAL:
-        for box in initials.corners:
-            labels[np.isin(labels, labels[cells_of(box, maps.step)])] = 0
+        is_boxed = _numbered(maps.initials.corners, maps).ravel()[cells] > 0
+        return labels * (np.bincount(labels, is_boxed) == 0)[labels]
     if kind == NOTE:
         notes = maps.boxes(NOTE)
-        _regroup(labels, count, _numbered(notes.corners[notes.confidences > _SURE_NOTE], maps))
-    if kind == TEXT:
-        _regroup(labels, count, _columns(maps))
-    cells = np.flatnonzero(labels)
-    cells = cells[np.argsort(labels.ravel()[cells], kind="stable")]
-    for patch in np.split(cells, np.flatnonzero(np.diff(labels.ravel()[cells])) + 1):
-        if len(patch) >= _LEAST_CELLS:
-            yield patch
+        return _regrouped(labels, cells, is_kind * _numbered(notes.corners[notes.confidences > _SURE_NOTE], maps))
+    return _regrouped(labels, cells, _columns(maps)) if kind == TEXT else labels
 
 
 def _numbered(boxes: np.ndarray, maps: PageMaps) -> np.ndarray:
@@ -131,32 +137,32 @@ def _columns(maps: PageMaps) -> np.ndarray:
     return cv2.connectedComponents(is_sure, connectivity=4)[1]
 
 
-def _regroup(labels: np.ndarray, count: int, cores: np.ndarray) -> None:
+def _regrouped(labels: np.ndarray, cells: np.ndarray, cores: np.ndarray) -> np.ndarray:
     """A patch of which a quarter lies in numbered cores is shared out among the nearest of them."""
-    numbers = np.where((labels > 0) & (cores > 0), cores + count, 0)
-    has_cores = 4 * np.bincount(labels[numbers > 0], minlength=count) > np.bincount(labels.ravel())
-    if has_cores.any():
-        nearest = cv2.distanceTransformWithLabels(
-            (numbers == 0).view(np.uint8), cv2.DIST_L1, 3, labelType=cv2.DIST_LABEL_PIXEL
-        )[1]
-        np.copyto(labels, numbers[numbers > 0][nearest - 1], where=has_cores[labels])
+    has_cores = 4 * np.bincount(labels, cores.ravel()[cells] > 0) > np.bincount(labels)
+    if not has_cores.any():
+        return labels
+    is_bare = (cores == 0).view(np.uint8)
+    nearest = cv2.distanceTransformWithLabels(is_bare, cv2.DIST_L1, 3, labelType=cv2.DIST_LABEL_PIXEL)[1]
+    return np.where(has_cores[labels], len(has_cores) + cores[cores > 0][nearest.ravel()[cells] - 1], labels)
 
 
 def _outline(inked: np.ndarray, owners: np.ndarray, number: int, box: np.ndarray, scale: np.ndarray) -> np.ndarray:
     """Around a zone's ink and the inside of its patch, which holds the gaps between paragraphs and any pale paint."""
-    left, top, right, bottom = (box / np.tile(scale, 2)).astype(int) // CELL + [0, 0, 1, 1]
-    patch = np.pad(owners[top:bottom, left:right] == number, 1).view(np.uint8)
-    inside = cv2.erode(patch, _REACH)[1:-1, 1:-1]
+    (left, top), (right, bottom) = ((box.reshape(2, 2) / scale).astype(int) // CELL + [[0], [1]]).tolist()
+    inside = cv2.erode((owners[top:bottom, left:right] == number).view(np.uint8), _REACH, borderValue=0)
     area = (inked[CELL * top : CELL * bottom, CELL * left : CELL * right] == number).view(np.uint8)
-    area |= cv2.resize(inside, area.shape[::-1], interpolation=cv2.INTER_NEAREST)
-    area = cv2.morphologyEx(np.pad(area, _GAP), cv2.MORPH_CLOSE, np.ones((_GAP, _GAP), np.uint8))
-    parts = cv2.findContours(area, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
-    largest = max(parts, key=cv2.contourArea)
-    is_whole = cv2.contourArea(largest) > 0.98 * sum(map(cv2.contourArea, parts))
-    outline = cv2.approxPolyDP(largest if is_whole else cv2.convexHull(np.concatenate(parts)), _TOLERANCE, True)[:, 0]
+    area |= cv2.resize(inside, None, fx=CELL, fy=1, interpolation=cv2.INTER_NEAREST).repeat(CELL, axis=0)
+    area = cv2.copyMakeBorder(area, _GAP, _GAP, _GAP, _GAP, cv2.BORDER_CONSTANT)
+    area = cv2.morphologyEx(area, cv2.MORPH_CLOSE, np.ones((_GAP, _GAP), np.uint8))
+    corner = CELL * left - _GAP, CELL * top - _GAP
+    parts = cv2.findContours(area, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE, offset=corner)[0]
+    areas = [cv2.contourArea(part) for part in parts]
+    is_whole = max(areas) > 0.98 * sum(areas)
+    whole = parts[areas.index(max(areas))] if is_whole else cv2.convexHull(np.concatenate(parts))
+    outline = (cv2.approxPolyDP(whole, _TOLERANCE, True)[:, 0] + 0.5) * scale
     if len(outline) < 4:
-        return _corners(box)
-    outline = (outline - _GAP + CELL * np.array([left, top]) + 0.5) * scale
+        return box_outline(box)
     # Its outermost points are known to the pixel.
     outline = np.where(outline < box[:2] + 2 * scale, box[:2], outline)
     return np.where(outline > box[2:] - 2 * scale, box[2:], outline)

@@ -14,6 +14,7 @@ _CERTAIN = 250
 _PALE = 0.55  # of the print's darkness
 _LONG = 3.5  # letters
 _CAPITAL, _LABEL = 1.7, 2.5  # letters: a smaller blot as dark as the print is a page number or a signature
+_AROUND, _ALONE = 2, 0.4  # letters, and the mark's share of what is as dark there
 _TEXT_ABOVE = 1.5  # letters
 _LEAST_UNDER_TEXT = 0.2  # of an underline
 _RUBRIC, _RUBRIC_LENGTH = 0.25, 6  # how much more blue than red it absorbs, and letters
@@ -27,6 +28,8 @@ def is_readers(mark: Found, chances: np.ndarray, leaf: Leaf) -> bool:
     """`chances` are those of the network for this sort of mark."""
     x, y = mark.pixels
     kind = int(np.bincount(leaf.look_up(leaf.classes, x, y)).argmax()) if leaf.has_print else GROUND
+    if kind in (INITIAL, PICTURE, STAMP) and _is_certain(mark, chances, leaf) and _stands_alone(mark, leaf):
+        kind = GROUND
     is_freehand = mark.is_underline and kind == TEXT and _axis(x, y)[-1] > _WAVERING * leaf.letter
     if _chance(mark, chances, leaf) < (_LEAST_IF_FREEHAND if is_freehand else _LEAST_CHANCES[kind]):
         return False
@@ -54,6 +57,19 @@ def _chance(mark: Found, chances: np.ndarray, leaf: Leaf) -> float:
 
 def _is_certain(mark: Found, chances: np.ndarray, leaf: Leaf) -> bool:
     return bool(np.median(leaf.look_up(chances, *mark.pixels)) >= _CERTAIN)
+
+
+def _stands_alone(mark: Found, leaf: Leaf) -> bool:
+    """Whether it is most of what is drawn around it, the text aside. The layout may take a lone line for a tendril."""
+    reach = leaf.pixels(_AROUND)
+    around = tuple(
+        slice(max(span.start - reach, 0), min(span.stop + reach, side))
+        for span, side in zip(mark.window, leaf.darkness.shape, strict=True)
+    )
+    rows, columns = np.ogrid[around]
+    level = np.median(leaf.darkness[mark.window][mark.mask])
+    is_drawn = (leaf.darkness[around] >= level) & (leaf.look_up(leaf.classes, columns, rows) != TEXT)
+    return bool(mark.mask.sum() / 2 > _ALONE * is_drawn.sum())
 
 
 def _is_pale(mark: Found, leaf: Leaf) -> bool:

@@ -138,15 +138,10 @@ def _reduced(image: np.ndarray, factor: int) -> np.ndarray:
 
 def _with_labels(classes: np.ndarray) -> np.ndarray:
     """What the map calls a note above or below the text is as often a page number or a signature."""
-    return np.where(is_beyond_text(classes) & (classes == NOTE), LABEL, classes)
-
-
-def is_beyond_text(classes: np.ndarray) -> np.ndarray:
-    """(rows, 1): whether each row of an upright map lies above or below all the main text."""
     rows = np.flatnonzero((classes == TEXT).mean(axis=1) > _LEAST_LINE)
     is_beyond = np.full((len(classes), 1), len(rows) > 0)
     is_beyond[rows.min(initial=len(classes)) : rows.max(initial=0) + 1] = False
-    return is_beyond
+    return np.where(is_beyond & (classes == NOTE), LABEL, classes)
 
 
 def upright(image: np.ndarray, quarter_turns: int) -> np.ndarray:

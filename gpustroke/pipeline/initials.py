@@ -17,5 +17,5 @@ def run(work: PageWork) -> Tables:
     elif settings.whole_image:
         boxes = np.array([[0, 0, grey.shape[1] - 1, len(grey) - 1]])
     else:
-        boxes = find_initials(work.maps, grey, settings.min_lines)
+        boxes = find_initials(work.maps, settings.min_lines)
     return {"initials": describe_initials(grey, boxes, settings, work.device)}

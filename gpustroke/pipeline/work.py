@@ -97,7 +97,7 @@ class PageWork:
 
     @cached_property
     def layout(self) -> Layout:
-        return lay_out(self.maps, self.scan.grey, self.formations, self.zones)
+        return lay_out(self.maps, self.formations, self.zones)
 
     @cached_property
     def traced(self) -> Tables:

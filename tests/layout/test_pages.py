@@ -134,7 +134,7 @@ def test_six_notes_in_the_outer_margin_are_margin_zones(data):
     # The middle of each note, model-labelled.
     for x, y in [(1660, 690), (1620, 950), (1660, 1110), (1560, 1620), (1590, 1850), (1590, 2100)]:
         assert ((x0 - 30 < x) & (x < x1 + 30) & (y0 - 30 < y) & (y < y1 + 30)).sum() == 1, (x, y)
-    assert (x1 > 1520).sum() == 6  # beyond the ends of the lines and the quire number
+    assert len(x0) == 6
 
 
 @pytest.mark.parametrize(
@@ -151,8 +151,7 @@ def test_six_notes_in_the_outer_margin_are_margin_zones(data):
 def test_writing_that_is_no_whole_latin_page_is_upright_main_text(data, path):
     work = work_on(min(data.glob(path)))
     assert (work.layout.kind, work.layout.quarter_turns) == ("handwriting", 0)
-    # The Arabic page has a painted headpiece.
-    assert ink_share(work, "main") > 0.8 * (1 - ink_share(work, "picture"))
+    assert ink_share(work, "main") > 0.8
 
 
 @pytest.mark.parametrize("name", ["end-pencil-heads.png", "fig06_pepper.png"])

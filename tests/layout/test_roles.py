@@ -1,5 +1,7 @@
 """From maps that are drawn here to roles and zones, without the network."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
@@ -7,11 +9,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gpustroke.imaging.components import Components
+from gpustroke.layout.boxes import likely_boxes
 from gpustroke.layout.classes import BOXED, CELL, CLASSES, GROUND, INITIAL, LABEL, NOTE, PICTURE, TEXT
+from gpustroke.layout.initials import initial_boxes
 from gpustroke.layout.lines import line_pitch
 from gpustroke.layout.maps import PageMaps
 from gpustroke.layout.page_layout import lay_out
-from gpustroke.layout.votes import formation_votes, is_ruled
+from gpustroke.layout.votes import formation_votes, is_ruled, sampled
 from gpustroke.records import Zone, box_corners
 
 SHAPE, STEP = (480, 400), 8
@@ -32,7 +36,9 @@ def maps_of(*patches, boxes=()):
         reaches[:, y, x] = x + 0.5 - x0, y + 0.5 - y0, x1 - x - 0.5, y1 - y - 0.5
     shares = (classes == np.arange(len(CLASSES))[:, None, None]).astype(np.float32)
     picture = np.zeros((CELL * grid[0], CELL * grid[1], 3), np.uint8)
-    return PageMaps(shares, middles, reaches, picture, np.full(2, float(STEP)), 0, "print")
+    return PageMaps(
+        shares, middles, reaches, np.zeros((1, *grid), np.float32), picture, np.full(2, float(STEP)), 0, "print"
+    )
 
 
 def words(*boxes):
@@ -44,7 +50,8 @@ def words(*boxes):
 
 
 def layout_of(maps, mask, zones=None):
-    return lay_out(maps, np.where(mask, 30, 220).astype(np.uint8), Components.of(mask), zones)
+    initials = initial_boxes(maps.boxes(INITIAL), np.where(mask, 30, 220).astype(np.uint8), maps.script)
+    return lay_out(replace(maps, initials=initials), Components.of(mask), zones)
 
 
 def listed(layout):
@@ -81,6 +88,23 @@ def test_notes_that_touch_are_parted_by_their_boxes():
         ("margin", *first),
         ("margin", *second),
     ]
+
+
+def test_a_gloss_between_the_lines_is_margin_within_the_one_main_zone():
+    maps = maps_of((TEXT, 24, 40, 288, 440))
+    maps.glosses[0, 200 // STEP : 216 // STEP] = 1
+    layout = layout_of(maps, words((51, 61, 251, 189), (100, 203, 132, 211), (51, 229, 251, 405)))
+    assert (layout.formation_roles == "margin").sum() == 3
+    assert listed(layout) == [("main", 51, 61, 251, 405)]
+
+
+def test_boxes_that_agree_are_averaged_and_one_inside_them_goes():
+    middles, reaches = np.zeros((40, 40), np.float32), np.full((4, 40, 40), 5, np.float32)
+    middles[10, [10, 11]], middles[12, 12], middles[30, 30] = 0.8, 0.7, 0.5
+    reaches[:, 12, 12] = 1
+    boxes = likely_boxes(middles, reaches, np.array([2.0, 4]))
+    np.testing.assert_allclose(boxes.corners, [[12, 22, 32, 62], [51, 102, 71, 142]])
+    assert boxes.confidences == pytest.approx([0.8, 0.5])
 
 
 def test_a_loose_box_is_fitted_to_its_initial():
@@ -152,6 +176,14 @@ def test_votes_are_the_mean_over_the_pixels(seed):
     labels = formations.label_at(np.argwhere(mask)[:, ::-1])
     expected = [shares[:, mask][:, labels == label].mean(axis=1) for label in range(formations.count)]
     np.testing.assert_allclose(formation_votes(formations, shares, np.ones(2)), expected, rtol=1e-4)
+
+
+@given(st.integers(0, 1000), st.floats(1, 60))
+def test_a_sample_of_the_runs_keeps_every_formation_s_box(seed, step):
+    formations = Components.of(cv2.blur(np.random.default_rng(seed).random((90, 70)), (5, 5)) > 0.52)
+    sample = sampled(formations, np.full(2, step))
+    np.testing.assert_array_equal(sample.boxes, formations.boxes)
+    assert (len(sample.runs) == len(formations.runs)) or step > CELL
 
 
 @given(st.floats(0, 180), st.integers(1, 4))

@@ -4,5 +4,5 @@ from training.zones import books
 
 # Those that the zones network never saw, four more early prints, and half of `marks/unmarked`.
 # `marks/real` and `faults` are not read at all.
-TEST = (*books.TEST, "bpt6k15223596", "bpt6k8710026t", "bpt6k990549b", "bpt6k72266c", "1msc", "m35r", "m3j5")
+TEST = (*books.TEST, "bpt6k15223596", "bpt6k8710026t", "bpt6k990549b", "bpt6k72266c", *books.TEST_LATER_PRINTS)
 TEST_CHAPBOOK = "JockeyMaggy"

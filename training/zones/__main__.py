@@ -11,13 +11,15 @@ import torch
 from training.zones.books import TUNING
 from training.zones.export import export
 from training.zones.fitting import Course, fit
+from training.zones.gathering import real_sources
 from training.zones.losses import line_losses, zone_losses
 from training.zones.network import ENCODER, ZonesNetwork
 from training.zones.patches import Patches
 from training.zones.samples import Samples
+from training.zones.simulated import simulated_sources
 from training.zones.sources import read_pack, write_pack
 
-_SIDE = 384  # px of a view
+_SIDE = 352  # px of a view
 
 
 def main() -> None:
@@ -44,7 +46,7 @@ def main() -> None:
         network.take_encoder(_pretrained())
     courses = [
         Course(Patches(sources, options.seed), line_losses, 48, options.line_steps, options.seconds),
-        Course(Samples(sources, _SIDE, options.seed), zone_losses, 6, options.steps, options.seconds),
+        Course(Samples(sources, _SIDE, options.seed), zone_losses, 7, options.steps, options.seconds),
     ]
     for course in courses:
         fit(network, course, options.work / "zones.pt")
@@ -59,10 +61,6 @@ def _pretrained() -> dict[str, torch.Tensor]:
 
 
 def _gather(data: Path, pack: Path, seed: int) -> None:
-    """Imported here, since a machine that is given the pack needs none of the package's dependencies."""
-    from training.zones.gathering import real_sources
-    from training.zones.simulated import simulated_sources
-
     pack.parent.mkdir(parents=True, exist_ok=True)
     partial = pack.with_suffix(".partial")
     write_pack(chain(simulated_sources(np.random.default_rng(seed)), real_sources(data)), partial)

@@ -37,6 +37,11 @@ TUNING = (
     "bpt6k6258473t",
     "bpt6k8710026t",
 )
+# Half the books of `marks/unmarked`.
+TEST_LATER_PRINTS = ("1msc", "m35r", "m3j5")
+# Glossed between the lines. Only the pages of `hands/codex` have their glosses marked, and the last are left out.
+GLOSSED = ("VLO41", "Lat7499", "BGO-511", "Lat14087")
+TEST_GLOSSES = ("f05r", "f06r", "f21v", "f22r")
 # Of the writers, Arabic manuscripts and years of DIBCO, in the order of their names, each of these is left out.
 EVERY_LEFT_OUT = 4
 

@@ -12,7 +12,7 @@ from torch.nn import functional
 from gpustroke.layout.classes import TEXT
 from training.zones.network import ZonesNetwork
 
-_OUTPUTS = ["shares", "middles", "reaches", "turns", "scripts"]
+_OUTPUTS = ["shares", "middles", "reaches", "glosses", "turns", "printed"]
 _LEAST_HALVED = 1000  # weights in a tensor
 
 
@@ -24,24 +24,24 @@ class _Shipped(nn.Module):
         self.network = network
 
     def forward(self, image: Tensor) -> tuple[Tensor, ...]:
-        four, eight = self.network.stem(image.permute(2, 0, 1)[None].float() / 255)
-        classes, middles, reaches = self.network.zones(four, eight)
+        light = image.permute(2, 0, 1)[None].float() / 255
+        four, eight = self.network.stem(light)
+        cells = self.network.zones(four, eight)
         # ONNX Runtime's own softmax is several times as slow across channels.
-        odds = classes.clamp(-40, 40).exp()
+        odds = cells.classes.clamp(-40, 40).exp()
         shares = odds / odds.sum(1, keepdim=True)
         # The blank paper within a zone has no vote.
-        green = image[None, None, :, :, 1].float()
-        contrast = functional.avg_pool2d((green[..., ::2, ::2] - green[..., 1::2, 1::2]).abs(), 8)
+        contrast = functional.avg_pool2d((light[:, 1:2, ::2, ::2] - light[:, 1:2, 1::2, 1::2]).abs(), 8)
         votes = functional.avg_pool2d(shares[:, TEXT : TEXT + 1], 4) ** 4 * contrast
-        pooled = [
-            (logits * votes).sum((0, 2, 3)) / (votes.sum() + 1e-6) for logits in self.network.turns_and_scripts(eight)
-        ]
-        return shares[0], middles.sigmoid()[0], reaches[0], *pooled
+        turns, scripts = self.network.turns_and_scripts(eight)
+        printed = torch.cat([scripts[:, 1:] - scripts[:, :1], cells.printed], 1)
+        pooled = [(logits * votes).sum((0, 2, 3)) / (votes.sum() + 1e-8) for logits in (turns, printed)]
+        return shares[0], cells.middles.sigmoid()[0], cells.reaches[0], cells.glosses.sigmoid()[0], *pooled
 
 
 def export(network: ZonesNetwork, path: Path) -> None:
     file = io.BytesIO()
-    sides = {"image": {0: "height", 1: "width"}} | {name: {1: "rows", 2: "columns"} for name in _OUTPUTS[:3]}
+    sides = {"image": {0: "height", 1: "width"}} | {name: {1: "rows", 2: "columns"} for name in _OUTPUTS[:4]}
     example = (torch.zeros(64, 64, 3, dtype=torch.uint8),)
     shipped = _Shipped(network).cpu().eval()
     torch.onnx.export(

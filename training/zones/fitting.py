@@ -3,7 +3,6 @@
 import math
 import os
 import time
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,12 +12,12 @@ import cv2
 import torch
 from torch.utils.data import DataLoader
 
+from training.optimizers import Optimizers
 from training.zones.network import ZonesNetwork
 from training.zones.patches import Patches
 from training.zones.samples import Samples
 
-_RATE, _ENCODER_RATE, _DECAY = 3e-3, 5e-4, 0.05
-_WARM_UP, _COOL_DOWN = 0.03, 0.65  # of the run
+_RATE, _ENCODER_RATE, _DECAY = 3e-3, 1e-3, 0.05
 _REPORT = 100  # steps
 
 
@@ -36,19 +35,15 @@ class Course:
 def fit(network: ZonesNetwork, course: Course, checkpoint: Path) -> None:
     device = "cuda" if torch.cuda.is_available() else "cpu"
     network.to(device, memory_format=torch.channels_last).train()
-    optimizer = torch.optim.AdamW(_groups(network), betas=(0.9, 0.98), fused=True)
+    # The encoder has less left to learn.
+    optimizers = Optimizers(network, lambda name: _ENCODER_RATE if name.startswith("encoder") else _RATE, _DECAY)
     recent, start = [], time.monotonic()
     for step, batch in enumerate(_batches(course, device), 1):
         progress = max(step / course.steps, (time.monotonic() - start) / course.seconds)
         if progress > 1:
             break
-        for group in optimizer.param_groups:
-            group["lr"] = group["peak"] * min(progress / _WARM_UP, 1, (1 - progress) / _COOL_DOWN)
         losses = course.losses(network, batch.image.permute(0, 3, 1, 2) / 255, batch)
-        optimizer.zero_grad()
-        losses.sum().backward()
-        torch.nn.utils.clip_grad_norm_(network.parameters(), 2.0)
-        optimizer.step()
+        optimizers.descend(losses.sum(), progress)
         recent.append(losses.detach())
         if step % _REPORT == 0:
             means = torch.stack(recent).mean(0).cpu().numpy().round(3)
@@ -56,15 +51,6 @@ def fit(network: ZonesNetwork, course: Course, checkpoint: Path) -> None:
             recent.clear()
             torch.save(network.state_dict(), checkpoint)
     torch.save(network.state_dict(), checkpoint)
-
-
-def _groups(network: ZonesNetwork) -> list[dict]:
-    """The encoder has little left to learn, and only kernels decay."""
-    groups = defaultdict(list)
-    for name, weights in network.named_parameters():
-        peak = _ENCODER_RATE if name.startswith("encoder") else _RATE
-        groups[peak, _DECAY if weights.ndim > 1 else 0].append(weights)
-    return [{"params": members, "peak": peak, "weight_decay": decay} for (peak, decay), members in groups.items()]
 
 
 def _batches(course: Course, device: str) -> Iterator[Any]:

@@ -4,19 +4,19 @@ import csv
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
+from xml.etree import ElementTree
 
 import cv2
 import numpy as np
 from PIL import Image
 
 from gpustroke.io.read.zones import read_zones
-from gpustroke.layout.classes import GROUND, INITIAL, PAGE_AREA, PICTURE, SCRIPTS, TEXT, class_of_zone
+from gpustroke.layout.classes import GROUND, INITIAL, PAGE_AREA, PICTURE, TEXT, class_of_zone
 from gpustroke.layout.lines import line_pitch
 from gpustroke.records import Zone
-from training.zones.books import EVERY_LEFT_OUT, TEST, is_print
-from training.zones.sources import UNKNOWN, Source, encoded, rectangle
+from training.zones.books import EVERY_LEFT_OUT, TEST, TEST_GLOSSES, TEST_LATER_PRINTS, is_print
+from training.zones.sources import GLOSS, HANDWRITING, PRINT, UNKNOWN, Source, encoded, rectangle
 
-HANDWRITING, PRINT = range(len(SCRIPTS))
 _CHAPBOOKS = ("Coalmans", "Letter-writer")
 _SHARP_AREA = 4 * PAGE_AREA  # for the pages that are also seen enlarged
 
@@ -25,6 +25,7 @@ def real_sources(data: Path) -> Iterator[Source]:
     """All but the test books."""
     yield from _layout_pages(data)
     yield from _sharp_pages(data)
+    yield from _glossed_pages(data)
     yield from _blocks(data)
     yield from _modern_hands(data)
     yield from _arabic_manuscripts(data)
@@ -48,6 +49,15 @@ def full_pages(data: Path) -> Iterator[tuple[str, Path, Path]]:
         yield image.name.split("__")[0], image, image.with_suffix(".xml")
     for image in sorted(data.glob("hands/medieval/*/*")):
         yield image.parent.name, image, data / "hands/medieval-alto" / image.parent.name / f"{image.stem}.xml"
+
+
+def gloss_outlines(alto: Path, height: int) -> list[np.ndarray]:
+    """Those of the lines that are marked as interlinear, on an image of this height."""
+    root = ElementTree.parse(alto)
+    tag = root.find(".//{*}OtherTag[@LABEL='InterlinearLine']").get("ID")
+    scale = height / float(root.find(".//{*}Page").get("HEIGHT"))
+    outlines = root.iterfind(f".//{{*}}TextLine[@TAGREFS='{tag}']/{{*}}Shape/{{*}}Polygon")
+    return [scale * np.array(outline.get("POINTS").split(), float).reshape(-1, 2) for outline in outlines]
 
 
 def split_folders(folder: Path) -> tuple[list[Path], list[Path]]:
@@ -103,6 +113,15 @@ def _sharp_pages(data: Path) -> Iterator[Source]:
             yield Source("sharp", book, encoded(image), zones, HANDWRITING, has_all_initials=False)
 
 
+def _glossed_pages(data: Path) -> Iterator[Source]:
+    for alto in sorted(data.glob("hands/codex/*.xml")):
+        if alto.stem not in TEST_GLOSSES:
+            image = _read(alto.with_suffix(".webp"), 2 * PAGE_AREA)
+            zones = _classes(read_zones(alto.read_bytes(), alto.name, image.shape[:2]))
+            zones += [(GLOSS, outline) for outline in gloss_outlines(alto, len(image))]
+            yield Source("glossed", "VLO41", encoded(image), zones, HANDWRITING, has_all_initials=False)
+
+
 def _blocks(data: Path) -> Iterator[Source]:
     for path in sorted(data.glob("hands/blocks/*/*.webp")):
         if path.parent.name not in TEST:
@@ -130,6 +149,9 @@ def _more_prints(data: Path) -> Iterator[Source]:
     for path in sorted(data.glob("initials/pages/*.jpg")):
         if path.stem not in TEST:
             yield _with_text_in_the_middle("more prints", path.stem, path, PRINT)
+    for path in sorted(data.glob("marks/unmarked/*")):
+        if (book := path.stem.split("_")[0]) not in TEST_LATER_PRINTS:
+            yield _with_text_in_the_middle("more prints", book, path, PRINT)
     for book in _CHAPBOOKS:
         for path in sorted(data.glob(f"marks/chapbooks/*{book}*")):
             yield _with_text_in_the_middle("more prints", book, path, PRINT)

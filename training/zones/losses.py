@@ -4,19 +4,19 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from gpustroke.layout.classes import BOXED, CELL, CLASSES
+from gpustroke.layout.classes import BOXED, CELL, CLASSES, TEXT
 from training.zones.network import ZonesNetwork
 from training.zones.patches import Patch
 from training.zones.samples import Sample
-from training.zones.sources import UNKNOWN
+from training.zones.sources import PRINT, UNKNOWN
 
 _CLASS_WEIGHTS = {"ground": 1, "text": 1, "note": 2, "label": 2.5, "initial": 1.5, "picture": 1.5, "stamp": 2.5}
 _BARE_WEIGHT = 0.25  # of a cell without ink, where the outline of a zone is anyone's choice
 
 
 def zone_losses(network: ZonesNetwork, images: Tensor, batch: Sample) -> Tensor:
-    """Those of the classes, the middles and the boxes."""
-    classes, middles, reaches = network.zones(*network.stem(images))
+    """Those of the classes, the middles, the boxes, the glosses and the script."""
+    classes, middles, reaches, glosses, printed = network.zones(*network.stem(images))
     class_weights = images.new_tensor([_CLASS_WEIGHTS[name] for name in CLASSES])
     wanted = batch.classes.long()
     weights, true_reaches = batch.boxes.float().split([len(BOXED), 4], 1)
@@ -32,14 +32,26 @@ def zone_losses(network: ZonesNetwork, images: Tensor, batch: Sample) -> Tensor:
     aim = is_middle * (0.5 + 0.5 * overlap.detach()[:, None])
     middle_errors = functional.binary_cross_entropy_with_logits(middles, aim, reduction="none")
     middle_errors = middle_errors * (middles.sigmoid() - aim).abs()
-    middle_weights = torch.where(is_middle, 2 * weights, batch.trust[:, :, None, None] * is_known[:, None] * 0.5)
+    middle_weights = torch.where(
+        is_middle, 2 * weights, batch.trust[:, : len(BOXED), None, None] * is_known[:, None] * 0.5
+    )
     count = weights.sum() + 16
+
+    in_text = inked * (wanted == TEXT)
+    gloss_errors = functional.binary_cross_entropy_with_logits(glosses[:, 0], batch.glosses, reduction="none")
+    gloss_weights = in_text * batch.trust[:, -1, None, None] * (1 + 2 * batch.glosses)
+    script = batch.script[:, None, None]
+    script_weights = functional.avg_pool2d(in_text, 4) * (script != UNKNOWN)
+    is_print = (script == PRINT).float().expand_as(script_weights)
+    script_errors = functional.binary_cross_entropy_with_logits(printed[:, 0], is_print, reduction="none")
 
     return torch.stack(
         [
             2 * (class_errors * cell_weights).sum() / cell_weights.sum(),
             (middle_errors * middle_weights).sum() / count,
             1.5 * ((1 - overlap) * weights.sum(1)).sum() / count,
+            4 * (gloss_errors * gloss_weights).sum() / cell_weights.sum(),
+            0.5 * (script_errors * script_weights).sum() / (script_weights.sum() + 10),
         ]
     )
 
@@ -54,8 +66,9 @@ def line_losses(network: ZonesNetwork, images: Tensor, batch: Patch) -> Tensor:
 
 def _inked(images: Tensor) -> Tensor:
     """From 0 to 1 for each cell: the spread of its tones, against the mean of that over the image."""
-    green = images[:, 1:2]
-    spread = (functional.max_pool2d(green, CELL) + functional.max_pool2d(-green, CELL))[:, 0].float()
+    green = images[:, 1:2].contiguous()
+    mean, square = (functional.avg_pool2d(power, CELL)[:, 0] for power in (green, green * green))
+    spread = 3 * (square - mean * mean).clamp(min=0).sqrt()
     return (spread / (spread.mean((1, 2), keepdim=True) + 0.02)).clamp(max=1)
 
 

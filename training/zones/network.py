@@ -1,8 +1,11 @@
 """The zones network: MobileNetV4's small convolutional encoder, and a decoder with one cell for every 4 x 4 px."""
 
+from typing import NamedTuple
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.nn.utils import fuse_conv_bn_weights
 
 from gpustroke.layout.classes import BOXED, CLASSES, SCRIPTS
 
@@ -11,12 +14,33 @@ ENCODER = "timm/mobilenetv4_conv_small.e2400_r224_in1k"
 _TO_SIXTEEN = ((5, 5, 192), (0, 3, 192), (0, 3, 192), (0, 3, 192), (0, 3, 192), (3, 0, 384))
 _TO_THIRTY_TWO = ((3, 3, 576), (5, 5, 512), (0, 5, 512), (0, 5, 384), (0, 3, 512), (0, 3, 512))
 _USUAL_REACH = 16  # px from a cell to the side of its box
+_MOMENTUM = 0.02  # a batch holds few pages, so that many are averaged
 _RARE = -4.0  # the first logit of a box's middle
+
+
+class Cells(NamedTuple):
+    """All are logits but `reaches`: px to the left, top, right and bottom of a box. `printed` has cells of 16 px."""
+
+    classes: Tensor
+    middles: Tensor
+    reaches: Tensor
+    glosses: Tensor
+    printed: Tensor
 
 
 def _convolution(inputs: int, outputs: int, side: int, stride: int = 1, groups: int = 1) -> nn.Sequential:
     convolution = nn.Conv2d(inputs, outputs, side, stride, side // 2, groups=groups, bias=False)
-    return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
+    return nn.Sequential(convolution, nn.BatchNorm2d(outputs, momentum=_MOMENTUM), nn.ReLU(inplace=True))
+
+
+def _folded(layers: nn.Sequential, features: Tensor) -> Tensor:
+    """Runs fixed layers with each normalization folded into its convolution."""
+    for convolution, norm, _ in layers:
+        kernel, bias = fuse_conv_bn_weights(
+            convolution.weight, None, norm.running_mean, norm.running_var, norm.eps, norm.weight, norm.bias
+        )
+        features = functional.conv2d(features, kernel, bias, convolution.stride, convolution.padding).relu_()
+    return features
 
 
 class _Bottleneck(nn.Sequential):
@@ -75,6 +99,8 @@ class ZonesNetwork(nn.Module):
         )
         self.rises = nn.ModuleList([_Rise(128, 96, 80), _Rise(80, 64, 48), _Rise(48, 32, 16)])
         self.classes = nn.Conv2d(16, len(CLASSES), 1)
+        self.glosses = nn.Sequential(nn.Conv2d(16, 16, 1), nn.ReLU(inplace=True), nn.Conv2d(16, 1, 1))
+        self.script = nn.Sequential(_convolution(80, 32, 1), nn.Conv2d(32, 1, 1))
         self.boxes = nn.Sequential(_convolution(48, 32, 3), nn.Conv2d(32, 4 * (len(BOXED) + 4), 1), nn.PixelShuffle(2))
         self.lines = nn.Sequential(
             _convolution(64, 64, 3, 2),
@@ -83,21 +109,26 @@ class ZonesNetwork(nn.Module):
             nn.Conv2d(96, 4 + len(SCRIPTS), 1),
         )
         nn.init.constant_(self.boxes[1].bias[: 4 * len(BOXED)], _RARE)
+        nn.init.constant_(self.glosses[2].bias, _RARE)
 
     def stem(self, image: Tensor) -> tuple[Tensor, Tensor]:
         """The features at strides of 4 and 8 px."""
+        if not self.training:
+            four = self.encoder[0](image * 4.4 - 2)
+            return four, self.encoder[1](four)
         with torch.no_grad():
-            four = self.encoder[0].eval()(image * 4.4 - 2)
-            return four, self.encoder[1].eval()(four)
+            # One image at a time stays in the processor's cache.
+            fours = [_folded(self.encoder[0], each * 4.4 - 2) for each in image.split(1)]
+            return torch.cat(fours), torch.cat([_folded(self.encoder[1], four) for four in fours])
 
-    def zones(self, four: Tensor, eight: Tensor) -> tuple[Tensor, ...]:
-        """Logits of the classes and of the middles of boxes, and px to the left, top, right and bottom of the box."""
+    def zones(self, four: Tensor, eight: Tensor) -> Cells:
         sixteen = self.encoder[2](eight)
         sixteen = self.rises[0](self.encoder[3](sixteen), sixteen)
         eight = self.rises[1](sixteen, eight)
-        classes = self.classes(self.rises[2](eight, four)).float()
-        middles, reaches = self.boxes(eight).float().split([len(BOXED), 4], 1)
-        return classes, middles, _USUAL_REACH * torch.exp(reaches.clamp(max=5))
+        four = self.rises[2](eight, four)
+        middles, reaches = self.boxes(eight).split([len(BOXED), 4], 1)
+        reaches = _USUAL_REACH * torch.exp(reaches.clamp(max=5))
+        return Cells(self.classes(four), middles, reaches, self.glosses(four), self.script(sixteen))
 
     def turns_and_scripts(self, eight: Tensor) -> tuple[Tensor, ...]:
         """Logits of both, at a stride of 16 px."""

@@ -9,18 +9,18 @@ import cv2
 import numpy as np
 
 from gpustroke.layout.classes import TEXT
-from training.zones.sources import Source, box_of
+from training.zones.sources import PRINT, Source, box_of
 from training.zones.tones import retoned
 from training.zones.views import Shelves, placing, random_scale, seen, shelved
 
 _SIDE = 96  # px
 _SHARES = {
     "pages": 0.27,
-    "prints": 0.25,
-    "more prints": 0.1,
+    "prints": 0.21,
+    "more prints": 0.16,
     "sharp": 0.05,
     "blocks": 0.07,
-    "modern": 0.07,
+    "modern": 0.05,
     "arabic": 0.06,
     "fragments": 0.07,
     "simulated": 0.06,
@@ -40,8 +40,8 @@ class Patches:
 
     def __init__(self, sources: list[Source], seed: int) -> None:
         shelves = shelved([source for source in sources if any(kind == TEXT for kind, _ in source.zones)])
-        shelves["prints"] = [page for page in shelves["pages"] if page.script]
-        shelves["pages"] = [page for page in shelves["pages"] if not page.script]
+        shelves["prints"] = [page for page in shelves["pages"] if page.script == PRINT]
+        shelves["pages"] = [page for page in shelves["pages"] if page.script != PRINT]
         self._shelves = Shelves(shelves, _SHARES)
         self._seed = seed
 

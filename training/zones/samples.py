@@ -6,36 +6,44 @@ import cv2
 import numpy as np
 
 from gpustroke.layout.classes import BOXED, CELL, GROUND, INITIAL, LABEL, PICTURE, TEXT
-from training.zones.pasting import Collage, Stock
-from training.zones.sources import UNKNOWN, Source, box_of, encoded, rectangle
+from training.zones.pasting import Collage
+from training.zones.sources import GLOSS, UNKNOWN, Source, box_of, encoded, rectangle
+from training.zones.stock import Stock
 from training.zones.tones import retoned
 from training.zones.views import Shelves, placing, random_scale, seen, shelved
 
 _SHARES = {
-    "pages": 0.66,
+    "pages": 0.63,
+    "glossed": 0.025,
+    "more prints": 0.035,
     "sharp": 0.06,
     "blocks": 0.04,
-    "modern": 0.04,
+    "modern": 0.03,
     "arabic": 0.035,
-    "fragments": 0.05,
-    "simulated": 0.035,
-    "drawings": 0.05,
+    "fragments": 0.04,
+    "simulated": 0.03,
+    "drawings": 0.045,
     "pictures": 0.015,
     "initials": 0.015,
 }
-_TURNS = (0.82, 0.06, 0.06, 0.06)  # a turned page is looked at again upright, so most skill is needed there
-_MIRRORED, _TINY, _SEEKING = 0.2, 0.04, 0.6
+_TURNS = (0.88, 0.04, 0.04, 0.04)  # a turned page is looked at again upright, so most skill is needed there
+_MIRRORED, _TINY, _SEEKING = 0.15, 0.03, 0.6
 _MIDDLE = 0.27  # of a box's sides: how far from its centre a cell stands for it
 _UNMARKED_WEIGHT = 0.3  # of a missing initial, in a book where none was marked
 
 
 class Sample(NamedTuple):
-    """`boxes` holds the weight of each boxed class's middles and then the four reaches, for each cell."""
+    """`boxes` holds the weight of each boxed class's middles and then the four reaches, for each cell.
+
+    `trust` is the weight of a place where no initial, no note and no gloss is marked.
+    """
 
     image: np.ndarray
     classes: np.ndarray
     boxes: np.ndarray
     trust: np.ndarray
+    glosses: np.ndarray
+    script: int
 
 
 class Samples:
@@ -44,7 +52,7 @@ class Samples:
     def __init__(self, sources: list[Source], side: int, seed: int) -> None:
         shelves = shelved(sources)
         shelves["pictures"] = [picture for page in shelves["pages"] for picture in _pictures(page)]
-        self._stock = Stock(shelves)
+        self._stock = Stock(shelves, np.random.default_rng(seed))
         self._shelves = Shelves(shelves, _SHARES)
         self._side = side
         self._seed = seed
@@ -64,11 +72,15 @@ class Samples:
         )
         view = seen(source, image, matrix, self._side, rng)
         zones = [(kind, polygon @ matrix[:, :2].T + matrix[:, 2]) for kind, polygon in zones]
-        classes, boxes = _class_map(zones, self._side // CELL, source.rest), _box_maps(zones, self._side // CELL)
+        cells = self._side // CELL
+        classes = _class_map([zone for zone in zones if zone[0] != GLOSS], cells, source.rest)
+        boxes = _box_maps(zones, cells)
         if rng.random() < _TINY:
             _keep_scrap(view, classes, boxes, rng)
-        trust = np.array([1 if source.has_all_initials else _UNMARKED_WEIGHT, 1], np.float32)
-        return Sample(retoned(view, rng), classes, boxes, trust)
+        glosses = _class_map([(1, polygon) for kind, polygon in zones if kind == GLOSS], self._side, 0, 1)
+        glosses = cv2.resize(glosses.astype(np.float32), (cells, cells), interpolation=cv2.INTER_AREA)
+        trust = np.array([1 if source.has_all_initials else _UNMARKED_WEIGHT, 1, source.has_all_glosses], np.float32)
+        return Sample(retoned(view, rng), classes, boxes, trust, glosses, source.script)
 
     def _middle(
         self, image: np.ndarray, zones: list[tuple[int, np.ndarray]], scale: float, rng: np.random.Generator
@@ -76,7 +88,7 @@ class Samples:
         """The place in the source that the view looks at. Plain text is soon learnt, so it seeks out other zones."""
         size, reach = np.array(image.shape[1::-1]), self._side / scale / 2
         slack = np.abs(size / 2 - reach) + 16 / scale
-        rare = [polygon for kind, polygon in zones if kind not in (TEXT, LABEL, UNKNOWN)]
+        rare = [polygon for kind, polygon in zones if kind not in (TEXT, LABEL, GLOSS, UNKNOWN)]
         if rare and rng.random() < _SEEKING:
             sought = rare[rng.integers(len(rare))].mean(axis=0) + 0.7 * reach * rng.uniform(-1, 1, 2)
             return sought.clip(size / 2 - slack, size / 2 + slack)
@@ -101,11 +113,11 @@ def _pictures(page: Source) -> list[Source]:
     return found
 
 
-def _class_map(zones: list[tuple[int, np.ndarray]], cells: int, rest: int) -> np.ndarray:
+def _class_map(zones: list[tuple[int, np.ndarray]], cells: int, rest: int, cell: int = CELL) -> np.ndarray:
     """Where zones overlap, the smaller one holds."""
     classes = np.full((cells, cells), rest, np.uint8)
     for kind, polygon in sorted(zones, key=lambda zone: -cv2.contourArea(np.float32(zone[1]))):
-        cv2.fillPoly(classes, [np.rint(16 * (polygon / CELL - 0.5)).astype(np.int32)], kind, shift=4)
+        cv2.fillPoly(classes, [np.rint(16 * (polygon / cell - 0.5)).astype(np.int32)], kind, shift=4)
     return classes
 
 

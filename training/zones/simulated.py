@@ -17,8 +17,8 @@ from gpustroke.synthetic.marks_print import printed_page
 from gpustroke.synthetic.scribes import Scribe
 from gpustroke.synthetic.sheets import ending_sheets, hatch_sheets, rough_sheets
 from gpustroke.synthetic.tool_sheets import tool_sheets
-from training.zones.gathering import HANDWRITING, PRINT, reduced, zones_around
-from training.zones.sources import UNKNOWN, Source, encoded, rectangle
+from training.zones.gathering import reduced, zones_around
+from training.zones.sources import HANDWRITING, PRINT, UNKNOWN, Source, encoded, rectangle
 
 _FONTS = ("DejaVuSerif-Bold", "DejaVuSerif", "STIXGeneralBol", "STIXGeneral", "cmb10", "cmr10")
 _FRAKTUR_A = 0x1D56C

@@ -1,4 +1,4 @@
-"""An image to learn from, and the file that carries all of them to the machine that trains."""
+"""An image to learn from, and the file that keeps all of them between runs."""
 
 import json
 import zipfile
@@ -10,7 +10,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from training.zones.books import GLOSSED
+
 UNKNOWN = 255  # the class of cells that teach nothing
+GLOSS = 254  # in place of a class, for writing between the lines of the main text
+HANDWRITING, PRINT = range(2)
 _QUALITY = 70
 
 
@@ -26,6 +30,10 @@ class Source:
     rest: int = 0
     pitch: float = 0.0  # px between lines, if known
     has_all_initials: bool = True
+
+    @property
+    def has_all_glosses(self) -> bool:
+        return self.shelf == "glossed" or self.book not in GLOSSED
 
     @cached_property
     def image(self) -> np.ndarray:

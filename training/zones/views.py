@@ -8,7 +8,7 @@ import numpy as np
 from gpustroke.layout.classes import PAGE_AREA
 from training.zones.sources import Source
 
-_WHOLE_PAGES = ("pages", "sharp", "arabic", "more prints")
+_WHOLE_PAGES = ("pages", "sharp", "glossed", "arabic", "more prints")
 
 
 def shelved(sources: list[Source]) -> dict[str, list[Source]]:
@@ -39,7 +39,7 @@ def random_scale(source: Source, rng: np.random.Generator) -> float:
     """Mostly near the size at which the network meets such an image, and at times that of a detail from it."""
     usual = min(1.0, np.sqrt(PAGE_AREA / np.prod(source.image.shape[:2])))
     if source.shelf in _WHOLE_PAGES:
-        is_detail = rng.random() < (0.1 if source.shelf == "pages" else 0.5)
+        is_detail = rng.random() < (0.1 if source.shelf in ("pages", "glossed") else 0.4)
         low, high = (1.3, 4 if source.shelf == "sharp" else 2.8) if is_detail else (0.75, 1.25)
     else:
         low, high = (0.6, 3) if source.shelf == "initials" else (0.45, 1.5)

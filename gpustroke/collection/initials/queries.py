@@ -102,7 +102,7 @@ def _query_boxes(scan: Scan) -> np.ndarray:
     maps = map_text_page(scan)
     if maps is None:
         return whole
-    boxes = find_initials(maps, scan.grey, load_settings().initials.min_lines)
+    boxes = find_initials(maps, load_settings().initials.min_lines)
     if not len(boxes):
         log.warning("The query looks like a page of text without an initial. All of it is taken for one.")
         return whole
