@@ -8,7 +8,7 @@ import numpy as np
 
 from gpustroke.backend.arrays import to_device, to_host
 from gpustroke.backend.networks import run_network
-from gpustroke.layout.boxes import Boxes, likely_boxes
+from gpustroke.layout.boxes import Boxes, cells_of, likely_boxes
 from gpustroke.layout.classes import BOXED, CELL, INITIAL, PAGE_AREA, PICTURE, SCRIPTS, TEXT
 from gpustroke.layout.initials import initial_boxes
 from gpustroke.pictures.overlay import with_hues
@@ -23,6 +23,9 @@ _WIDE = 19  # cells: paint so wide gets a look at half the size
 _LEAST_PAINT, _LEAST_HALVED = 0.5, 256
 _TEXT_OF_PAGE = 4  # times the paint: among so much text, paint is what it seems
 _WIDER_WEIGHT = 0.7
+_BARE = 0.03  # the spread of bare paper's tones, over their mean
+_LEAST_TEXT = 0.02  # of the page
+_BESIDE, _TEXT_BESIDE = np.array([1, 7]), 0.4  # cells from the box, and the share of them that is text
 
 
 @dataclass(frozen=True)
@@ -90,7 +93,23 @@ def map_page(scan: Scan, device: str = "cpu") -> PageMaps:
             maps = again if quarter_turns == likeliest else _look(np.rot90(picture, -quarter_turns), device)[0]
     maps = _turned(_with_wider_look(maps, device), quarter_turns)
     maps = replace(maps, picture=picture, step=np.divide(scan.grey.shape, maps.shares.shape[1:])[::-1])
-    return replace(maps, initials=initial_boxes(maps.boxes(INITIAL), scan.grey, maps.script))
+    initials = initial_boxes(maps.boxes(INITIAL), scan.grey, maps.script)
+    return replace(maps, initials=initials.only(np.array([_begins_lines(box, maps) for box in initials.corners], bool)))
+
+
+def _begins_lines(box: np.ndarray, maps: PageMaps) -> bool:
+    """Whether text lies close beside it, as it does not beside a square woodcut. A cutting has no text at all."""
+    is_text = maps.classes == TEXT
+    if is_text.mean() < _LEAST_TEXT:
+        return True
+    along = maps.quarter_turns % 2
+    for side, direction in ((along, -1), (along + 2, 1)):
+        strip = box.astype(float)
+        strip[[along, along + 2]] = np.sort(box[side] + direction * maps.step[along] * _BESIDE)
+        cells, tones = is_text[cells_of(strip, maps.step)], maps.picture[..., 1][cells_of(strip, maps.step / CELL)]
+        if cells.size and tones.size and cells.mean() > _TEXT_BESIDE and tones.std() > _BARE * tones.mean():
+            return True
+    return False
 
 
 def _sure_turns(logits: np.ndarray) -> int:

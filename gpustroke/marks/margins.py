@@ -8,7 +8,7 @@ from gpustroke.marks.chances import LETTER_PX
 from gpustroke.marks.found import Found, cut_out, enlarged, painted, sides, strokes_within
 from gpustroke.marks.leaf import Leaf
 
-_LIKELY, _SURE = 90, 170  # of 255
+_LIKELY, _SURE = 50, 170  # of 255
 _LEAST_SURE = 10  # px of the network's picture
 _LONG = 3 * LETTER_PX  # no letter is so tall
 # Px of the network's picture, down and across: the gaps within a line, and between the words of a note.

@@ -16,7 +16,7 @@ from gpustroke.records import Zone
 
 _SURE = 0.45  # the least confidence of a note's box
 _SURE_BEYOND_TEXT = 0.7  # where the map has no note: above or below the text most are titles and numbers
-_LEAST_TONE = 0.33  # of the text's darkness
+_LEAST_TONE, _LEAST_PEAK = 0.25, 0.36  # of the darkness of the text and of the darkest note: show-through is fainter
 _LEAST_SHARE = 0.15  # of a cell in that box: with less it holds the ends of the text's lines
 
 
@@ -45,12 +45,11 @@ def _likely_areas(leaf: Leaf, maps: PageMaps) -> list[Found]:
     for box, confidence in zip(boxes.corners, boxes.confidences, strict=True):
         area = _filled(box_outline(box), leaf)
         rows, columns = np.ogrid[area.window]
-        area = replace(area, mask=leaf.look_up(is_note, columns, rows))
-        is_show_through = leaf.darkness[area.window].max(where=area.mask, initial=0) < _LEAST_TONE * leaf.print_level
-        is_label = NOTE not in leaf.look_up(leaf.classes, columns, rows)
-        if not is_show_through and (confidence > _SURE_BEYOND_TEXT or not is_label):
-            areas.append(area)
-    return areas
+        if confidence > _SURE_BEYOND_TEXT or NOTE in leaf.look_up(leaf.classes, columns, rows):
+            areas.append(replace(area, mask=leaf.look_up(is_note, columns, rows)))
+    peaks = [leaf.darkness[area.window].max(where=area.mask, initial=0) for area in areas]
+    least = max(_LEAST_TONE * leaf.print_level, _LEAST_PEAK * max(peaks, default=0))
+    return [area for area, peak in zip(areas, peaks, strict=True) if peak > least]
 
 
 def _filled(polygon: np.ndarray, leaf: Leaf) -> Found:

@@ -142,7 +142,6 @@ def test_six_notes_in_the_outer_margin_are_margin_zones(data):
     [
         "hands/icdar2013/e027/1.tif",
         "hands/arabic-modern/*/*_1.png",
-        "hands/arabic-manuscripts/columbia_ms_or_150/*",
         "hands/blocks/PalLat373/*.webp",
         "ink/images/2009/2009-H03.png",
         "glagolitic/vrbnik-statute-1.png",
@@ -152,6 +151,14 @@ def test_writing_that_is_no_whole_latin_page_is_upright_main_text(data, path):
     work = work_on(min(data.glob(path)))
     assert (work.layout.kind, work.layout.quarter_turns) == ("handwriting", 0)
     assert ink_share(work, "main") > 0.8
+
+
+def test_a_framed_arabic_page_has_main_text_below_a_painted_headpiece(data):
+    page = gpustroke.analyze(min(data.glob("hands/arabic-manuscripts/columbia_ms_or_150/*")))
+    size = np.tile(page.scan.grey.shape[::-1], 2)
+    headpiece, text = (within(page.endings, *size * box) for box in [(0.1, 0, 0.66, 0.2), (0.1, 0.32, 0.66, 0.82)])
+    assert headpiece["role"].isin(["picture", "initial"]).mean() > 0.97
+    assert (text["role"] == "main").mean() > 0.97
 
 
 @pytest.mark.parametrize("name", ["end-pencil-heads.png", "fig06_pepper.png"])

@@ -16,11 +16,11 @@ from training.marks.figures import written_notes
 from training.marks.network import MarksNetwork, Shipped
 from training.marks.pages import read_pages
 from training.marks.samples import Samples, Spot
-from training.optimizers import Optimizers
 
 _BATCH = 6
 _HARD = 1  # squares of a batch that come from where the network saw marks in vain
 _REPORT = 250  # steps
+_WARM_UP = 0.02  # of the run
 
 
 def main() -> None:
@@ -31,7 +31,7 @@ def main() -> None:
     parser.add_argument("--start", type=Path, help="a checkpoint to go on from")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--steps", type=int, default=6000)
-    parser.add_argument("--rate", type=float, default=3e-3)
+    parser.add_argument("--rate", type=float, default=6e-3)
     parser.add_argument("--seconds", type=float, default=math.inf, help="end sooner, if the steps take longer")
     options = parser.parse_args()
 
@@ -50,7 +50,7 @@ def main() -> None:
 def fit(network: MarksNetwork, samples: Samples, options: argparse.Namespace) -> None:
     """The rate falls to 0 by the end."""
     network.to(memory_format=torch.channels_last).train()
-    optimizers = Optimizers(network, lambda _: options.rate, decay=0.02)
+    optimizer = torch.optim.AdamW(network.parameters(), betas=(0.9, 0.98), weight_decay=0.02, fused=True)
     hard: deque[Spot] = deque(maxlen=1000)
     total = 0.0
     start = time.monotonic()
@@ -58,13 +58,17 @@ def fit(network: MarksNetwork, samples: Samples, options: argparse.Namespace) ->
         progress = max(step / options.steps, (time.monotonic() - start) / options.seconds)
         if progress >= 1:
             break
+        optimizer.param_groups[0]["lr"] = options.rate * min(progress / _WARM_UP, 1, (1 - progress) / 0.7)
         again = [hard[index] for index in samples.rng.integers(len(hard), size=_HARD)] if hard else []
         spots = [samples.spot() for _ in range(_BATCH - len(again))] + again
         seen, covers, is_known = (
             torch.from_numpy(np.stack(part)) for part in zip(*map(samples.at, spots), strict=True)
         )
         loss, in_vain = _loss(network(seen), covers, is_known)
-        optimizers.descend(loss, progress)
+        optimizer.zero_grad()
+        loss.backward()
+        torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
+        optimizer.step()
         hard.append(spots[int(in_vain[:-_HARD].argmax())])
         total += loss.item()
         if step % _REPORT == 0:

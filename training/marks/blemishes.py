@@ -42,29 +42,6 @@ def bed(light: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return depth > -10
 
 
-def fold(light: np.ndarray, x: float, rng: np.random.Generator) -> None:
-    """The gutter, a crease or a leaf's edge down the square: a band of shadow, often with a line along one rim."""
-    side = len(light)
-    across = np.arange(side) - x + rng.normal(0, 0.01) * np.arange(side)[:, None] - rng.uniform(-4, 4)
-    across = (across + rng.uniform(0, 1.2) * smooth_noise((side, 1), 40, rng)) * rng.choice([-1, 1])
-    half = rng.uniform(2, 9)
-    band = ((half - across) / rng.uniform(1, 4)).clip(0, 1) * ((half + across) / rng.uniform(1, 8) + 1).clip(0, 1)
-    line = np.exp(-(((across - half) / rng.uniform(0.6, 2)) ** 2)) * (1 + 0.4 * smooth_noise((side, 1), 6, rng))
-    cover = band * rng.uniform(0, 0.3) + line.clip(0) * rng.choice([0, 0.1, 0.2, 0.4])
-    _darken(light, cover, 1 + rng.uniform(0, 0.7) * (_FOXING - 1))
-
-
-def smear(light: np.ndarray, middle: np.ndarray, rng: np.random.Generator) -> None:
-    """Printer's ink or dirt that was wiped across the paper, in streaks and specks."""
-    side, angle = len(light), rng.uniform(0, 180)
-    y, x = np.indices((side, side)) - middle[::-1, None, None]
-    patch = 1 - np.hypot(x / rng.uniform(6, 30), y / rng.uniform(6, 30)) + 0.25 * smooth_noise(x.shape, 10, rng)
-    streaks = cv2.blur(smooth_noise(x.shape, 1.5, rng), (int(rng.integers(1, 9)), 1))
-    streaks = cv2.warpAffine(streaks, cv2.getRotationMatrix2D(middle.tolist(), angle, 1), x.shape)
-    cover = (3 * patch).clip(0, 1) * (0.6 + rng.uniform(0.2, 1) * streaks / streaks.std()).clip(0, 1.6)
-    _darken(light, cover * rng.uniform(0.08, 0.35), 1 + rng.uniform(0, 0.5) * (_FOXING - 1))
-
-
 def ruling(light: np.ndarray, rng: np.random.Generator) -> None:
     """Straight lines right across: ruled in lead or red, printed, or the shadows of folds and of other leaves."""
     side, slope = len(light), rng.normal(0, 0.012)

@@ -26,7 +26,7 @@ _SHELVES = {
 _MEDIA = {"pencil": 0.6, "black ink": 0.13, "brown ink": 0.17, "blue ink": 0.05, "red pencil": 0.05}
 _INKS = {"pencil": 0.2, "black ink": 0.35, "brown ink": 0.38, "blue ink": 0.04, "red pencil": 0.03}
 _FIGURES = 3000
-_TRIES = 16
+_TRIES = 6
 
 
 class Spot(NamedTuple):
@@ -66,10 +66,8 @@ class Samples:
         if len(baselines) and rng.random() < 0.6:
             for y in rng.choice(baselines, rng.integers(1, 4), replace=len(baselines) < 3):
                 self._underline(light, truth[1], places, y)
-        if (places == FREE).any() and rng.random() < 0.3:
-            self._draw_on_blemish(light, truth[0], places)
         for _ in range(rng.integers(6)):
-            is_note = rng.random() < 0.4
+            is_note = rng.random() < 0.5
             cover = self._one_of(self.notes if is_note else self.figures)
             self._draw_freely(light, truth[0], places, cover, self._weighted(_INKS if is_note else _MEDIA))
         picture = self._scanned(light)
@@ -149,19 +147,6 @@ class Samples:
         drop = rng.uniform(0.1, 0.75) if rng.random() < 0.85 else rng.uniform(-1.2, 0.1)
         corner = rng.integers(first, last - cover.shape[1] + 1), round(baseline + drop * LETTER_PX - len(cover) / 2 + 1)
         self._draw(light, truth, cover, corner, self._weighted(_MEDIA))
-
-    def _draw_on_blemish(self, light: np.ndarray, truth: np.ndarray, places: np.ndarray) -> None:
-        """Chance alone would seldom put a mark on a fold or a smear."""
-        rng, middle = self.rng, self._one_of(np.argwhere(places == FREE))[::-1]
-        if rng.random() < 0.65:
-            blemishes.fold(light, middle[0], rng)
-        else:
-            blemishes.smear(light, middle, rng)
-        cover = self._one_of(self.figures if rng.random() < 0.8 else self.notes)
-        corner = tuple(middle - np.array(cover.shape[::-1]) // 2 + rng.integers(-6, 7, 2))
-        window, part = _clipped(cover, corner)
-        if rng.random() < 0.75 and (part * (places[window] != IN_TEXT)).sum() > 0.9 * part.sum():
-            self._draw(light, truth, cover, corner, self._weighted(_MEDIA))
 
     def _draw_freely(
         self, light: np.ndarray, truth: np.ndarray, places: np.ndarray, cover: np.ndarray, medium: str

@@ -12,8 +12,8 @@ import cv2
 import torch
 from torch.utils.data import DataLoader
 
-from training.optimizers import Optimizers
 from training.zones.network import ZonesNetwork
+from training.zones.optimizers import Optimizers
 from training.zones.patches import Patches
 from training.zones.samples import Samples
 

@@ -1,4 +1,4 @@
-"""The steps by which the zones and the marks networks learn."""
+"""The steps by which the zones network learns."""
 
 from collections.abc import Callable
 
