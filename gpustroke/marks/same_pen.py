@@ -26,7 +26,8 @@ def add_same_pen(free: np.ndarray, notes: list[Found], leaf: Leaf) -> bool:
     inked = [note for note in notes if _is_in_ink(note, leaf)]
     if not inked:
         return False
-    dark = leaf.darkness > _RIM * leaf.print_level
+    is_bare = stretched(np.isin(leaf.classes, (INITIAL, PICTURE), invert=True).view(np.uint8), *leaf.grey.shape[::-1])
+    dark = (leaf.darkness > _RIM * leaf.print_level) & is_bare.view(bool)
     in_note = dark & stretched((leaf.classes == NOTE).view(np.uint8), *leaf.grey.shape[::-1]).view(bool)
     blots = Components.of(dark)
     is_tall = sides(blots)[1] > 0.8 * leaf.letter
@@ -34,9 +35,8 @@ def add_same_pen(free: np.ndarray, notes: list[Found], leaf: Leaf) -> bool:
         return False
     widths = _stroke_widths(blots, dark)
     fine = _FINE * np.median(widths[is_tall])
-    middles = (blots.boxes[:, :2] + blots.boxes[:, 2:]) // 2
-    is_bare = ~np.isin(leaf.look_up(leaf.classes, *middles.T), (INITIAL, PICTURE)) & ~blots.touch_border
-    is_fine = painted(blots, is_bare & (widths < fine) & (sides(blots).min(axis=0) > _LEAST_SIDE * leaf.letter))
+    is_large = (sides(blots).min(axis=0) > _LEAST_SIDE * leaf.letter) & ~blots.touch_border
+    is_fine = painted(blots, is_large & (widths < fine))
     print_hue = np.median(redness(*(blots.summarize(channel)[0][is_tall] for channel in leaf.channels)))
     found = np.zeros_like(leaf.darkness)
     for note in inked:
