@@ -56,7 +56,8 @@ def with_true_widths(tables: Tables, grey: Array) -> Tables:
     sample = np.flatnonzero(is_measured & (strokes["length_px"] >= np.median(strokes["length_px"][is_measured])))
     sample = sample[:: len(sample) // _SAMPLE + 1]
     blur, darkness = _blur_and_darkness(*beside(grey, sections.take(sample, axis=1)))
-    true_widths = to_host(_likeliest_widths(*beside(grey, sections[:2].take(thin, axis=1)), blur, darkness))
+    sums, peaks = beside(grey, sections[:2].take(thin, axis=1))
+    true_widths = to_host(_likeliest_widths(sums, peaks, blur, darkness))
     # The borders stay the measure of all that is wide against the blur.
     weights = np.clip((_WIDEST - widths[thin]) / (_WIDEST / 4), 0, 1) * np.clip(5.5 - true_widths / blur, 0, 1)
     scales = np.ones(len(widths), np.float32)
