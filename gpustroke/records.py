@@ -109,7 +109,8 @@ class Scan:
 
     `grey` is None for a stored page whose image was left out. `colour` is kept only for the analyses
     that ask for it. `scales` are its width and height over those of the source's full image, and `note` says why
-    they differ.
+    they differ. `served` has, for a IIIF image, the `url` that gave this whole picture and the `service` that
+    described it, where there are such.
     """
 
     grey: Any
@@ -121,6 +122,7 @@ class Scan:
     is_simulated: bool = False
     note: str | None = None
     scales: tuple[float, float] = (1, 1)
+    served: dict[str, Any] | None = None
 
     def with_dpi(self, dpi: float | None) -> "Scan":
         """With the resolution that the user gave, if any, which is that of the full image along its finer axis."""

@@ -11,6 +11,7 @@ from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
@@ -27,7 +28,7 @@ from gpustroke.io.read.contents import page_contents
 from gpustroke.io.read.formats import is_web
 from gpustroke.io.read.reading import fingerprint, read_source
 from gpustroke.io.store import writer
-from gpustroke.io.store.page_record import PageRecord
+from gpustroke.io.store.page_record import ZONES_FILE, PageRecord
 from gpustroke.io.store.pixels import encode_array, encode_pixels
 from gpustroke.io.store.reader import Store, has_image
 from gpustroke.io.store.staging import Stage, install
@@ -185,6 +186,8 @@ def _measure(job: Job, record: PageRecord, device: str) -> tuple[dict[str, Any],
         _take_hashes(job, record)
         scan = _read(job, record)
         work = PageWork(scan, settings, device, job.guidance.read(scan))
+        if job.guidance.zones:
+            files[ZONES_FILE] = Path(job.guidance.zones).read_bytes()
     with gpu_turn(device), _timed(record, "ink"):
         _describe(record, work)
     needs_strokes = any(analysis.needs_strokes for analysis in choose_analyses(job.analyses).values())
@@ -236,7 +239,7 @@ def _describe(record: PageRecord, work: PageWork) -> None:
     scan, record.ink_share = work.scan, float(work.formations.areas.sum() / work.mask.size)
     record.height, record.width = scan.grey.shape
     record.dpi, record.dpi_source, record.simulated = scan.dpi, scan.dpi_source, scan.is_simulated
-    record.preview_factor = scan.preview_factor
+    record.preview_factor, record.served = scan.preview_factor, scan.served
     if work.is_negative:
         record.note = record.note or "it is a negative, and was analyzed as its positive"
     record.stroke_width_px = round(work.ink.stroke_width, 2) if record.ink_share else None

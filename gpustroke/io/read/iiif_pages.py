@@ -9,7 +9,7 @@ from PIL import Image, ImageOps, ImageStat
 
 from gpustroke.errors import ImageError
 from gpustroke.io.read.iiif_paintings import region_box
-from gpustroke.io.read.iiif_services import Box, Size, cropped, first_picture, full_resolution, service_of
+from gpustroke.io.read.iiif_services import Box, Service, Size, cropped, first_picture, full_resolution, service_of
 from gpustroke.io.read.resolutions import Resolution
 from gpustroke.io.read.scans import Picture, scan_of
 from gpustroke.records import Scan
@@ -17,25 +17,33 @@ from gpustroke.records import Scan
 
 def read_canvas(location: str, details: Mapping[str, Any], keep_colour: bool, band: int | None, rate: float) -> Scan:
     """`details` are those that `iiif.parse` gave the canvas. The bare address of a whole image has none."""
-    picture, full_size = _selected(location, details, rate)
+    service = service_of(location, rate)
+    picture, full_size = _selected(location, service, details, rate)
     scale, note = math.sqrt(math.prod(picture.size) / math.prod(full_size)), None
     if scale < 0.975:
         note = "the server shrank the image from {} x {} to {} x {} px".format(*full_size, *picture.size)
         # An embedded resolution is that of the full image, or has been made up.
         picture = replace(picture, resolution=Resolution())
-    scan = scan_of(picture, keep_colour, band)
+    scan = replace(scan_of(picture, keep_colour, band), served=_served(picture.url, service, details))
     return replace(scan, note=note, scales=(scale, scale)) if note else scan
 
 
-def _selected(location: str, details: Mapping[str, Any], rate: float) -> tuple[Picture, Size]:
+def _served(url: str | None, service: Service | None, details: Mapping[str, Any]) -> dict[str, Any]:
+    """Of a part that was cut out or turned here, the server has no picture to show."""
+    if details.keys() & {"region", "rotation"}:
+        return {"url": url if url == details.get("selected_url") else None, "service": None}
+    return {"url": url, "service": service and service.reference}
+
+
+def _selected(location: str, service: Service | None, details: Mapping[str, Any], rate: float) -> tuple[Picture, Size]:
     """The region, turned, and the size that it has at full resolution."""
     region, rotation = details.get("region", "full"), details.get("rotation", "0")
-    service = service_of(location, rate)
     if service and (picture := full_resolution(service, _box(region, service.size), rate)):
         picture = _turned(picture, rotation)
         return picture, picture.size
     urls = [*(service.whole_urls() if service else [location]), *details.get("other_urls", [])]
-    picture, url = first_picture(list(dict.fromkeys(urls)), rate)
+    picture = first_picture(list(dict.fromkeys(urls)), rate)
+    url = str(picture.url)
     if url == details.get("selected_url"):
         return picture, picture.size
     # A canvas's size has no unit, so it counts only where a service gave nothing and another image stands in.

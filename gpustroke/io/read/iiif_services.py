@@ -38,6 +38,13 @@ class Service:
         """In the canonical form, which alone a static service has."""
         return image_url(self.address, self.version, region, f"{size[0]},{size[1] if self.version == 3 else ''}")
 
+    @property
+    def reference(self) -> dict[str, str]:
+        """As a manifest of Presentation 3 names it."""
+        mark = "" if self.version == 3 else "@"
+        profile = "level0" if self.is_static else "level1"
+        return {f"{mark}id": self.address, f"{mark}type": f"ImageService{self.version}", "profile": profile}
+
     def whole_urls(self) -> list[str]:
         """The largest first."""
         smaller = [self.url("full", size) for size in sorted(self.sizes, reverse=True)[:1]]
@@ -59,11 +66,11 @@ def service_of(location: str, rate: float) -> Service | None:
     return None
 
 
-def first_picture(urls: list[str], rate: float) -> tuple[Picture, str]:
-    """From the first of these that is not refused, and its URL."""
+def first_picture(urls: list[str], rate: float) -> Picture:
+    """From the first of these that is not refused."""
     try:
         with download(urls[0], rate) as file:
-            return read_picture(file), urls[0]
+            return replace(read_picture(file), url=urls[0])
     except FetchError as error:
         if len(urls) == 1 or not error.is_refusal:
             raise
@@ -76,7 +83,7 @@ def full_resolution(service: Service, box: Box, rate: float) -> Picture | None:
     largest, failure = service.largest, None
     if largest == service.size:
         try:
-            whole, _ = first_picture(whole_urls(service.address, service.version), rate)
+            whole = first_picture(whole_urls(service.address, service.version), rate)
             # Many servers cap the size without saying so. What this one gave, it gives for a region too.
             largest = whole.size
             if math.prod(largest) > 0.995 * math.prod(service.size):

@@ -19,12 +19,16 @@ _TO_UPRIGHT = {2: (False, 1), 3: (False, -1), 4: (False, 0), 5: (True, None), 6:
 
 @dataclass(frozen=True)
 class Picture:
-    """Upright and in 8 bits, with its tone `curve` still to be applied. An array is grey or RGB, and may have alpha."""
+    """Upright and in 8 bits, with its tone `curve` still to be applied. An array is grey or RGB, and may have alpha.
+
+    `url` is the address that gave it whole.
+    """
 
     pixels: np.ndarray | Image.Image
     resolution: Resolution = field(default_factory=Resolution)
     curve: np.ndarray | None = None
     is_simulated: bool = False
+    url: str | None = None
 
     @classmethod
     def of_levels(

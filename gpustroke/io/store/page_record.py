@@ -7,6 +7,7 @@ from gpustroke.io.names import natural_key
 from gpustroke.tables import has_finds
 
 RECORD_FILE = "page.json"
+ZONES_FILE = "zones.xml"  # the user's own, for the exports to add to
 # Raised when the same settings give other results: 1 found the ink and the layout by rules, and 2 by networks.
 METHOD = 2
 # Each image's array, below the page's folder.
@@ -23,7 +24,7 @@ class PageRecord:
     `frame_count` is the number of pages in that file, and 0 for a source that could not be listed.
     `files` has the size of each file, by which a lost or cut one is noticed. `analyses` has, for each
     finished analysis, the rows of its tables, the device and the software versions. `details` is what a
-    IIIF manifest says of the page.
+    IIIF manifest says of the page, and `served` is as in `Scan`.
     """
 
     page: str
@@ -51,6 +52,7 @@ class PageRecord:
     analyses: dict[str, dict[str, Any]] = field(default_factory=dict)
     seconds: dict[str, float] = field(default_factory=dict)
     details: dict[str, Any] = field(default_factory=dict)
+    served: dict[str, Any] | None = None
 
     def unanalyzed(self) -> "PageRecord":
         """The same page, for the present method to start on."""

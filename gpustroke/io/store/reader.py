@@ -18,7 +18,7 @@ from gpustroke.io.edits.corrections import Corrections
 from gpustroke.io.edits.log import EditLog
 from gpustroke.io.folder import Folder
 from gpustroke.io.names import page_folder, printable
-from gpustroke.io.store.page_record import ARRAYS, RECORD_FILE, PageRecord
+from gpustroke.io.store.page_record import ARRAYS, RECORD_FILE, ZONES_FILE, PageRecord
 from gpustroke.records import Columns, Scan
 from gpustroke.tables.pages import PAGE_TYPES
 
@@ -218,6 +218,12 @@ class Store:
             if table not in self.record(page).rows:
                 raise UsageError(f"The page {page!r} has no table {table!r}.") from None
             raise StoreError(f"The table {table} of {page} is damaged ({error}). {_MEND}") from error
+
+    def zones_file(self, record: PageRecord) -> bytes | None:
+        """The ALTO or PAGE file that the page was analyzed with. Version 0.1 did not keep it."""
+        if lost := self.damaged_files(record, ZONES_FILE):
+            raise StoreError(f"The {lost[0]} of {record.page} is missing or cut. {_MEND}")
+        return self.folder.read(f"{self.page_folder(record.page)}/{ZONES_FILE}") if ZONES_FILE in record.files else None
 
     def image(self, page: str, kind: str = "grey") -> Any:
         """Open one of a page's images.
