@@ -38,7 +38,7 @@ class LabelRow:
     @property
     def is_known(self) -> bool:
         """Whether it names a class, which neither an empty label nor `unknown` does."""
-        return _spelling(self.label) not in ("", "unknown")
+        return spelling(self.label) not in ("", "unknown")
 
 
 @dataclass(frozen=True)
@@ -97,7 +97,7 @@ def read_label_rows(
                 cells[column] = ""
                 errors[column, text].append(str(line))
         label, group = (
-            spellings.setdefault((column, _spelling(cells.get(column, ""))), cells.get(column, ""))
+            spellings.setdefault((column, spelling(cells.get(column, ""))), cells.get(column, ""))
             for column in ("label", "group")
         )
         rows.append(LabelRow(line, cells["page"], label, group, _box(f"{path}, line {line}", cells), cells))
@@ -183,7 +183,8 @@ class PageNames:
         return [name for name, _ in sorted(self._sorted[first:stop], key=itemgetter(1))]
 
 
-def _spelling(label: str) -> str:
+def spelling(label: str) -> str:
+    """The same for labels that count as one."""
     return _folded(label).removesuffix(".")
 
 
