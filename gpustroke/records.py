@@ -81,6 +81,18 @@ def joined_ranges(starts: np.ndarray | int, counts: np.ndarray) -> np.ndarray:
     return np.arange(counts.sum()) + np.repeat(starts + counts - np.cumsum(counts), counts)
 
 
+def take_rows(columns: Columns, rows: np.ndarray) -> Columns:
+    return {name: each.take(rows) if isinstance(each, Curves) else each[rows] for name, each in columns.items()}
+
+
+def joined_rows(parts: list[Columns]) -> Columns:
+    """With the columns of the first part."""
+    return {
+        name: (Curves.concatenate if isinstance(first, Curves) else np.concatenate)([part[name] for part in parts])
+        for name, first in parts[0].items()
+    }
+
+
 def flat_columns(columns: Columns) -> Columns:
     return {name: column for name, column in columns.items() if getattr(column, "ndim", 0) == 1}
 

@@ -13,18 +13,15 @@ from gpustroke.cli import options
 def command(store: str, port: int, browser: bool, device: str) -> None:
     """Look at a store, label it and train on it, in a web browser. A run may still be writing to it.
 
-    Only this computer can reach the address, and no internet is needed.
+    Only this computer can reach the address, and only with the key that it holds. No internet is needed.
 
     Example: gpustroke view scans.store
     """
-    import threading
-    import webbrowser
-
     from gpustroke.viewer.app import view
 
     with view(store, port, device) as viewer, suppress(KeyboardInterrupt):
         click.echo(f"The viewer is at {viewer.url}\nLabels are saved as you give them. Ctrl+C stops it.")
         # Without a screen, a text browser would take over the terminal.
         if browser and viewer.has_screen:
-            threading.Thread(target=webbrowser.open, args=[viewer.url], daemon=True).start()
+            viewer.open_browser()
         viewer.wait()

@@ -14,7 +14,7 @@ from gpustroke.layout.page_layout import Layout
 from gpustroke.marks import place, shape, tone
 from gpustroke.marks.atlas import Atlas, pack
 from gpustroke.marks.finding import find_marks
-from gpustroke.marks.found import Found
+from gpustroke.marks.found import Found, strokes_within
 from gpustroke.marks.gestures import Gestures, join_gestures
 from gpustroke.marks.kinds import sort_marks
 from gpustroke.marks.leaf import Leaf, prepare_leaf
@@ -40,6 +40,19 @@ def analyze_marks(
     if zones is not None:
         found = [mark for mark in found if _is_in_margin_zone(mark, zones, leaf)]
     return _measured(sorted(found, key=lambda mark: (mark.y, mark.x)), leaf, settings)
+
+
+def measure_marks(scan: Scan, ink: Components, layout: Layout, settings: Settings, boxes: np.ndarray) -> Tables:
+    """Takes all that is drawn within a box for one mark, numbered by that box. A box of bare paper gives none."""
+    leaf, found = prepare_leaf(scan, ink, layout, settings.marks.min_contrast), {}
+    last = np.tile(leaf.grey.shape[::-1], 2) - 1
+    for number, (x0, y0, x1, y1) in enumerate(np.rint(leaf.to_page.inverse.boxes(boxes)).astype(int).clip(0, last)):
+        if mark := strokes_within(Found(x0, y0, np.ones((y1 - y0 + 1, x1 - x0 + 1), bool)), leaf):
+            found[number] = mark
+    tables, numbers = _measured(list(found.values()), leaf, settings), np.array(list(found), int)
+    # Its neighbours among the marks that were found are not known here.
+    tables["marks"] |= dict.fromkeys(("group", "group_size", "group_spacing"), np.full(len(found), np.nan, np.float32))
+    return {name: columns | {"mark": numbers[columns["mark"]]} for name, columns in tables.items()}
 
 
 def _is_in_margin_zone(mark: Found, zones: Sequence[Zone], leaf: Leaf) -> bool:

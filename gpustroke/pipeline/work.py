@@ -20,6 +20,7 @@ from gpustroke.pipeline.rounding import rounded
 from gpustroke.records import Columns, Guidance, Scan, Tables, Zone
 from gpustroke.strokes.analysis import analyze_strokes
 from gpustroke.strokes.letters.upright import UprightPage
+from gpustroke.tables import declared_tables
 from gpustroke.tables.declarations import Analysis, millimetre_column
 
 _MM_AN_INCH = 25.4
@@ -124,9 +125,11 @@ def _turned(image: Array, quarters: int) -> Array:
 
 
 def run_analysis(analysis: Analysis, work: PageWork) -> Tables:
-    tables = resolve_name(analysis.run)(work)
-    declared = {table.name: table for table in analysis.tables}
-    return {name: _with_millimetres(rounded(each, declared[name]), work.scan.dpi) for name, each in tables.items()}
+    return as_stored(resolve_name(analysis.run)(work), work.scan.dpi)
+
+
+def as_stored(tables: Tables, dpi: float | None) -> Tables:
+    return {name: _with_millimetres(rounded(each, declared_tables()[name]), dpi) for name, each in tables.items()}
 
 
 def _with_millimetres(columns: Columns, dpi: float | None) -> Columns:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 
 from gpustroke.io.names import natural_key
-from gpustroke.io.store.lease import RunState, read_run_state
+from gpustroke.io.store.lease import RunState, read_run_state, unfinished
 from gpustroke.io.store.page_record import PageRecord
 from gpustroke.io.store.reader import StoreLike, open_store
 
@@ -18,7 +18,9 @@ _SUSPECTS_SHOWN = 10
 class Status:
     """Pages by status, rows by table, and by page the cause of each failure and the reason for each suspicion.
 
-    `run` is the run that is going on, or one that was killed. `outdated` counts the pages of an earlier method.
+    `rows` are those that the tables give: without the `rejected` ones, and with those that users have `drawn` in.
+    `run` is the run that is going on, or one that was killed, and `unfinished` says so if the last one did not come to
+    its end. `outdated` counts the pages of an earlier method.
     """
 
     pages: Counter[str] = field(default_factory=Counter)
@@ -27,6 +29,9 @@ class Status:
     suspects: dict[str, str] = field(default_factory=dict)
     run: RunState | None = None
     outdated: int = 0
+    rejected: Counter[str] = field(default_factory=Counter)
+    drawn: Counter[str] = field(default_factory=Counter)
+    unfinished: str | None = None
 
     @property
     def seconds_left(self) -> float | None:
@@ -39,15 +44,16 @@ class Status:
         counts = ", ".join(f"{self.pages[status]:,} {status}" for status in ("done", "blank", "failed"))
         lines = [
             f"{self.pages.total():,} pages: {counts}",
-            ", ".join(f"{n:,} {table}" for table, n in self.rows.items()),
+            _listed(self.rows),
+            _listed(+self.rejected, "Rejected, and not counted: "),
+            _listed(+self.drawn, "Drawn in, and counted: "),
         ]
         if self.run and self.run.is_alive:
             left = "" if self.seconds_left is None else f", about {timedelta(seconds=round(self.seconds_left))} left"
             lines.append(
                 f"A run on {self.run.host} has done {self.run.finished:,} of {self.run.pending:,} pages{left}."
             )
-        elif self.run:
-            lines.append("The last run was killed. The same command finishes the rest.")
+        lines.append(self.unfinished or "")
         if self.outdated:
             lines.append(f"An earlier method analyzed {self.outdated:,} pages. `analyze --upgrade` redoes them.")
         if self.suspects:
@@ -55,6 +61,10 @@ class Status:
             lines += [f"  {page}: {reason}" for page, reason in list(self.suspects.items())[:_SUSPECTS_SHOWN]]
             lines += ["  and more (`gpustroke status --suspect` lists all)"] * (len(self.suspects) > _SUSPECTS_SHOWN)
         return "\n".join(filter(None, lines))
+
+
+def _listed(rows: Counter[str], lead: str = "") -> str:
+    return lead + ", ".join(f"{count:,} {table}" for table, count in rows.items()) if rows else ""
 
 
 def status(store: StoreLike) -> Status:
@@ -67,13 +77,17 @@ def status(store: StoreLike) -> Status:
     Returns
     -------
     Status
-        With `pages`, `rows`, `failures`, `suspects` and `run`.
+        With `pages`, `rows`, `rejected`, `drawn`, `failures`, `suspects`, `run` and `unfinished`.
     """
     store = open_store(store)
-    result = Status(run=read_run_state(store))
+    result, corrections = Status(run=read_run_state(store), unfinished=unfinished(store)), store.corrections()
     for record in store.records():
         result.pages[record.status] += 1
-        result.rows.update(record.rows if record.has_results else {})
+        rows = record.rows if record.has_results else {}
+        result.rows.update(corrections.rows(record.page, rows))
+        for table, finds in corrections.edited(record.page, rows).items():
+            result.rejected[table] += int(finds.rejected.sum())
+            result.drawn[table] += len(finds.drawn)
         result.outdated += record.is_outdated
         if record.error:
             result.failures[record.page] = record.error

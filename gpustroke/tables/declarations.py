@@ -47,6 +47,7 @@ class Table:
     axes: tuple[str, str] | None = None  # those that its plot starts with
     question: str | None = None  # what the labels of its rows name
     is_rejectable: bool = False  # and then its kinds can be corrected too
+    measure: str | None = None  # `module:function` that measures boxes which users draw in, if they can
     parent: str | None = None  # the table whose rows these are parts of, and are shown and rejected with
     is_dense: bool = False  # thousands to a page, and so drawn finely and plotted from fewer pages
     is_find: bool = False  # looked for in its own right, and so counted, numbered and shown at once
@@ -81,6 +82,17 @@ class Table:
     def correction(self) -> str:
         """The question under which the true kinds are saved."""
         return f"kind of {self.name}"
+
+    @property
+    def drawing(self) -> str:
+        """The question under which the boxes that users drew in are saved."""
+        return f"drawn {self.name}"
+
+    @property
+    def edits(self) -> list[str]:
+        """The questions by which users can correct it."""
+        asked = {self.rejection: True, self.correction: self.kinds, self.drawing: self.measure}
+        return [question for question, applies in asked.items() if applies and self.is_rejectable]
 
 
 @dataclass(frozen=True)

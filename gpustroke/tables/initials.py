@@ -27,6 +27,7 @@ INITIALS = Table(
     page_region=("drop-capital", "DropCapitalZone"),
     axes=("ink_share", "texture_share"),
     is_rejectable=True,
+    measure="gpustroke.pipeline.drawn:initials",
     is_find=True,
 )
 

@@ -67,6 +67,7 @@ MARKS = Table(
     axes=("length_px", "width_px"),
     question="reader",
     is_rejectable=True,
+    measure="gpustroke.pipeline.drawn:marks",
     is_find=True,
 )
 

@@ -54,7 +54,9 @@ def _few_greys(image):
 
 
 def edit(store):
-    client = create_app(store, "cpu").test_client()
+    app = create_app(store, "cpu")
+    client = app.test_client()
+    client.get("/", query_string={"key": app.config["KEY"]})
 
     def post(path, **body):
         response = client.post(f"/api/{path}", json=body, headers={"Origin": "http://localhost"})

@@ -72,7 +72,9 @@ class Api:
     """Calls the application as its own pages do."""
 
     def __init__(self, store):
-        self.client = create_app(store, "cpu").test_client()
+        app = create_app(store, "cpu")
+        self.client = app.test_client()
+        self.client.get("/", query_string={"key": app.config["KEY"]})
 
     def response(self, path, **query):
         return self.client.get(f"/api/{path}", query_string=query)
@@ -119,7 +121,9 @@ def visit(browser):
         tab = context.new_page()
         tab.on("pageerror", lambda error: faults.append(error.stack))
         tab.on("console", lambda message: "Content Security" in message.text and faults.append(message.text))
-        tab.on("request", lambda sent: sent.url.startswith((viewer.url, "data:", "blob:")) or faults.append(sent.url))
+        tab.on(
+            "request", lambda sent: sent.url.startswith((viewer.address, "data:", "blob:")) or faults.append(sent.url)
+        )
         tab.goto(viewer.url + place)
         return tab
 

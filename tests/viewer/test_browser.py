@@ -172,7 +172,7 @@ def test_hands_are_compared_named_and_predicted(visit, books):
     tab.get_by_title(HANDS["anna"][0]).click()
     tab.locator(".traits").wait_for()
     wait_for_pictures(tab)
-    assert tab.locator(".pair .name").last.inner_text() in HANDS["anna"][1:]
+    assert tab.locator(".pair .name").last.get_attribute("title") in HANDS["anna"][1:]
     tab.click("nav >> text=Collection")
     for name, pages in HANDS.items():
         label_pages(tab, pages[:2], name, "hand")
@@ -198,6 +198,7 @@ def test_an_initial_finds_its_reprint_and_a_mark_is_corrected(visit, books):
     found = marks.read_marks(books)
     click_at(tab, books, MARKED, *found[["x0", "y0"]].iloc[0])
     tab.select_option("[name=kind]", "writing")
+    press(tab, "Save kind")
     tab.locator(".details tr", has_text="writing").wait_for()
     assert marks.read_marks(books)["kind"][0] == "writing" != found["kind"][0]
     press(tab, "Reject as wrong")
@@ -256,9 +257,11 @@ def test_the_collection_catches_up_with_a_page_that_came_as_it_opened(visit, sto
 
 
 def test_another_site_can_neither_change_nor_see_anything(visit, store, books, browser):
-    target, other = visit(store).url, new_context(browser, bypass_csp=True).new_page()
+    target, own = visit(store).url, visit(books)
+    other = new_context(browser, bypass_csp=True).new_page()
+    other.context.add_cookies(own.context.cookies())
     # Another port is another origin. Its own policy is off, as a hostile page's would be.
-    other.goto(visit(books).url)
+    other.goto(own.url)
     body = {"question": "tool", "label": "x", "group": "", "targets": [{"page": BLANK}]}
     with other.expect_event("requestfailed"):
         outcomes = other.evaluate(

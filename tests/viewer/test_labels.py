@@ -91,12 +91,14 @@ def test_labels_and_rejections_outlive_a_new_analysis(api, store, run, originals
 
 
 def test_rejected_endings_stay_out_of_training_and_the_model_is_the_commands(api, store, tmp_path):
-    wrong = api.post("reject", table="endings", rejected=True, targets=[{"page": PAGE, "box": [0, 0, 660, 660]}])
+    api.post("reject", table="endings", rejected=True, targets=[{"page": PAGE, "box": [0, 0, 660, 660]}])
+    endings = store.columns(PAGE, "endings")
+    wrong = ((endings["x"] <= 660) & (endings["y"] <= 660)).sum()
     api.label("charcoal", [PAGE])
     assert "from 2 to" in train(api)["job"]["error"]
     api.label("nib", SHEETS["metal-nib"][:1])
     result = train(api)["result"]
-    assert result["learned"]["charcoal"] == store.record(PAGE).rows["endings"] - wrong["count"] and wrong["count"] >= 8
+    assert result["learned"]["charcoal"] == store.record(PAGE).rows["endings"] - wrong and wrong >= 8
     assert "figures" not in result and "second" in result["untested"] and not result["stale"]
 
     (tmp_path / "model").write_bytes(api.get("tools.model"))

@@ -5,7 +5,7 @@ import shutil
 import signal
 import subprocess
 import sys
-from urllib.parse import urlsplit
+from urllib.parse import urljoin, urlsplit
 
 import cv2
 import numpy as np
@@ -193,7 +193,8 @@ def test_the_command_serves_on_loopback_until_ctrl_c(store):
     with subprocess.Popen(command, text=True, **options) as process, requests.Session() as session:
         try:
             url, session.trust_env = process.stdout.readline().split()[-1], False
-            assert session.get(f"{url}api/page-names").json() == store.pages()
+            assert session.get(urljoin(url, "api/page-names")).status_code == 403 and session.get(url).ok
+            assert session.get(urljoin(url, "api/page-names")).json() == store.pages()
             assert {link.laddr.ip for link in psutil.Process(process.pid).net_connections()} == {"127.0.0.1"}
         finally:
             process.send_signal(signal.SIGINT)

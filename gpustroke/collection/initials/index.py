@@ -8,13 +8,14 @@ import numpy as np
 from gpustroke.errors import UsageError
 from gpustroke.initials.picture import stored_picture
 from gpustroke.initials.texture import StyleMetric
-from gpustroke.io.edits.places import REJECTED, centres
+from gpustroke.io.edits.places import centres
+from gpustroke.io.names import digest
 from gpustroke.io.read.labels import Labels
 from gpustroke.io.store.indexes import Arrays, load_index
 from gpustroke.io.store.reader import StoreLike, open_store
 from gpustroke.learning.retrieval import unit_rows
 from gpustroke.pictures.overlay import with_hues
-from gpustroke.records import CORNERS, Columns, Curves
+from gpustroke.records import CORNERS, Columns, Curves, take_rows
 from gpustroke.tables.initials import INITIALS
 
 _VERSION = 1
@@ -29,10 +30,17 @@ class Initials:
 
     def __init__(self, store: StoreLike) -> None:
         self.store = open_store(store)
-        self.arrays = load_index(self.store, "initials", _VERSION, lambda: index_arrays(self._tables(_KEPT)))
+        self._corrections = self.store.corrections()
+        edited = {page for question in INITIALS.edits for page in self.store.edits.labels(question).by_page}
+        finds = {page: self._corrections.finds(page, "initials") for page in edited if self._has_initials(page)}
+        drawn = {page: finds[page].drawn_boxes.tolist() for page in sorted(finds) if finds[page].drawn}
+        self._version = f"{_VERSION}-{digest(repr(drawn))}" if drawn else _VERSION
+        self.arrays = load_index(self.store, "initials", self._version, lambda: index_arrays(self._tables(_KEPT)))
         # The stored index keeps the rejected ones, so that a rejection costs no rebuilding.
-        rejections = self.store.edits.labels(INITIALS.rejection)
-        self._is_kept = self.labels_at(rejections)[0] != REJECTED
+        self._is_kept = np.ones(len(self), bool)
+        for number in np.flatnonzero(np.isin(self.arrays["pages"], list(finds))):
+            rows = slice(*np.searchsorted(self.arrays["page"], [number, number + 1]))
+            self._is_kept[rows] = ~finds[str(self.arrays["pages"][number])].rejected[self.arrays["initial"][rows]]
         if not self._is_kept.any():
             raise UsageError("All initials of the store are rejected. `gpustroke view` can restore them.")
         if not self._is_kept.all():
@@ -59,7 +67,7 @@ class Initials:
 
     def picture(self, row: int) -> np.ndarray:
         page = str(self.arrays["pages"][self.arrays["page"][row]])
-        table = self.store.columns(page, "initials", ["picture", "picture_shape"])
+        table = self._corrections.with_drawn(page, "initials", ["picture", "picture_shape"])
         return stored_picture(table, self.arrays["initial"][row])
 
     def colour_picture(self, row: int) -> np.ndarray:
@@ -83,7 +91,7 @@ class Initials:
     @cached_property
     def graphs(self) -> dict[str, Curves]:
         """An index of their own, since most questions need none."""
-        arrays = load_index(self.store, "initial-graphs", _VERSION, self._graph_arrays)
+        arrays = load_index(self.store, "initial-graphs", self._version, self._graph_arrays)
         graphs = {part: Curves.from_counts(arrays[part], arrays[f"{part}_counts"]) for part in _GRAPH_PARTS}
         kept = np.flatnonzero(self._is_kept)
         return graphs if self._is_kept.all() else {part: curves.take(kept) for part, curves in graphs.items()}
@@ -95,7 +103,13 @@ class Initials:
 
     def _tables(self, names: Sequence[str]) -> Iterator[tuple[str, Columns]]:
         for page in self.store.pages("initials"):
-            yield page, self.store.columns(page, "initials", names)
+            table = self._corrections.with_drawn(page, "initials", [*names, "ink_share"])
+            # A box that was drawn around bare paper has no measures.
+            yield page, take_rows(table, np.flatnonzero(np.isfinite(table.pop("ink_share"))))
+
+    def _has_initials(self, page: str) -> bool:
+        record = self.store.find_record(page)
+        return record is not None and "initials" in record.rows
 
 
 def index_arrays(pages: Iterable[tuple[str, Columns]]) -> Arrays:

@@ -1,7 +1,7 @@
 """Correcting the kind of a mark, or rejecting it."""
 
 import logging
-from collections import defaultdict
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,8 @@ import pandas as pd
 from gpustroke.collection.marks.selection import PLACE
 from gpustroke.errors import UsageError
 from gpustroke.geometry.mark_boxes import SAME, overlaps
-from gpustroke.io.edits.places import REJECTED, centres, inside, item_rows, rows_taking_back
+from gpustroke.io.edits.log import joined
+from gpustroke.io.edits.places import REJECTED, centres, inside
 from gpustroke.io.names import Location
 from gpustroke.io.read.labels import LabelRow, match_rows, read_label_rows
 from gpustroke.io.store.reader import StoreLike, open_store
@@ -38,17 +39,17 @@ def correct(store: StoreLike, page: str, mark: int, kind: str | None) -> str:
         The name of the change, which `StoredLabels.undo` takes.
     """
     store = open_store(store)
-    marks = store.columns(page, "marks", PLACE[1:])
-    if not 0 <= mark < len(marks["mark"]):
+    finds = store.corrections().finds(page, "marks")
+    if not 0 <= mark < len(finds.kinds):
         raise UsageError(f"{page} has no mark {mark}. `gpustroke marks show` draws its marks with their numbers.")
     if kind is None:
-        saved = {question: store.edits.labels(question).by_page.get(page, []) for question in _QUESTIONS}
-        return store.edits.add({question: rows_taking_back(rows, marks, [mark]) for question, rows in saved.items()})
-    kind = _checked(kind, "The kind")
-    if kind != REJECTED and store.corrections().verdicts(page, "marks", marks)["rejected"][mark]:
+        entry = finds.restoring([mark]) | finds.forgetting_kind([mark])
+        return store.edits.add(entry, "Took back the correction of 1 mark")
+    if (kind := _checked(kind, "The kind")) == REJECTED:
+        return store.edits.add(finds.rejecting([mark]), "Rejected 1 mark")
+    if finds.rejected[mark]:
         log.warning("Mark %d of %s stays rejected. To have it back, undo that first.", mark, page)
-    question = MARKS.rejection if kind == REJECTED else MARKS.correction
-    return store.edits.add({question: item_rows(page, marks, [mark], kind)})
+    return store.edits.add(finds.giving_kind([mark], kind), f"Gave 1 mark the kind {kind}")
 
 
 def correct_from_table(store: StoreLike, table: Location) -> int:
@@ -70,25 +71,22 @@ def correct_from_table(store: StoreLike, table: Location) -> int:
     rows = match_rows(read_label_rows(table, ("page", "kind", *CORNERS)), store.pages("marks"))
     if rows.unmatched:
         raise UsageError(f"{table}, line {rows.unmatched[0].line}: the store has no page {rows.unmatched[0].page!r}.")
-    corrected, rejections = store.corrections(), store.edits.labels(MARKS.rejection).by_page
-    entry: dict[str, list[LabelRow]] = defaultdict(list)
-    count = 0
+    corrected, entries, count = store.corrections(), [], 0
     for page, wishes in rows.by_page.items():
-        marks = store.columns(page, "marks", PLACE[1:])
-        said = corrected.verdicts(page, "marks", marks)
-        before = np.where(said["rejected"], REJECTED, said["kind"])
+        marks, finds = corrected.with_drawn(page, "marks", CORNERS), corrected.finds(page, "marks")
+        before = np.where(finds.rejected, REJECTED, finds.kinds)
         kinds = before.copy()
         for row in wishes:
             place = f"{table}, line {row.line}"
             kinds[_meant(row, marks, place)] = _checked(row.cells.get("kind", ""), f"{place}: the kind")
         changed = np.flatnonzero(kinds != before).tolist()
-        entry[MARKS.rejection] += rows_taking_back(rejections.get(page, []), marks, changed)
-        for mark in (mark for mark in changed if kinds[mark] != said["kind"][mark]):
-            question = MARKS.rejection if kinds[mark] == REJECTED else MARKS.correction
-            entry[question] += item_rows(page, marks, [mark], kinds[mark])
+        entries.append(finds.restoring(changed))
+        for mark in (mark for mark in changed if kinds[mark] != finds.kinds[mark]):
+            is_wrong = kinds[mark] == REJECTED
+            entries.append(finds.rejecting([mark]) if is_wrong else finds.giving_kind([mark], kinds[mark]))
         count += len(changed)
     if count:
-        store.edits.add(entry)
+        store.edits.add(joined(entries), f"Corrected marks from {Path(table).name}")
     return count
 
 
@@ -117,7 +115,7 @@ def undo_correction(store: StoreLike) -> None:
     store : Store, path or URL
     """
     edits = open_store(store).edits
-    if not (names := [name for name in edits.names() if edits.entry(name).keys() & _QUESTIONS]):
+    if not (names := [name for name in edits.names() if edits.entry(name).keys() & MARKS.edits]):
         raise UsageError("No change to marks is left to undo. To take back one mark's correction, name that mark.")
     edits.undo(names[-1])
 

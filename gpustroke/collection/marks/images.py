@@ -27,7 +27,7 @@ def crop(store: StoreLike, page: str, mark: int) -> np.ndarray:
     (h, w, 3) uint8 array
     """
     store = open_store(store)
-    marks = store.columns(page, "marks", CORNERS)
+    marks = store.corrections().with_drawn(page, "marks", CORNERS)
     if not 0 <= mark < len(marks["x0"]):
         raise UsageError(f"{page} has no mark {mark}.")
     x0, y0, x1, y1 = (int(marks[corner][mark]) for corner in CORNERS)
@@ -78,6 +78,7 @@ def write_overlays(store: StoreLike, output: Location) -> int:
         The number of pages.
     """
     store = open_store(store)
-    pages = [page for page in store.pages("marks") if store.record(page).rows["marks"]]
+    corrections = store.corrections()
+    pages = [page for page in store.pages("marks") if len(corrections.with_drawn(page, "marks", ["mark"])["mark"])]
     write_pictures((overlay(store, page) for page in pages), output, pages)
     return len(pages)

@@ -68,7 +68,7 @@ def labels_of(marks: pd.DataFrame, file: Location, stores: Mapping[str, Store]) 
     for (store, page), rows in marks.groupby(["store", "page"]).indices.items():
         if page in labels.by_page:
             # Among all marks of the page, as when the labels were given.
-            places = centres(stores[store].columns(page, "marks", CORNERS))
+            places = centres(stores[store].corrections().with_drawn(page, "marks", CORNERS))
             result[rows] = labels.at(page, *places)[0][marks["mark"].to_numpy()[rows]]
     return pd.Series(result, dtype=str)
 

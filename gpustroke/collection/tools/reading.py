@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from gpustroke.errors import UsageError
+from gpustroke.io.edits.places import inside
 from gpustroke.io.names import Location
 from gpustroke.io.read.labels import PageNames, read_labels
 from gpustroke.io.store.reader import Store
@@ -23,6 +24,7 @@ Pages: TypeAlias = str | Iterable[str] | None
 
 _BASICS = ["ending", "x", "y", "formation", "stroke", "width_px", "at_edge"]
 _UNIT_COLUMNS = {"stroke": ["stroke", "formation"], "formation": ["formation", "x0", "y0", "x1", "y1"]}
+_ANYWHERE = (-np.inf, -np.inf, np.inf, np.inf)
 _ENDINGS_A_BATCH = 50_000
 _FEWEST_ENDINGS, _MOST_CLASSES = 4, 40
 _MEASURING_SECTIONS = ("ink", "snake", "skeleton", "endings", "tools")
@@ -93,17 +95,21 @@ def read_labelled(store: Store, labels_file: Location, recipe: Recipe, grouping:
     pages = [page for page in chosen if page in labels.by_page]
     names = {row.label for page in pages for row in labels.by_page[page] if row.is_known}
     classes, parts, whole = regroup(names, grouping), {}, []
-    read = store.corrections().columns
+    read, given_once, standing = store.corrections().columns, set(), set()
     for page in pages:
         columns = _read_page(read, page, recipe)
         given, columns["group"] = labels.at(page, columns["x"], columns["y"])
         columns["label"] = np.array([classes.get(label, "") for label in given], object)
+        standing.update(columns["label"])
+        rows = [row for row in labels.by_page[page] if row.label in classes and classes[row.label] not in standing]
+        given_once.update(classes[row.label] for row in rows if inside(columns, row.box or _ANYWHERE).any())
         kept = (columns["label"] != "") & ~columns["at_edge"]
         parts[page] = {name: column[kept] for name, column in columns.items()}
         if (row := labels.of_page(page)) and (truth := classes.get(row.label)) and set(parts[page]["label"]) <= {truth}:
             whole.append((page, truth, labels.group_of(page)))
     used = {page: columns for page, columns in parts.items() if len(columns["x"])}
-    _check_classes(used, set(classes.values()) - {""}, grouping)
+    # A name that later rows have replaced wherever it stood, such as a slip of the pen, is no class.
+    _check_classes(used, set(classes.values()) - {""} - (given_once - standing), grouping)
     is_simulated = any(store.record(page).simulated for page in used)
     return Labelled(_joined(used), pd.DataFrame(whole, columns=["page", "truth", "group"], dtype="str"), is_simulated)
 

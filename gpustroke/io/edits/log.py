@@ -9,27 +9,53 @@ import re
 import time
 import uuid
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import lru_cache
-from typing import TypeAlias
-
-import numpy as np
+from typing import Any, NamedTuple, TypeAlias
 
 from gpustroke.errors import StoreError, UsageError
 from gpustroke.io.edits import format_1
+from gpustroke.io.edits.in_force import InForce, in_force_on_page
 from gpustroke.io.edits.moves import Move, Moves, is_shelf, present_box, present_name
-from gpustroke.io.edits.places import label_row
+from gpustroke.io.edits.places import REJECTED, Amendment, amendment, label_row
 from gpustroke.io.folder import Folder
 from gpustroke.io.names import digest
 from gpustroke.io.read.labels import LabelRow, Labels
 
 FORMAT_VERSION = 2
-Box: TypeAlias = tuple[float, ...]
 # Rows by the question that they answer.
 Entry: TypeAlias = Mapping[str, list[LabelRow]]
-_FOLDER = "edits/labels"
+_FOLDER, _UNDONE = "edits/labels", "edits/undone"
 _ENTRY_NAME = re.compile(r"\d{20}-[0-9a-f]{8}\.json")
+_ANSWERS_LISTED = 3
+
+
+class _Saved(NamedTuple):
+    """`after` is the last move before it, and `entry` has the pages' names of that time."""
+
+    after: str
+    entry: Entry
+    title: str
+
+
+class Action(NamedTuple):
+    """One line of the history. `time` is in seconds since 1970, and `pages` have their present names."""
+
+    name: str
+    time: float
+    title: str
+    pages: list[str]
+    is_undone: bool
+
+
+def joined(entries: Iterable[Entry]) -> Entry:
+    """As one action."""
+    rows: dict[str, list[LabelRow]] = defaultdict(list)
+    for entry in entries:
+        for question, more in entry.items():
+            rows[question] += more
+    return dict(rows)
 
 
 class EditLog:
@@ -39,13 +65,26 @@ class EditLog:
         self._entries = _entries_read(folder.url)
         self._in_force: dict[str, tuple[list[str], Labels]] = {}
 
-    def add(self, entry: Entry) -> str:
-        """Returns the name by which it can be undone."""
+    def add(self, entry: Entry, title: str = "") -> str:
+        """Returns the name by which it can be undone. `title` says what was done, for the history."""
         # Later than every entry so far, even if this machine's clock is behind.
         moment = max([time.time_ns(), *(int(name[:20]) + 1 for name in self.names()[-1:])])
         name = f"{moment:020}-{uuid.uuid4().hex[:8]}.json"
-        self._write(name, entry)
+        self._write(name, entry, title)
         return name
+
+    def add_if_new(self, entry: Entry, title: str) -> str | None:
+        """Not if it changes nothing, as a second click does: undoing that would seem to fail."""
+        return self.add({q: rows for q, rows in entry.items() if rows}, title) if self.would_change(entry) else None
+
+    def would_change(self, entry: Entry) -> bool:
+        for question, rows in entry.items():
+            saved, given = self.labels(question).by_page, defaultdict(list)
+            for row in rows:
+                given[row.page].append(row)
+            if any(in_force_on_page(saved.get(page, []) + more) != saved.get(page, []) for page, more in given.items()):
+                return True
+        return False
 
     def take_over(self, other: "EditLog", names: Mapping[str, str]) -> None:
         """Copy another store's entries, each with its time. `names` are those that its pages have here."""
@@ -59,36 +98,61 @@ class EditLog:
                 question: [replace(row, page=names[row.page]) for row in rows if row.page in names]
                 for question, rows in said.items()
             }
+            title = other._saved(name).title
             # Two stores that began as one may each have kept other pages of one action.
             if name in own and self._followed(name, moves) != entry:
                 name = f"{name[:20]}-{digest(repr(entry))[:8]}.json"
             if name not in own and any(entry.values()):
-                self._write(name, entry)
+                self._write(name, entry, title)
 
-    def _write(self, name: str, entry: Entry) -> None:
+    def _write(self, name: str, entry: Entry, title: str) -> None:
         self._entries.pop(name, None)
-        answers = {
-            question: [{"page": row.page, "label": row.label, "group": row.group, "box": row.box} for row in rows]
-            for question, rows in entry.items()
-        }
-        content = {"format_version": FORMAT_VERSION, "after": self.moves.last_name(), "answers": answers}
-        self._folder.write_json(f"{_FOLDER}/{name}", content)
+        answers = {question: list(map(_stored_row, rows)) for question, rows in entry.items()}
+        content = {"format_version": FORMAT_VERSION, "after": self.moves.last_name(), "title": title}
+        self._folder.write_json(f"{_FOLDER}/{name}", content | {"answers": answers})
 
     def undo(self, name: str) -> None:
+        """The entry is put aside, for `redo`."""
         if name not in self.names():
             raise UsageError("That change is not among the saved ones. Was it undone already?")
-        self._folder.remove(f"{_FOLDER}/{name}")
+        self._move(name, _FOLDER, _UNDONE)
 
-    def names(self) -> list[str]:
+    def redo(self, name: str) -> None:
+        """The entry takes its old place among the others."""
+        if name not in self.names(_UNDONE):
+            raise UsageError("That change is not among the undone ones.")
+        self._move(name, _UNDONE, _FOLDER)
+
+    def _move(self, name: str, source: str, target: str) -> None:
+        self._folder.write(f"{target}/{name}", self._folder.read(f"{source}/{name}"))
+        self._folder.remove(f"{source}/{name}")
+
+    def names(self, folder: str = _FOLDER) -> list[str]:
         """The oldest first."""
-        return sorted(filter(_ENTRY_NAME.fullmatch, self._folder.names(_FOLDER)))
+        return sorted(filter(_ENTRY_NAME.fullmatch, self._folder.names(folder)))
+
+    def state(self) -> str:
+        """Changes with every edit."""
+        return digest(repr((self.names(), self.moves.names())))
+
+    def history(self, start: int, count: int) -> tuple[list[Action], int]:
+        """Some of the actions, counted from the latest, and the number of all."""
+        folders = dict.fromkeys(self.names(_UNDONE), _UNDONE) | dict.fromkeys(self.names(), _FOLDER)
+        actions, moves = [], self.moves.read()
+        for name in sorted(folders, reverse=True)[start:][:count]:
+            after, entry, title = self._saved(name, folders[name])
+            named = dict.fromkeys(row.page for rows in entry.values() for row in rows)
+            pages = [page for old in named if not is_shelf(page := present_name(old, after, moves))]
+            is_undone = folders[name] == _UNDONE
+            actions.append(Action(name, int(name[:20]) / 1e9, title or _summary(entry), pages, is_undone))
+        return actions, len(folders)
 
     def entry(self, name: str) -> Entry:
         """With the present names and sizes of its pages."""
         return self._followed(name, self.moves.read())
 
     def _followed(self, name: str, moves: Mapping[str, Move]) -> Entry:
-        after, entry = self._saved(name)
+        after, entry, _ = self._saved(name)
         if after >= max(moves, default=""):
             return entry
 
@@ -98,17 +162,16 @@ class EditLog:
 
         return {question: list(map(followed, rows)) for question, rows in entry.items()}
 
-    def _saved(self, name: str) -> tuple[str, Entry]:
-        """The last move before the entry, and the entry with the names of that time."""
+    def _saved(self, name: str, folder: str = _FOLDER) -> _Saved:
         if name not in self._entries:
-            if (content := self._folder.read_json(f"{_FOLDER}/{name}")) is None:
-                return "", {}
+            if (content := self._folder.read_json(f"{folder}/{name}")) is None:
+                return _Saved("", {}, "")
             if content["format_version"] > FORMAT_VERSION:
                 raise StoreError("The edits were written by a newer gpustroke. Upgrade to read them.")
             is_first = content["format_version"] == 1
             answers = {content["question"]: content["rows"]} if is_first else content["answers"]
-            entry = {question: [label_row(**row) for row in rows] for question, rows in answers.items()}
-            self._entries[name] = content.get("after", ""), entry
+            entry = {question: [_read_row(**row) for row in rows] for question, rows in answers.items()}
+            self._entries[name] = _Saved(content.get("after", ""), entry, content.get("title", ""))
         return self._entries[name]
 
     def entries(self) -> Iterator[tuple[str, Entry]]:
@@ -130,58 +193,32 @@ class EditLog:
             for row in (row for name in names for row in self._followed(name, moves).get(question, [])):
                 if not is_shelf(row.page):
                     given[row.page].append(row)
-            by_page = _InForce(given, format_1.Corrections(self._folder, question, earlier, moves))
+            by_page = InForce(given, format_1.Corrections(self._folder, question, earlier, moves))
             cached = self._in_force[question] = state, Labels(by_page, [])
         return cached[1]
 
 
 @lru_cache(4)
-def _entries_read(url: str) -> dict[str, tuple[str, Entry]]:
+def _entries_read(url: str) -> dict[str, _Saved]:
     """An entry never changes, and a script that names its store in each call would else read them all each time."""
     return {}
 
 
-class _InForce(Mapping[str, list[LabelRow]]):
-    """Rows by page. A page's are worked out when they are asked for, since most actions concern one page."""
-
-    def __init__(self, given: dict[str, list[LabelRow]], earlier: format_1.Corrections) -> None:
-        self._given, self._earlier = given, earlier
-        self._kept: dict[str, list[LabelRow]] = {}
-
-    def __getitem__(self, page: str) -> list[LabelRow]:
-        if page not in self._kept:
-            rows = self._earlier.rows(page) + self._given.get(page, [])
-            self._kept[page] = rows and _in_force_on_page(rows)
-        if not self._kept[page]:
-            raise KeyError(page)
-        return self._kept[page]
-
-    def __iter__(self) -> Iterator[str]:
-        return (page for page in dict.fromkeys([*self._earlier.pages(), *self._given]) if page in self)
-
-    def __len__(self) -> int:
-        return sum(1 for _ in self)
+def _stored_row(row: LabelRow) -> dict[str, Any]:
+    stored = {"page": row.page, "label": row.label, "group": row.group, "box": row.box}
+    return stored | ({"amends": True} if isinstance(row, Amendment) else {})
 
 
-def _in_force_on_page(rows: list[LabelRow]) -> list[LabelRow]:
-    """A page's label stands before its boxes, so that naming many pages at once wipes out no finer work."""
-    kept: dict[Box | None, LabelRow] = {}
-    # Restoring a region asks thousands of times which of thousands of boxes meet one.
-    boxes = [row.box for row in rows if row.box and row.label]
-    corners = np.array(boxes).T.copy() if boxes else np.empty((4, 0))
+def _read_row(amends: bool = False, **stored: Any) -> LabelRow:
+    row = label_row(**stored)
+    return amendment(row, row.label) if amends else row
 
-    def takes_back(box: Box) -> bool:
-        """Whether an empty label in this box meets any label in force."""
-        left, top, right, bottom = corners
-        met = np.flatnonzero((left <= box[2]) & (top <= box[3]) & (box[0] <= right) & (box[1] <= bottom))
-        return None in kept or any(kept[boxes[n]].label for n in met if boxes[n] in kept)
 
-    for row in rows:
-        if (replaced := kept.pop(row.box, None)) and row.label:
-            row = replace(row, group=row.group or replaced.group)
-        if row.box is None:
-            parts = {box: old for box, old in kept.items() if old.label or takes_back(box or ())}
-            kept = {None: row, **parts} if row.label else parts
-        elif row.label or takes_back(row.box):
-            kept[row.box] = row
-    return list(kept.values())
+def _summary(entry: Entry) -> str:
+    """For an entry that was saved without a title."""
+    parts = []
+    for question, rows in entry.items():
+        answers = ", ".join(sorted({row.label for row in rows} - {"", REJECTED})[:_ANSWERS_LISTED])
+        taken_back = "" if any(row.label for row in rows) else "taken back"
+        parts += [f"{question} ({len(rows):,}) {answers or taken_back}".strip()] * bool(rows)
+    return f"Saved {'; '.join(parts) or 'no change'}"

@@ -15,6 +15,14 @@ _SHORT_OF_HALFWAY = 0.49
 _TWIN_STEP = 0.1  # px by which boxes with one centre are set apart, such as a ring and the cross within it
 
 
+class Amendment(LabelRow):
+    """Rewrites the saved row of its page and box where that stands. With an empty label it takes that row out."""
+
+
+def amendment(row: LabelRow, label: str) -> Amendment:
+    return Amendment(0, row.page, label, row.group, row.box, {})
+
+
 def label_row(page: str, label: str, group: str = "", box: Iterable[float] | None = None) -> LabelRow:
     """An empty label takes back earlier ones. Two decimals cannot be mistaken for a thousands separator."""
     return LabelRow(0, page, label, group, None if box is None else tuple(round(float(v), 2) for v in box), {})
@@ -85,7 +93,7 @@ def item_rows(page: str, columns: Columns, numbers: Sequence[int], label: str) -
 
 
 def rows_taking_back(saved: Iterable[LabelRow], columns: Columns, numbers: Sequence[int]) -> list[LabelRow]:
-    """Empty labels in the saved boxes that hold these items. A new analysis would not give those boxes again."""
+    """Amendments that remove the saved boxes around these items. A new analysis would not give those boxes again."""
     x, y = centres(columns)
     chosen = {"x": x[list(numbers)], "y": y[list(numbers)]}
-    return [label_row(row.page, "", box=row.box) for row in saved if row.box and inside(chosen, row.box).any()]
+    return [amendment(row, "") for row in saved if row.box and row.label and inside(chosen, row.box).any()]

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from gpustroke.io.read.iiif_paintings import Painting, paintings_of
 
 log = logging.getLogger("gpustroke")
 _LONGEST_LABEL = 80  # so that an export's name fits a file system
+_SHELFMARK = re.compile(r"(shelf ?marks?|class ?mark|call number|cote|signatur|signatura|segnatura):?", re.IGNORECASE)
 _MEMBERS = ("items", "members", "collections", "manifests", "first", "next")
 
 
@@ -78,6 +80,7 @@ def _canvases(manifest: Any) -> Iterator[Canvas]:
         if "canvases" not in sequence:
             log.warning("%s only refers to the sequence %s, which is not read.", book, id_of(sequence))
     shown: set[str] = set()
+    of_book = _rights(manifest) | _shelfmark(manifest)
     for number, canvas in enumerate(canvases, 1):
         label, paintings = _label(canvas), paintings_of(canvas)
         # Labels such as "-" stand on many canvases.
@@ -90,9 +93,15 @@ def _canvases(manifest: Any) -> Iterator[Canvas]:
             first, *others = painting.urls
             first += f"#{number}{ending}" * (first in shown)
             shown.add(first)
-            details = {"manifest": id_of(manifest), "position": number} | _rights(manifest) | _details(canvas, painting)
+            details = {"manifest": id_of(manifest), "position": number} | of_book | _details(canvas, painting)
             stamp = json.dumps(details["size"]) + "".join(painting.selection.values())
             yield Canvas(name + ending, [first, *others], digest(stamp), details | {"other_urls": others})
+
+
+def _shelfmark(manifest: Any) -> dict[str, str]:
+    pairs = [pair for pair in many(manifest.get("metadata")) if isinstance(pair, dict)]
+    marks = [text_of(pair.get("value")) for pair in pairs if _SHELFMARK.fullmatch(text_of(pair.get("label")))]
+    return {"shelfmark": marks[0]} if marks and marks[0] else {}
 
 
 def _details(canvas: Any, painting: Painting) -> dict[str, Any]:

@@ -19,7 +19,7 @@ Arrays: TypeAlias = dict[str, np.ndarray]
 _MANIFEST = "index.json"
 
 
-def load_index(store: Store, name: str, version: int, build: Callable[[], Arrays]) -> Arrays:
+def load_index(store: Store, name: str, version: int | str, build: Callable[[], Arrays]) -> Arrays:
     """The stored arrays if they are of this `version` and of the present pages; else those of `build`, now stored.
 
     Arrays hold numbers or fixed-width text. Those on a disk are mapped read-only, so only what is used is read.

@@ -19,7 +19,7 @@ from gpustroke.io.store.reader import Store
 from gpustroke.io.store.staging import settle
 from gpustroke.io.store.writer import new_revision
 
-LEASE_FILE = "run.json"
+LEASE_FILE, _STOPPED_FILE = "run.json", "stopped.json"
 _RENEWAL, _EXPIRY = 5.0, 120.0  # seconds
 
 
@@ -52,6 +52,16 @@ def read_run_state(store: Store) -> RunState | None:
     except StoreError:
         return None
     return RunState(**state) if state else None
+
+
+def unfinished(store: Store) -> str | None:
+    """Says so if the last run did not come to its end."""
+    if run := read_run_state(store):
+        return None if run.is_alive else "The last run was killed. The same command finishes the rest."
+    if not (stopped := store.folder.read_json(_STOPPED_FILE)):
+        return None
+    when = "after {finished:,} of {pending:,} pages".format(**stopped) if stopped["pending"] else "as it began"
+    return f"The last run was stopped {when}. The same command finishes the rest."
 
 
 class Lease:
@@ -89,6 +99,10 @@ class Lease:
         with suppress(OSError):
             if error is None:  # Else a task may still be writing there.
                 settle(self.store)
+                self.store.folder.remove(_STOPPED_FILE)
+            elif self.state.finished < self.state.pending or isinstance(error, KeyboardInterrupt):
+                progress = {"finished": self.state.finished, "pending": self.state.pending}
+                self.store.folder.write_json(_STOPPED_FILE, progress)
             if self.state.pending:
                 new_revision(self.store)
             self.store.folder.remove(LEASE_FILE)

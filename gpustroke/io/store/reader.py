@@ -18,8 +18,10 @@ from gpustroke.io.edits.corrections import Corrections
 from gpustroke.io.edits.log import EditLog
 from gpustroke.io.folder import Folder
 from gpustroke.io.names import page_folder, printable
+from gpustroke.io.store.drawn import measure_drawn
 from gpustroke.io.store.page_record import ARRAYS, RECORD_FILE, ZONES_FILE, PageRecord
 from gpustroke.records import Columns, Scan
+from gpustroke.tables.declarations import Table
 from gpustroke.tables.pages import PAGE_TYPES
 
 if TYPE_CHECKING:
@@ -186,7 +188,15 @@ class Store:
 
     def corrections(self) -> Corrections:
         """Reads pages as users have corrected them by now."""
-        return Corrections(self.edits, self.columns)
+        return Corrections(self.edits, self.columns, self._measure_drawn)
+
+    def _measure_drawn(self, page: str, table: Table, boxes: np.ndarray) -> Columns:
+        record = self.record(page)
+        return measure_drawn(self.folder, record, table, boxes, lambda: self._scan(record), self.settings)
+
+    def _scan(self, record: PageRecord) -> Scan:
+        grey = self.read_image(record.page, "grey") if has_image(record, "grey") else None
+        return Scan(grey, self.read_image(record.page, "preview"), record.preview_factor, record.dpi, record.dpi_source)
 
     def _page_batches(self, wanted: Sequence[str] | None) -> Iterator[pa.Table]:
         names = list(PAGE_TYPES) if wanted is None else ["page", *(name for name in wanted if name in PAGE_TYPES)]
@@ -302,10 +312,8 @@ class Store:
             raise UsageError(f"The page {name!r} failed: {record.error}")
         if not record.has_results:
             log.warning("These results of %s are from before it failed: %s", name, record.error)
-        grey = self.read_image(name, "grey") if has_image(record, "grey") else None
-        scan = Scan(grey, self.read_image(name, "preview"), record.preview_factor, record.dpi, record.dpi_source)
         tables = {table: self.columns(name, table) for table in record.rows}
-        return Page(name, scan, self.read_image(name, "ink").view(bool), tables)
+        return Page(name, self._scan(record), self.read_image(name, "ink").view(bool), tables)
 
 
 def read_attributes(folder: Folder) -> dict[str, Any] | None:

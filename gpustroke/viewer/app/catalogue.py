@@ -4,30 +4,32 @@ import json
 import threading
 import time
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property
 from hashlib import blake2b
 from typing import Any, NamedTuple
-from unicodedata import normalize
 
 import numpy as np
 
-from gpustroke.errors import StoreError
+from gpustroke.errors import StoreError, UsageError
+from gpustroke.io.edits.corrections import Corrections
 from gpustroke.io.store.indexes import Arrays, load_index
 from gpustroke.io.store.lease import read_run_state
-from gpustroke.io.store.page_record import PageRecord
+from gpustroke.io.store.page_record import METHOD, PageRecord
 from gpustroke.io.store.reader import Store, record_files
-from gpustroke.run.status import Status, suspicion
+from gpustroke.run.status import suspicion
+from gpustroke.tables import declared_tables
+from gpustroke.viewer.app.pages import counted
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 # Seconds that a request waits for the first reading, and for a later one, before it answers with what there is.
 _FIRST_PATIENCE, _PATIENCE = 1.5, 0.2
 _REST = 3  # after a slow reading, that many times its duration passes before the next
 
 
 class Entry(NamedTuple):
-    """`version` changes with the page's content."""
+    """`version` changes with the page's content. `rows` are as users have corrected them, without the `rejected`."""
 
     page: str
     status: str
@@ -37,24 +39,33 @@ class Entry(NamedTuple):
     version: str
     method: int
     order: tuple[Any, ...]
+    shelfmark: str
+    rejected: dict[str, int]
 
 
 @dataclass(frozen=True)
 class Listing:
-    """The pages in the store's order. `state` is that of the store when it was read, or None for a part."""
+    """The pages in the store's order. `state` is that of the store when it was read, or None for a part.
+
+    `edits` is the state of the edits that their counts reflect.
+    """
 
     entries: list[Entry]
     damaged: int = 0
     state: tuple[str | None, bool | None] | None = None
+    edits: str = ""
 
     @cached_property
     def totals(self) -> dict[str, Any]:
-        rows: dict[str, int] = {}
+        rows: Counter[str] = Counter()
+        rejected: Counter[str] = Counter()
         for entry in self.entries:
-            for table, count in entry.rows.items():
-                rows[table] = rows.get(table, 0) + count
+            rows.update(entry.rows)
+            rejected.update(entry.rejected)
         statuses = Counter(e.status for e in self.entries) + Counter("suspect" for e in self.entries if e.suspect)
-        return {"pages": len(self.entries), "statuses": statuses, "rows": rows, "damaged": self.damaged}
+        outdated = sum(entry.method < METHOD for entry in self.entries if entry.rows)
+        pages = {"pages": len(self.entries), "statuses": statuses, "damaged": self.damaged, "outdated": outdated}
+        return pages | {"rows": rows, "rejected": rejected}
 
 
 class Catalogue:
@@ -63,6 +74,8 @@ class Catalogue:
         self._listing: Listing | None = None
         self._known: dict[str, Entry] = {}
         self._so_far: list[Entry] = []
+        self._corrected: tuple[Listing, Listing] | None = None
+        self._recounted: dict[str, tuple[Any, Entry]] = {}
         self._error: Exception | None = None
         self._rest_until, self._lock, self._idle = 0.0, threading.Lock(), threading.Event()
         self._idle.set()
@@ -74,7 +87,10 @@ class Catalogue:
         self._idle.wait(_PATIENCE if self._listing else _FIRST_PATIENCE)
         if self._error:
             raise self._error
-        return self._listing or Listing(_in_order(self._so_far[:]))
+        analyzed, edits = self._listing or Listing(_in_order(self._so_far[:])), self.store.edits.state()
+        if not (last := self._corrected) or last[0] is not analyzed or last[1].edits != edits:
+            last = self._corrected = analyzed, replace(analyzed, entries=self._as_corrected(analyzed), edits=edits)
+        return last[1]
 
     def entries(self) -> list[Entry]:
         """All pages, however long the first reading takes."""
@@ -82,20 +98,26 @@ class Catalogue:
             self._idle.wait()
         return listing.entries
 
-    def summary(self, listing: Listing) -> dict[str, Any]:
-        name, is_behind = self.store.folder.url.rpartition("/")[2], listing.state != self._present_state()
-        return {"name": name, **listing.totals, "reading": is_behind, "run": self._run()}
+    def is_behind(self, listing: Listing) -> bool:
+        return listing.state != self._present_state()
 
-    def _run(self) -> dict[str, Any] | None:
-        if (run := read_run_state(self.store)) is None:
-            return None
-        return {
-            "alive": run.is_alive,
-            "finished": run.finished,
-            "pending": run.pending,
-            "seconds_left": Status(run=run).seconds_left,
-            "dashboard": run.dashboard if str(run.dashboard).startswith(("http://", "https://")) else None,
-        }
+    def _as_corrected(self, listing: Listing) -> list[Entry]:
+        questions = [question for table in declared_tables().values() for question in table.edits]
+        edited = {page for question in questions for page in self.store.edits.labels(question).by_page}
+        corrections = self.store.corrections()
+        return [self._recount(entry, corrections) if entry.page in edited else entry for entry in listing.entries]
+
+    def _recount(self, entry: Entry, corrections: Corrections) -> Entry:
+        """A page's tables are read again only when it or its own edits have changed."""
+        state = entry.version, [corrections.said(entry.page, table) for table in declared_tables().values()]
+        if (known := self._recounted.get(entry.page)) and known[0] == state:
+            return known[1]
+        with suppress(StoreError, UsageError):  # One page that is damaged or gone must not hide the others.
+            edited = corrections.edited(entry.page, entry.rows)
+            rejected = {name: int(finds.rejected.sum()) for name, finds in edited.items()}
+            entry = entry._replace(rows=corrections.rows(entry.page, entry.rows), rejected=rejected)
+            self._recounted[entry.page] = state, entry
+        return entry
 
     def _present_state(self) -> tuple[str | None, bool | None]:
         """The revision, and whether there is a run and it is alive: one that is killed leaves no last revision."""
@@ -149,17 +171,10 @@ def _entry(content: bytes, version: str) -> Entry | None:
     except (ValueError, TypeError):
         return None
     suspect = None if record.error else suspicion(record)
-    rows = record.rows if record.has_results else {}
-    return Entry(record.page, record.status, record.error, suspect, rows, version, record.method, record.order)
+    rows = counted(record.rows) if record.has_results else {}
+    place = record.order, record.details.get("shelfmark", "")
+    return Entry(record.page, record.status, record.error, suspect, rows, version, record.method, *place, {})
 
 
 def _in_order(entries: list[Entry]) -> list[Entry]:
     return sorted(entries, key=lambda entry: entry.order)
-
-
-def named(entries: Iterable[Entry], text: str) -> list[Entry]:
-    """Those whose names hold every word of `text`, in any letter case and with accents composed or not."""
-    words = normalize("NFC", text).casefold().split()
-    if not words:
-        return list(entries)
-    return [entry for entry in entries if all(map(normalize("NFC", entry.page).casefold().__contains__, words))]

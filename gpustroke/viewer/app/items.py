@@ -6,13 +6,15 @@ from typing import Any
 import numpy as np
 
 from gpustroke.errors import UsageError
-from gpustroke.io.edits.places import centres, curve_boxes
+from gpustroke.io.edits.places import anchors, centres, curve_boxes, inside
 from gpustroke.records import CORNERS, Columns, Curves, box_corners, flat_columns
 from gpustroke.tables import declared_tables
 from gpustroke.tables.declarations import Table
 from gpustroke.viewer.app.pages import StoredPage
 
 _SAMPLE_OF_HAND = 10  # script sizes
+_SAME_PLACE = 0.02  # px, twice the rounding of an address
+_DRIFT = 1.5  # px by which a new analysis may move a stroke or a knot that is still the same
 
 
 def shown_tables() -> dict[str, Table]:
@@ -21,8 +23,11 @@ def shown_tables() -> dict[str, Table]:
 
 
 def declarations() -> dict[str, dict[str, Any]]:
-    """For the browser: all that is declared of each table but its columns."""
-    return {name: vars(table) | {"columns": None} for name, table in declared_tables().items()}
+    """For the browser: all that is declared of each table, with each column's unit and meaning by its name."""
+    return {
+        name: vars(table) | {"columns": {column: about for column, *about in table.columns}}
+        for name, table in declared_tables().items()
+    }
 
 
 def _shown(name: str) -> Table:
@@ -32,9 +37,11 @@ def _shown(name: str) -> Table:
 
 
 def verdicts(page: StoredPage, name: str) -> Columns:
-    """What users have said of each item: its `label`, whether it is `rejected`, and its true kind."""
-    table, columns = _shown(name), page.table(name)
-    found = page.store.corrections().verdicts(page.name, name, columns)
+    """What users have said of each item: its `label`, whether it is `rejected` or `drawn`, and its true kind."""
+    table, count = _shown(name), page.count(name)
+    found = page.store.corrections().finds(page.name, name).verdicts if table.is_rejectable else {}
+    if table.measure:
+        found["drawn"] = np.arange(count) >= page.record.rows[name]
     if table.question and table.geometry:
         found["label"] = page.store.edits.labels(table.question).at(page.name, *centres(page.places(name)))[0]
     elif table.question:
@@ -60,25 +67,46 @@ def packed_curves(page: StoredPage, name: str) -> bytes:
     return np.append(len(curves), curves.offsets).astype("<i4").tobytes() + curves.points[:, :2].astype("<f4").tobytes()
 
 
-def locate(page: StoredPage, table: str, number: int, tip: Sequence[float] | None = None) -> int:
-    """The item's row. An ending's `tip` comes before its number, which a new analysis may have changed."""
-    columns = page.table(_shown(table).name)
-    tip = tip if table == "endings" else None
-    if not (count := page.record.rows[table]) or (tip is None and not 0 <= number < count):
+def positions(page: StoredPage, table: str) -> Columns:
+    """The `x` and `y` by which an address finds each item again, since a new analysis may change its number."""
+    if not _shown(table).geometry or not page.count(table):
+        return {}
+    return {axis: values.astype(float).round(2) for axis, values in zip("xy", centres(page.places(table)), strict=True)}
+
+
+def reference(page: StoredPage, table: str, number: int) -> dict[str, Any]:
+    """What names an item in an address."""
+    place = {axis: float(values[number]) for axis, values in positions(page, table).items()}
+    return {"page": page.name, "table": table, "number": int(number), **place}
+
+
+def locate(page: StoredPage, table: str, number: int, place: Sequence[float] | None = None) -> int:
+    """The item's row. Its `place` comes before its number."""
+    declared, columns = _shown(table), page.table(table)
+    place = place if declared.geometry else None
+    if not (count := page.count(table)) or (place is None and not 0 <= number < count):
         raise UsageError(f"{page.name} has no such item among its {table}. Load the page again.")
-    if tip is None:
+    if place is None:
         return number
-    distances = np.hypot(columns["x"] - tip[0], columns["y"] - tip[1])
-    if 0 <= number < count and distances[number] < 0.02:
+    x, y = centres(places := page.places(table))
+    distances = np.hypot(x - place[0], y - place[1])
+    if 0 <= number < count and distances[number] < _SAME_PLACE:
         return number
-    if not distances.min() <= columns["width_px"][distances.argmin()]:
-        raise UsageError(f"{page.name} has no ending in that place any more. Load the page again.")
-    return int(distances.argmin())
+    nearest = int(distances.argmin())
+    if declared.geometry == "point":
+        is_same = distances[nearest] <= (columns["width_px"][nearest] if "width_px" in columns else _DRIFT)
+    elif declared.is_find:
+        is_same = inside({"x": np.array(place[:1]), "y": np.array(place[1:])}, anchors(places, [nearest])[0])[0]
+    else:
+        is_same = distances[nearest] <= _DRIFT
+    if not is_same:
+        raise UsageError(f"{page.name} has no {declared.noun} in that place any more.")
+    return nearest
 
 
 def pick(page: StoredPage, x: float, y: float, reach: float, names: Sequence[str]) -> tuple[str, int] | None:
     """The item under a click: a point before a find, a find before the ink, and the ink before any other shape."""
-    tables = [table for name, table in shown_tables().items() if name in names and page.record.rows.get(name)]
+    tables = [table for name, table in shown_tables().items() if name in names and page.count(name)]
     points = [table.name for table in tables if table.geometry == "point"]
     near = [(*_nearest(np.column_stack(centres(page.table(name))), x, y), name) for name in points]
     if near and min(near)[0] <= reach:
@@ -127,9 +155,8 @@ def describe(page: StoredPage, table: str, number: int) -> dict[str, Any]:
     columns = page.table(table)
     row = {name: column[number] for name, column in flat_columns(columns).items()}
     said = {name: column[number] for name, column in verdicts(page, table).items()}
-    place = {"page": page.name, "table": table, "number": number, "box": extent(page, table, number)}
-    tip = {"x": row["x"], "y": row["y"]} if table == "endings" else {}
-    return place | tip | said | {"measurements": row | {name: said[name] for name in said.keys() & row.keys()}}
+    place = reference(page, table, number) | {"v": page.version, "box": extent(page, table, number)}
+    return place | said | {"measurements": row | {name: said[name] for name in said.keys() & row.keys()}}
 
 
 def outline(page: StoredPage, table: str, number: int) -> Curves | None:

@@ -12,7 +12,7 @@ from gpustroke.io.edits.places import places
 from gpustroke.io.names import digest
 from gpustroke.io.store.page_record import PageRecord
 from gpustroke.io.store.reader import Store, decoding, has_image
-from gpustroke.records import Columns
+from gpustroke.records import Columns, row_counts
 from gpustroke.tables import declared_tables
 
 TILE = 1024  # as the store's chunks
@@ -42,9 +42,15 @@ class StoredPage:
         return has_image(self.record, kind)
 
     def table(self, name: str) -> Columns:
+        """With the rejected rows, and after them the drawn ones."""
         if name not in self.record.rows:
             raise UsageError(f"The page {self.name!r} has no table {name!r}. `gpustroke analyze --with` adds analyses.")
-        return _table(self, name)
+        is_drawable = name in declared_tables() and declared_tables()[name].measure
+        return self.store.corrections().with_drawn(self.name, name) if is_drawable else _table(self, name)
+
+    def count(self, name: str) -> int:
+        """The rows of `table`, or 0 where the page has none of that name."""
+        return row_counts({name: self.table(name)})[name] if name in self.record.rows else 0
 
     def places(self, name: str) -> Columns:
         return places(declared_tables()[name], self.table(name))
@@ -54,10 +60,13 @@ class StoredPage:
 
     def tile(self, kind: str, level: int, column: int, row: int) -> np.ndarray:
         """Of `grey` or `ink` (0 to 255), reduced by 2 to the power `level`. Those at the edges are smaller."""
+        self.check_tile(level, column, row)
+        return _tile(self, kind, level, column, row)
+
+    def check_tile(self, level: int, column: int, row: int) -> None:
         width, height = self.size
         if not (0 <= level <= 20 and 0 <= column * TILE << level < width and 0 <= row * TILE << level < height):
             raise UsageError("That tile lies outside the page.")
-        return _tile(self, kind, level, column, row)
 
     def window(self, kind: str, level: int, x0: int, y0: int, x1: int, y1: int) -> np.ndarray:
         """In the pixels of that level, without x1 and y1, and cut to the page."""
@@ -66,6 +75,12 @@ class StoredPage:
         rows = range(y0 // TILE, -(-min(y1, height) // TILE))
         whole = np.block([[self.tile(kind, level, column, row) for column in columns] for row in rows])
         return whole[y0 % TILE :, x0 % TILE :][: y1 - y0, : x1 - x0]
+
+
+def counted(rows: dict[str, int]) -> dict[str, int]:
+    """Without the parts of items, which the viewer does not show, and which a drawn item has only once measured."""
+    parts = [name for name, table in declared_tables().items() if table.parent]
+    return {name: count for name, count in rows.items() if name not in parts}
 
 
 @lru_cache(16)

@@ -64,5 +64,6 @@ def predict_tools(space: Workspace, page: StoredPage) -> Columns:
         "counts": endings["label"][~rejected].value_counts().to_dict(),
         "strokes": dict(zip(strokes["stroke"].tolist(), strokes["label"].tolist(), strict=True)),
         "page": next(iter(records(vote(*kept, "page"))), None),
+        "stale": training.is_stale(space, "tool"),
         "notes": [note for note in result["notes"] if note == SIMULATED_NOTE],
     }

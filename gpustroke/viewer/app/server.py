@@ -1,9 +1,10 @@
-"""The server, and the guards that keep other web sites away from it."""
+"""The server, and the guards that keep other web sites and accounts away from it."""
 
 import os
 import socket
 import sys
 import threading
+import webbrowser
 from contextlib import AbstractContextManager
 from importlib.util import find_spec
 from pathlib import Path
@@ -15,11 +16,13 @@ from werkzeug.serving import WSGIRequestHandler, make_server
 
 from gpustroke.errors import GpustrokeError, UsageError
 from gpustroke.io.store.reader import StoreLike, open_store
-from gpustroke.viewer.app.routes import routes
-from gpustroke.viewer.app.workspace import Workspace
+from gpustroke.viewer.app import edit_routes, routes
+from gpustroke.viewer.app.key import opening_page, require_key, store_key
+from gpustroke.viewer.app.workspace import Outdated, Workspace
 
 LOOPBACK = "127.0.0.1"
 _LARGEST_REQUEST = 32 * 2**20
+_FIXED_FOR_A_VERSION = ("api.thumbnail", "api.preview", "api.tile", "api.curves")
 _HEADERS = {
     # Bokeh styles its plots from within.
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data: blob:; style-src 'self' 'unsafe-inline'; "
@@ -32,17 +35,20 @@ _HEADERS = {
 
 
 def create_app(store: StoreLike, device: str = "auto") -> Flask:
-    """The WSGI application for one store. `device` is where it trains."""
+    """The WSGI application for one store. `device` is where it trains, and `config["KEY"]` opens it."""
     app = Flask(__name__)
     # A web site can point a name of its own at this machine, but cannot send one of these as the Host.
     app.config.update(TRUSTED_HOSTS=[LOOPBACK, "localhost"], MAX_CONTENT_LENGTH=_LARGEST_REQUEST)
     app.json.sort_keys = False  # type: ignore[attr-defined]
-    app.extensions["workspace"] = Workspace(open_store(store), device)
+    space = app.extensions["workspace"] = Workspace(open_store(store), device)
+    app.config["KEY"] = store_key(space.store.folder.url)
     app.before_request(_refuse_other_sites)
+    app.before_request(require_key)
     app.after_request(_add_headers)
     app.add_url_rule("/", "index", lambda: app.send_static_file("index.html"))
     app.add_url_rule("/bokeh/<any('bokeh.min.js', 'bokeh-api.min.js'):name>", "bokeh", _bokeh)
-    app.register_blueprint(routes)
+    for module in (routes, edit_routes):
+        app.register_blueprint(module.routes)
     for kind in (GpustrokeError, HTTPException, OSError):
         app.register_error_handler(kind, _explain)
     return app
@@ -61,8 +67,8 @@ def _add_headers(response: Response) -> Response:
     if request.path.endswith(".js") and response.status_code == 200:
         # Windows takes the type from its registry, where it is often wrong.
         response.mimetype = "text/javascript"
-    # `v` changes with the page's content.
-    is_fixed = "v" in request.args and response.status_code == 200
+    # `v` changes with the page's analysis, and only its items change with an edit.
+    is_fixed = "v" in request.args and response.status_code == 200 and request.endpoint in _FIXED_FOR_A_VERSION
     response.headers["Cache-Control"] = "private, max-age=86400" if is_fixed else "private, no-cache"
     return response
 
@@ -79,7 +85,7 @@ def _explain(error: Exception) -> tuple[Response, int]:
         return jsonify(error=error.description), error.code or 500
     if isinstance(error, OSError):
         return jsonify(error=f"The store could not be read or written, and nothing was saved: {error}"), 500
-    return jsonify(error=str(error)), 400
+    return jsonify(error=str(error)), 409 if isinstance(error, Outdated) else 400
 
 
 class _QuietHandler(WSGIRequestHandler):
@@ -88,7 +94,7 @@ class _QuietHandler(WSGIRequestHandler):
 
 
 class Viewer(AbstractContextManager["Viewer"]):
-    """A running server. `close`, or the end of a `with` block, stops it."""
+    """A running server. `close`, or the end of a `with` block, stops it. `url` is its `address` with its `key`."""
 
     def __init__(self, app: Flask, port: int) -> None:
         try:
@@ -97,13 +103,21 @@ class Viewer(AbstractContextManager["Viewer"]):
             raise UsageError(f"Cannot use port {port}: {error.strerror}. Leave `port` out to get a free one.") from None
         with listener:
             self._server = make_server(LOOPBACK, port, app, True, request_handler=_QuietHandler, fd=listener.fileno())
-            self.url = f"http://{LOOPBACK}:{listener.getsockname()[1]}/"
+            self.address = f"http://{LOOPBACK}:{listener.getsockname()[1]}/"
+        self.key: str = app.config["KEY"]
+        self.url = f"{self.address}?key={self.key}"
+        self._opening_page: Path | None = None
         self._thread = threading.Thread(target=self._server.serve_forever, args=[0.1], daemon=True)
         self._thread.start()
 
     @property
     def has_screen(self) -> bool:
         return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))
+
+    def open_browser(self) -> None:
+        """In the background, since some browsers do not return until they are closed."""
+        self._opening_page = opening_page(self.url)
+        threading.Thread(target=webbrowser.open, args=[self._opening_page.as_uri()], daemon=True).start()
 
     def wait(self) -> None:
         """Until it is closed. Windows lets Ctrl+C through only between two joins."""
@@ -112,12 +126,14 @@ class Viewer(AbstractContextManager["Viewer"]):
 
     def close(self) -> None:
         self._server.shutdown()
+        if self._opening_page:
+            self._opening_page.unlink(missing_ok=True)
 
     def __exit__(self, *error: Any) -> None:
         self.close()
 
     def __repr__(self) -> str:
-        return f"<Viewer at {self.url}>"
+        return f"<Viewer at {self.address}>"
 
 
 def view(store: StoreLike, port: int = 0, device: str = "auto") -> Viewer:
@@ -134,6 +150,6 @@ def view(store: StoreLike, port: int = 0, device: str = "auto") -> Viewer:
     Returns
     -------
     Viewer
-        Open its `url` in a browser, and `close` it afterwards.
+        Open its `url`, which holds the key, in a browser, and `close` it afterwards.
     """
     return Viewer(create_app(store, device), port)

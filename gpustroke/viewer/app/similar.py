@@ -9,7 +9,7 @@ import numpy as np
 
 from gpustroke.errors import UsageError
 from gpustroke.viewer.app import images, items
-from gpustroke.viewer.app.catalogue import named
+from gpustroke.viewer.app.filtering import named
 from gpustroke.viewer.app.pages import StoredPage
 from gpustroke.viewer.app.workspace import Workspace, records
 
@@ -23,11 +23,14 @@ def queries(space: Workspace, table: str, text: str, start: int, count: int) -> 
     ends = np.cumsum([0, *(entry.rows[table] for entry in entries)])
     places = np.arange(min(start, ends[-1]), min(start + count, ends[-1]))
     pages = np.searchsorted(ends, places, "right") - 1
-    found = [
-        {"page": entries[n].page, "table": table, "number": at - ends[n]} for n, at in zip(pages, places, strict=True)
-    ]
-    if table == "initials":
-        found = [item for item in found if not _is_rejected(space.page(item["page"]), item["number"])]
+    found = []
+    for n in np.unique(pages):
+        if table == "hands":
+            found.append({"page": entries[n].page, "table": table, "number": 0})
+            continue
+        page = space.page(entries[n].page)
+        standing = np.flatnonzero(~items.verdicts(page, table)["rejected"])
+        found += [items.reference(page, table, number) for number in standing[places[pages == n] - ends[n]]]
     return {"total": ends[-1], "items": found}
 
 
@@ -75,10 +78,9 @@ def initials_like(space: Workspace, page: StoredPage, number: int, by: str) -> l
     if _is_rejected(page, number):
         raise UsageError("This initial is rejected. Restore it on its page to search from it.")
     found = initials.search(space.store, _MATCHES, page.name, by)
-    return [
-        row | {"page": row["match_page"], "table": "initials", "number": row["match_initial"]}
-        for row in records(found[found["query_initial"] == number])
-    ]
+    # By block, the nearest are no impressions of it unless they are verified.
+    rows = [row for row in records(found[found["query_initial"] == number]) if row.get("same_block", True)]
+    return [row | items.reference(space.page(row["match_page"]), "initials", row["match_initial"]) for row in rows]
 
 
 def _is_rejected(page: StoredPage, number: int) -> bool:

@@ -60,14 +60,21 @@ def state(space: Workspace, question: str) -> dict[str, Any]:
         for name in result.keys() & {"unlabelled", "held_out"}:
             cases = [case | {"page": renamed(case["page"])} for case in result[name]]
             result[name] = [case for case in cases if _is_open(space, question, case)]
-        found["result"] = result | {"stale": result["made_from"] != _inputs(space, question)}
+        found["result"] = result | {"stale": is_stale(space, question)}
     return found
+
+
+def is_stale(space: Workspace, question: str) -> bool:
+    """Whether the labels or the pages have changed since the last training."""
+    result = saved(space, question)
+    return result is not None and result["made_from"] != _inputs(space, question)
 
 
 def predicted_hand(space: Workspace, page: str) -> dict[str, Any] | None:
     result = saved(space, "hand") or {"hands": {}}
     renamed = _renaming(space, result)
-    return next((hand for name, hand in result["hands"].items() if renamed(name) == page), None)
+    hand = next((hand for name, hand in result["hands"].items() if renamed(name) == page), None)
+    return hand and hand | {"stale": is_stale(space, "hand")}
 
 
 def _renaming(space: Workspace, result: dict[str, Any]) -> Callable[[str], str]:

@@ -1,60 +1,76 @@
-// Chooses the view by the address, and keeps the header up with a run that is going on.
+// Chooses the view by the address, and puts it back as it was left.
 
-import { get } from "./addresses.js";
+import { enter, keepMemories, memory, request } from "./addresses.js";
 import { el, fill, note, toast } from "./elements.js";
-import { number } from "./text.js";
+import { setTitle, watchStore } from "./header.js";
 
-const VIEWS = ["collection", "page", "plots", "similar", "train"];
-const POLL = 2000; // ms
+// Each is the module of that name. A view that has no tab of its own names the one that it lies under.
+const VIEWS = {
+  collection: "",
+  page: "collection",
+  compare: "collection",
+  plots: "",
+  similar: "",
+  train: "",
+  labels: "",
+};
+const SCROLLING = "main .scroll, main .pane, main .panes";
 let leaving = new AbortController();
-let isNamed = false;
 
 async function route() {
   leaving.abort();
   const { signal } = (leaving = new AbortController());
-  const [asked, query] = location.hash.slice(1).split(/\?(.*)/);
-  const name = VIEWS.includes(asked) ? asked : "collection";
-  const state = Object.fromEntries(new URLSearchParams(query));
-  const root = el(`div.view.${name}`);
+  const [asked, state] = enter();
+  const [name, kept] = [Object.hasOwn(VIEWS, asked) ? asked : "collection", memory()];
+  const root = el(`div.view.${name}`, { ariaBusy: true });
   fill(document.querySelector("main"), root);
-  const tab = name === "similar" ? `#similar?table=${state.table}` : name === "page" ? "#collection" : `#${name}`;
-  for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.hash === tab ? "page" : null;
+  markTab(name === "similar" ? `#similar?table=${state.table ?? "hands"}` : `#${VIEWS[name] || name}`);
   try {
     await (await import(`./${name}.js`)).show(root, state, signal);
+    if (!signal.aborted) keepScrolling(kept, signal);
   } catch (error) {
     fill(root, note(error.message, ".error"));
   }
+  root.ariaBusy = false;
 }
 
-function runNotice(run) {
-  if (!run) return [];
-  if (!run.alive) return ["The last run was killed. The same command finishes the rest."];
-  const left = run.seconds_left ? `, about ${Math.ceil(run.seconds_left / 60)} min left` : "";
-  return [
-    el("progress", { max: Math.max(run.pending, 1), value: run.finished }),
-    `Analyzing: ${number(run.finished)} of ${number(run.pending)} pages${left}`,
-    run.dashboard && el("a", { href: run.dashboard, target: "_blank", rel: "noreferrer" }, "Dask dashboard ↗"),
-  ];
+function markTab(hash) {
+  for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.hash === hash ? "page" : null;
+  setTitle(document.querySelector("nav a[aria-current]")?.textContent);
 }
 
-async function watchStore() {
-  let store;
+function keepScrolling(kept, signal) {
+  const panes = () => [...document.querySelectorAll(SCROLLING)];
+  panes().forEach((pane, n) => (pane.scrollTop ||= kept.scroll?.[n] ?? 0));
+  const save = () => (kept.scroll = panes().map((pane) => pane.scrollTop));
+  addEventListener("scroll", save, { capture: true, passive: true, signal });
+  signal.addEventListener("abort", save);
+}
+
+/** The browser does not tell why a picture failed, so it is asked for again. */
+async function explainPicture({ target: image }) {
+  if (!image.src?.includes("/api/") || image.dataset.retried) return;
+  image.dataset.retried = true;
   try {
-    if (isNamed && document.hidden) return;
-    store = await get("store");
-    document.title = `${store.name} · gpustroke`;
-    fill(document.getElementById("store-name"), store.name);
-    fill(document.getElementById("run"), runNotice(store.run));
-    isNamed = true;
-    dispatchEvent(new CustomEvent("store-read", { detail: store }));
+    await request(image.src);
+    image.src += "";
   } catch (error) {
-    fill(document.getElementById("run"), error.message);
-  } finally {
-    setTimeout(watchStore, store?.reading ? POLL / 4 : POLL);
+    if (error.isOutdated) return;
+    if (image.closest(".map"))
+      image.dispatchEvent(new CustomEvent("unreadable", { bubbles: true, detail: error.message }));
+    else image.replaceWith(el("span.cause", {}, error.message));
   }
 }
 
+let renewal;
+addEventListener("outdated", ({ detail }) => {
+  // Many requests of one view may meet the new analysis at once.
+  renewal ??= route().finally(() => (renewal = null));
+  toast(detail);
+});
 addEventListener("hashchange", route);
-addEventListener("unhandledrejection", (event) => toast(event.reason.message, { isError: true }));
+addEventListener("pagehide", keepMemories);
+document.addEventListener("error", explainPicture, true);
+addEventListener("unhandledrejection", ({ reason }) => reason.isOutdated || toast(reason.message, { isError: true }));
 route();
 watchStore();

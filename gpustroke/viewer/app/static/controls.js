@@ -12,10 +12,10 @@ export function choice(name, options, value, onchange) {
   return el("select", { name, onchange: (event) => onchange?.(event.target.value) }, list);
 }
 
-export function finder(value, onchange) {
+export function finder(value, onchange, title = "Page name holds") {
   let timer;
   const oninput = ({ target }) => (clearTimeout(timer), (timer = setTimeout(() => onchange(target.value), 250)));
-  return field("Page name holds", el("input", { type: "search", name: "find", value: value ?? "", oninput }));
+  return field(title, el("input", { type: "search", name: "find", value: value ?? "", oninput }));
 }
 
 export function pager(start, step, total, onchange) {

@@ -13,11 +13,11 @@ export function fill(node, ...children) {
 }
 
 let toastTimer;
-export function toast(text, { isError = false, undo = null } = {}) {
+export function toast(text, { isError = false, action = null } = {}) {
   const box = document.getElementById("toast");
   const hide = () => (box.hidden = true);
   const close = el("button.quiet", { onclick: hide, ariaLabel: "Close" }, "×");
-  fill(box, el("span", {}, text), undo && button("Undo", () => (hide(), undo())), close);
+  fill(box, el("span", {}, withCommands(text)), action, close);
   Object.assign(box, { hidden: false, className: isError ? "error" : "" });
   clearTimeout(toastTimer);
   if (!isError) toastTimer = setTimeout(hide, 12000);
@@ -31,6 +31,13 @@ export const note = (text, style = "") => el(`p.note${style}`, {}, withCommands(
 export const dim = (text) => el("span.dim", {}, text);
 export const chip = (text, style = "given", title) => el(`span.chip.${style}`, { title: title ?? "" }, text);
 export const swatch = (colour) => el("i.swatch", { style: `background: ${colour}` });
+
+const narrow = matchMedia("(max-width: 900px)");
+narrow.onchange = () => document.querySelectorAll("details.pane").forEach((pane) => (pane.open = !narrow.matches));
+
+/** Beside the main pane in a wide window, and folded to its `title` in a narrow one. */
+export const foldingPane = (style, title, ...children) =>
+  el(`details.pane${style}`, { open: !narrow.matches }, el("summary", {}, title), children);
 
 export function grid(head, rows, style = "") {
   const cell = (tag) => (content) => (content?.tagName === "TD" ? content : el(tag, {}, content));

@@ -1,22 +1,45 @@
 // Pages and the things on them: their names, links and crops.
 
-import { address, link } from "./addresses.js";
+import { address, link, request } from "./addresses.js";
 import { el } from "./elements.js";
 import { singular } from "./text.js";
 
-/** What names an item to the server. An ending's place outlives a new analysis, and its number does not. */
+/** What names an item to the server. Its place outlives a new analysis, and its number does not. */
 export const reference = ({ page, table, number, x, y }) => ({ page, table, number, x, y });
 export const keyOf = ({ page, table, number }) => JSON.stringify([page, table, number]);
-export const pageLink = (item, href = link("page", reference(item))) => el("a", { href }, pageName(item.page));
+export const pageLink = (item, href = link("page", reference(item))) => el("a", { href }, pageName(item));
 
-/** Where room is short the middle gives way, since the names in a book differ at their ends. */
-export function pageName(page) {
-  const letters = Array.from(new Intl.Segmenter().segment(page), ({ segment }) => segment);
-  const parts = [letters.slice(0, -9), letters.slice(-9)].map((part) => el("span", {}, part.join("")));
-  return el("span.name", { title: page }, parts);
+/** The book on a line of its own, since a shelfmark tells more than the name of a scan. */
+export function pageName({ page, shelfmark }) {
+  const [, folder = "", leaf] = page.match(/^(?:(.*)\/)?(.*)$/s);
+  const book = shelfmark || folder;
+  return el("span.name", { title: page }, book && shortened(book, ".book"), shortened(leaf));
 }
 
+/** Where room is short the middle gives way, since the names in a library differ at their ends. */
+function shortened(text, style = "") {
+  const letters = Array.from(new Intl.Segmenter().segment(text), ({ segment }) => segment);
+  const parts = [letters.slice(0, -9), letters.slice(-9)].map((part) => el("span", {}, part.join("")));
+  return el(`span.line${style}`, {}, parts);
+}
+
+/** It shows at once in the store's colours, and then in those of the source. */
 export function crop(item, side = 256) {
-  const src = address("crop", { ...reference(item), side });
-  return el("img.crop", { loading: "lazy", alt: `${singular(item.table)} on ${item.page}`, src });
+  const parameters = { ...reference(item), v: item.v, side };
+  const alt = `${singular(item.table)} on ${item.page}`;
+  const image = el(`img.crop.of-${item.table}`, { loading: "lazy", alt, src: address("crop", parameters) });
+  const enqueue = () => (colouring = colouring.then(() => colour(image, parameters)));
+  image.addEventListener("load", enqueue, { once: true });
+  return image;
+}
+
+// One at a time, since reading a source may take long, and the browser has few connections.
+let colouring = Promise.resolve();
+
+async function colour(image, parameters) {
+  if (!image.isConnected) return;
+  const response = await request(address("crop", { ...parameters, v: null, colour: 1 })).catch(() => null);
+  if (response?.status !== 200) return;
+  image.addEventListener("load", () => URL.revokeObjectURL(image.src), { once: true });
+  image.src = URL.createObjectURL(await response.blob());
 }

@@ -16,16 +16,29 @@ export class PageData {
   }
 
   once(cache, key, load) {
-    if (!cache.has(key)) cache.set(key, load());
+    const forget = (error) => (cache.delete(key), Promise.reject(error));
+    if (!cache.has(key)) cache.set(key, load().catch(forget));
     return cache.get(key);
   }
 
+  /** After an edit. */
+  renew(info) {
+    this.info = info;
+    this.changing.clear();
+  }
+
+  /** Any of the server's answers for this page, as it is shown. */
+  get(path, parameters = {}) {
+    const load = () => get(path, { page: this.info.page, v: this.info.version, ...parameters });
+    return this.once(this.changing, JSON.stringify([path, parameters]), load);
+  }
+
   items(table) {
-    return this.once(this.changing, table, () => get("layer", { page: this.info.page, table }));
+    return this.get("layer", { table });
   }
 
   tools() {
-    return this.once(this.changing, "tools", () => get("tools", { page: this.info.page }));
+    return this.get("tools");
   }
 
   curves(table) {
@@ -135,7 +148,8 @@ const lineWidth = (pen) => Math.min(1.6, Math.max(0.6, 1.5 * pen.scale));
 function frames(pen, items, colourOf, textOf) {
   items.x0.forEach((x0, n) => {
     const [box, rejected] = [[x0, items.y0[n], items.x1[n], items.y1[n]], items.rejected?.[n]];
-    pen.frame(box, rejected ? GREY : colourOf(n), rejected ? "rejected" : textOf(n), rejected);
+    const text = rejected ? "rejected" : `${textOf(n)}${items.drawn?.[n] ? " (drawn in)" : ""}`;
+    pen.frame(box, rejected ? GREY : colourOf(n), text, rejected);
   });
 }
 

@@ -1,11 +1,15 @@
 // One measurement against another. Selecting points shows their crops.
 
-import { get, latest, remember } from "./addresses.js";
+import { get, latest, memory, remember } from "./addresses.js";
+import { colours, drawChart, loadBokeh, viewOf } from "./chart.js";
 import { choice, field, finder, pager } from "./controls.js";
+import { onEdit } from "./edits.js";
 import { button, dim, el, fill, note, swatch } from "./elements.js";
-import { Selection } from "./labels.js";
+import { keyOf } from "./items.js";
+import { Selection } from "./selection.js";
 import { tablesWhere } from "./tables.js";
-import { count, number, paletteColour, singular, words } from "./text.js";
+import { count, number, singular } from "./text.js";
+import { columnWords, kindWords } from "./wording.js";
 
 const PLOTTED = new Set(["endings", ...tablesWhere(({ axes }) => axes)]);
 const COLOURINGS = { endings: ["label", "prediction"], strokes: ["kind"], marks: ["kind", "label"], hands: ["label"] };
@@ -15,21 +19,20 @@ const SCALES = [
 ];
 const [CROPS_SHOWN, LEGEND_ROWS] = [40, 24];
 const HINT = "Drag a box around some points, or click one, to see their crops.";
-let bokeh;
+const STALE = "These predictions are outdated: the labels or the pages have changed since the last training.";
 
 // So that the first crops are a fair sample of a selection, and not all from its first page.
 const scrambled = (n) => (n * 0.618034) % 1;
-const script = (src) => new Promise((onload, onerror) => document.head.append(el("script", { src, onload, onerror })));
 
 export async function show(root, state, signal) {
-  bokeh ??= script("/bokeh/bokeh.min.js").then(() => script("/bokeh/bokeh-api.min.js"));
-  const { rows } = await get("store");
+  const bokeh = loadBokeh();
+  const [kept, { rows }] = [memory(), await get("store")];
   const tables = [...PLOTTED].filter((table) => rows[table]);
   if (!tables.length) return fill(root, note("No page has measurements to plot yet."));
   if (!tables.includes(state.table)) state.table = tables[0];
   const [controls, chart, legend, crops] = [el("div.row"), el("div.chart"), el("div.legend"), el("div.scroll.crops")];
-  const selection = new Selection(() => load());
-  let view;
+  const selection = new Selection();
+  let drawn;
   const load = latest(
     async () => {
       const colourings = [...(COLOURINGS[state.table] ?? []), "folder", "page"];
@@ -39,90 +42,110 @@ export async function show(root, state, signal) {
     },
     async ([colourings, data]) => {
       if (signal.aborted) return;
-      const set = (key) => (value) => change({ [key]: value });
-      const menu = (title, key, options, value = state[key]) => field(title, choice(key, options, value, set(key)));
-      const axis = (title, key, n) => !data.error && menu(title, key, data.columns, data.axes[n]);
-      const axes = [axis("Across", "across", 0), axis("Up", "up", 1), menu("Axes", "scale", SCALES)];
-      fill(controls, menu("Plot", "table", tables), axes, menu("Colour by", "colour", colourings));
-      selection.clear();
-      view?.remove();
-      fill(crops, note(HINT));
-      fill(legend, data.error ? note(data.error.message, ".error") : legendOf(data, state));
-      const selected = (indices) => showCrops(crops, selection, itemsAt(data, state.table, indices));
-      view = data.error ? null : await plot(fill(chart), data, state.scale ?? "linear", selected);
+      fill(controls, menus(state, tables, colourings, data, change));
+      drawn?.remove();
+      if (data.error) (fill(legend, note(data.error.message, ".error")), fill(crops));
+      drawn = data.error ? null : await draw(data);
       chart.ariaBusy = false;
     },
   );
-  const change = (values) => (remember("plots", Object.assign(state, values)), load());
+  const draw = (data) => {
+    const [items, view] = [itemsOf(data, state), viewOf(data.points, state.scale, state.range === "all")];
+    const list = (indices) =>
+      showCrops(
+        crops,
+        selection,
+        kept,
+        indices.map((n) => items[n]),
+      );
+    const picked = new Set(kept.picked);
+    const indices = [...items.keys()].filter((n) => picked.has(keyOf(items[n])));
+    const onpick = (chosen) => {
+      Object.assign(kept, { picked: chosen.map((n) => keyOf(items[n])), start: 0 });
+      selection.clear();
+      list(chosen.toSorted((a, b) => scrambled(a) - scrambled(b)));
+    };
+    fill(legend, legendOf(data, state, view.outside, change));
+    list(indices.toSorted((a, b) => scrambled(a) - scrambled(b)));
+    const titles = data.axes.map((column) => columnWords(state.table, column));
+    return drawChart(fill(chart), data, { titles, view, zoomed: (kept.zoomed ??= {}), indices, onpick });
+  };
+  const change = (values) => {
+    if (signal.aborted) return;
+    if (!("colour" in values)) (Object.assign(kept, { picked: [], start: 0, zoomed: {} }), selection.clear());
+    remember("plots", Object.assign(state, values));
+    return load();
+  };
   const panes = el("div.panes", {}, el("div.plot-pane", {}, chart, legend), crops);
   const search = finder(state.find, (find) => change({ find }));
   fill(root, el("div.toolbar", {}, controls, search), panes, selection.bar);
-  signal.addEventListener("abort", () => view?.remove());
+  signal.addEventListener("abort", () => drawn?.remove());
+  onEdit(signal, load);
   await load();
 }
 
-function colours({ groups }) {
-  let named = 0;
-  return groups.map((name) => (name === "" || name === "unknown" ? "#999999" : paletteColour(named++)));
+function menus(state, tables, colourings, data, change) {
+  const menu = (title, key, options, value = state[key]) =>
+    field(
+      title,
+      choice(key, options, value, (chosen) => change({ [key]: chosen })),
+    );
+  const columns = data.columns?.map((column) => [column, columnWords(state.table, column)]);
+  const axes = columns && [menu("Across", "across", columns, data.axes[0]), menu("Up", "up", columns, data.axes[1])];
+  return [menu("Plot", "table", tables), axes, menu("Axes", "scale", SCALES), menu("Colour by", "colour", colourings)];
 }
 
-function legendOf(data, { table, colour }) {
-  const [shades, shown] = [colours(data), data.points.number.length];
-  const sample = shown < data.total ? `A sample: ${number(shown)} of ` : "";
+/** It accounts for every item: each is drawn, or left out for a cause that is named. */
+function legendOf(data, { table, colour, range }, outside, change) {
+  const [shades, things] = [colours(data), count(data.total, singular(table))];
+  const key = (name, n) => el("span", {}, swatch(shades[n]), groupWords(name, table, colour) || `no ${colour}`);
+  const sample = data.sampled < data.total ? `A sample: ${number(data.sampled)} of ` : "";
   const pages = data.pages.length < data.total_pages ? `${number(data.pages.length)} of ` : "";
+  const left = [
+    data.unmeasured > 0 && `${number(data.unmeasured)} without these measurements`,
+    data.not_positive > 0 && `${number(data.not_positive)} at 0 or less, which logarithmic axes cannot show`,
+    data.outdated_pages > 0 && `${count(data.outdated_pages, "page")} of an earlier method`,
+  ].filter(Boolean);
+  const widen = (text, to) => button(text, () => change({ range: to }), ".quiet");
   return [
-    data.groups.slice(0, LEGEND_ROWS).map((name, n) => el("span", {}, swatch(shades[n]), name || `no ${colour}`)),
+    data.groups.slice(0, LEGEND_ROWS).map(key),
     data.groups.length > LEGEND_ROWS && dim(`and ${number(data.groups.length - LEGEND_ROWS)} more`),
-    el("p.dim", {}, `${sample}${count(data.total, singular(table))}, from ${pages}${count(data.total_pages, "page")}.`),
+    el(
+      "p.dim",
+      {},
+      `${sample}${things}, from ${pages}${count(data.total_pages, "page")}.`,
+      left.length > 0 && ` Not drawn: ${left.join("; ")}.`,
+      outside > 0 && [` Beyond the axes: ${count(outside, "outlier")}.`, widen("Show all", "all")],
+      range === "all" && widen("Leave outliers beyond the axes", null),
+    ),
+    data.is_stale && note(STALE, ".warning"),
   ];
 }
 
-async function plot(container, data, scale, selected) {
-  const [{ across, up, group }, shades] = [data.points, colours(data)];
-  const source = new Bokeh.ColumnDataSource({ data: { across, up, colour: group.map((n) => shades[n]) } });
-  const figure = Bokeh.Plotting.figure({
-    tools: "box_select,lasso_select,tap,pan,wheel_zoom,reset,save",
-    sizing_mode: "stretch_both",
-    toolbar_location: "above",
-    x_axis_label: words(data.axes[0]),
-    y_axis_label: words(data.axes[1]),
-    x_axis_type: scale,
-    y_axis_type: scale,
-  });
-  const tool = (type) => figure.toolbar.tools.find((each) => each.type === type);
-  figure.toolbar.setv({ logo: null, active_drag: tool("BoxSelectTool"), active_scroll: tool("WheelZoomTool") });
-  for (const axis of [...figure.xaxes, ...figure.yaxes]) axis.axis_label_text_font_style = "normal";
-  const size = across.length > 2000 ? 4 : 8;
-  figure.scatter(
-    { field: "across" },
-    { field: "up" },
-    { source, size, fill_color: { field: "colour" }, line_color: null, fill_alpha: 0.7, nonselection_fill_alpha: 0.2 },
-  );
-  source.selected.properties.indices.change.connect(() =>
-    selected([...source.selected.indices].sort((a, b) => scrambled(a) - scrambled(b))),
-  );
-  return Bokeh.Plotting.show(figure, container);
-}
+const groupWords = (name, table, colour) => (colour === "kind" ? kindWords(table, name) : name);
 
-function itemsAt({ points, pages, groups }, table, indices) {
-  return indices.map((n) => ({
+function itemsOf({ points, pages, groups }, { table, colour }) {
+  return points.number.map((item, n) => ({
     page: pages[points.page[n]],
     table,
-    number: points.number[n],
+    number: item,
     x: points.x?.[n],
     y: points.y?.[n],
-    group: groups[points.group[n]],
-    values: `${number(points.across[n])}; ${number(points.up[n])}`,
+    group: groupWords(groups[points.group[n]], table, colour),
+    values: [points.across[n], points.up[n]],
   }));
 }
 
-function showCrops(container, selection, items, start = 0) {
-  if (!start) selection.clear();
+function showCrops(container, selection, kept, items) {
   if (!items.length) return fill(container, note(HINT));
-  const turner = pager(start, CROPS_SHOWN, items.length, (to) => showCrops(container, selection, items, to));
-  const caption = ({ group, values, page }) => [dim(values), !page.startsWith(group) && el("span", {}, group)];
+  const start = kept.start < items.length ? kept.start : 0;
+  const turn = (to) => ((kept.start = to), showCrops(container, selection, kept, items));
+  const caption = ({ group, values, page }) => [
+    dim(values.map(number).join("; ")),
+    !page.startsWith(group) && el("span", {}, group),
+  ];
   const title = el("h2", {}, count(items.length, singular(items[0].table)));
   const selectAll = button("Select all", () => selection.set(items));
   const cards = selection.crops(items.slice(start, start + CROPS_SHOWN), caption);
-  fill(container, el("div.row.spaced", {}, title, selectAll, turner), cards);
+  fill(container, el("div.row.spaced", {}, title, selectAll, pager(start, CROPS_SHOWN, items.length, turn)), cards);
 }

@@ -3,7 +3,8 @@
 import { get, go, latest, link, remember } from "./addresses.js";
 import { choice, field, finder, pager } from "./controls.js";
 import { button, chip, dim, el, fill, grid, note } from "./elements.js";
-import { crop, pageLink, pageName, reference } from "./items.js";
+import { setTitle } from "./header.js";
+import { crop, keyOf, pageLink, pageName, reference } from "./items.js";
 import { count, number, percent, singular } from "./text.js";
 
 const SEARCHES = [
@@ -42,36 +43,64 @@ async function showQueries(root, state, signal) {
   await load();
 }
 
-async function showMatches(root, state) {
-  const query = reference({ number: 0, ...state });
-  const [pair, evidence, list] = [el("div.pair"), el("div.evidence"), el("div.scroll.matches", {}, note(WAIT))];
-  const isHand = state.table === "hands";
+async function showMatches(root, state, signal) {
+  const [query, isHand] = [reference({ number: 0, ...state }), state.table === "hands"];
+  const [pair, evidence, list] = [el("div.pair"), el("div.evidence"), el("div", {}, note(WAIT))];
+  const keep = (values) => signal.aborted || remember("similar", Object.assign(state, values));
   const searches = choice("by", SEARCHES, state.by, (by) => go("similar", { ...query, by }));
   const title = el("h1", {}, `${isHand ? "Hands like that of" : "Initials like this one on"} ${state.page}`);
   const toolbar = el("div.toolbar", {}, title, el("div.end", {}, !isHand && field("Look for", searches)));
-  fill(root, toolbar, el("div.panes", {}, el("div.scroll", {}, pair, evidence), list));
+  const search = finder(state.find, (find) => (keep({ find }), load()), "Compare with any page");
+  const panes = [el("div.scroll", {}, pair, evidence), el("div.scroll.matches", {}, search, list)];
+  setTitle(title.textContent);
+  fill(root, toolbar, el("div.panes", {}, panes));
   const side = (letter, item, ...more) =>
     el("figure", {}, crop(item, 900), el("figcaption", {}, el("strong", {}, `${letter} `), pageLink(item), more));
   fill(pair, side("A", query));
   const compare = latest(
-    (match) => get("evidence", { ...query, other: match.page, other_number: match.number }),
-    (found) => fill(evidence, isHand ? traits(found) : wear(found)),
+    (match) => get("evidence", { ...query, ...asOther(match) }).catch((error) => ({ error })),
+    (found) => fill(evidence, found.error ? note(found.error.message, ".error") : (isHand ? traits : wear)(found)),
   );
-  const choose = (match, card) => {
-    for (const other of list.querySelectorAll(".card")) other.ariaCurrent = other === card;
+  const markChosen = () => {
+    for (const card of list.querySelectorAll(".card")) card.ariaCurrent = card.value === keyOf(otherOf(state));
+  };
+  const choose = (match) => {
+    keep(asOther(match));
+    markChosen();
     const onward = button("Search from this one", () => go("similar", { ...reference(match), by: state.by }), ".quiet");
     fill(pair, side("A", query), side("B", match, onward));
     fill(evidence, note("Comparing…"));
     return compare(match);
   };
-  const matches = await get("similar", { ...query, by: state.by });
-  const cards = matches.map((match, n) => {
+  const card = (match) => {
     const label = match.label && el("div", {}, chip(match.label));
-    const caption = el("figcaption", {}, pageName(match.page), dim(closeness(match)), label);
-    return el("button.card", { onclick: () => choose(match, cards[n]) }, crop(match, 320), caption);
-  });
-  fill(list, el("h2", {}, `The nearest ${count(matches.length, singular(state.table))}`), el("div.cards", {}, cards));
-  if (matches.length) await choose(matches[0], cards[0]);
+    const caption = el("figcaption", {}, pageName(match), "rank" in match && dim(closeness(match)), label);
+    return el("button.card", { value: keyOf(match), onclick: () => choose(match) }, crop(match, 320), caption);
+  };
+  const nearest = get("similar", { ...query, by: state.by });
+  const load = latest(
+    async () => (state.find ? (await get(`queries/${state.table}`, { find: state.find })).items : nearest),
+    (items) => {
+      fill(list, heading(items.length, state, query), el("div.cards", {}, items.map(card)));
+      markChosen();
+      return items;
+    },
+  );
+  const [first] = (await load()) ?? [];
+  if (state.other || first) await choose(state.other ? otherOf(state) : first);
+}
+
+const asOther = ({ page, number, x, y }) => ({ other: page, other_number: number, other_x: x, other_y: y });
+const otherOf = ({ table, other, other_number, other_x: x, other_y: y }) =>
+  reference({ page: other, table, number: Number(other_number ?? 0), x, y });
+
+function heading(found, { table, find, by }, query) {
+  if (find) return found ? el("h2", {}, `The ${table} of those pages`) : note(`No such page has ${table}.`);
+  if (by !== "block")
+    return found ? el("h2", {}, `The nearest ${count(found, singular(table))}`) : note("There is no other.");
+  if (found) return el("h2", {}, `${count(found, "other impression")} of this block`);
+  const byStyle = el("a", { href: link("similar", { ...query, by: "style" }) }, "Look for a similar style");
+  return [note("No other impression of this block was found."), byStyle];
 }
 
 function closeness({ distance, same_hand, same_block }) {

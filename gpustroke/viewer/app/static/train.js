@@ -1,8 +1,11 @@
 // The labels so far, training on them, its evaluation, and the cases worth a look next.
 
-import { address, get, link, post, request } from "./addresses.js";
+import { address, get, link, post } from "./addresses.js";
+import { onEdit } from "./edits.js";
 import { button, dim, el, fill, grid, note, swatch, withCommands } from "./elements.js";
-import { Selection, saved } from "./labels.js";
+import { fileButtons } from "./files.js";
+import { Selection } from "./selection.js";
+import { answerable } from "./tables.js";
 import { count, number, percent, rgb } from "./text.js";
 
 const TITLES = { tool: "Tools", hand: "Hands", reader: "Readers" };
@@ -11,14 +14,20 @@ const HOW = {
   hand: "Name the hand of whole pages in the collection. Two pages of each hand allow a fair test.",
   reader: "Name the reader of pages, regions or marks. `gpustroke marks cluster --labels` takes the exported file.",
 };
+const FILE_HELP = {
+  tool: "It holds the rejected endings too.",
+  hand: "It holds the hands and their groups.",
+  reader: "It holds the readers alone. The file of all edits, under Labels, has the corrected marks too.",
+};
 const SEARCHED = " searched the other labelled pages, less those of the same group.";
 const SCORES = { top1: "find their own hand first", top5: "find it among five", map: "mean average precision" };
 const POLL = 500; // ms
 
 export async function show(root, state, signal) {
-  const question = state.question in TITLES ? state.question : "tool";
+  const question = state.question in TITLES ? state.question : await firstQuestion();
+  if (signal.aborted) return;
   const [side, main, status] = [el("aside.given-labels"), el("div.scroll.results"), el("div.status")];
-  const selection = new Selection(() => load());
+  const selection = new Selection();
   const tabs = Object.entries(TITLES).map(([key, title]) =>
     el("a.tab", { href: link("train", { question: key }), ariaCurrent: key === question }, title),
   );
@@ -38,41 +47,37 @@ export async function show(root, state, signal) {
   };
   const load = async () => {
     // The button comes with the state, since an answer that came after a click would hide the training.
-    const [labels, training] = await Promise.all([get("labels"), trainButton && get(`training/${question}`)]);
-    fill(side, givenLabels(question, labels), trainButton, status, files(question, load));
+    const asked = [get("labels"), get("store"), trainButton && get(`training/${question}`)];
+    const [labels, { rejected }, training] = await Promise.all(asked);
+    const file = [el("h2", {}, "Labels file"), fileButtons(question), note(FILE_HELP[question])];
+    fill(side, givenLabels(question, labels, rejected), trainButton, status, file);
     training ? follow(training) : fill(main, note(HOW.reader));
   };
   fill(root, el("div.toolbar", {}, tabs), el("div.panes", {}, side, main), selection.bar);
+  onEdit(signal, load);
   await load();
 }
 
-function givenLabels(question, { names, rejected }) {
-  const head = question === "hand" ? ["Name", "Pages"] : ["Name", "Pages", "Parts"];
-  const rows = names[question].map(({ label, pages, boxes }) =>
-    [label, number(pages), number(boxes)].slice(0, head.length),
-  );
+/** One that the store can answer: if possible one that can be trained, and that has labels. */
+async function firstQuestion() {
+  const [{ rows }, { names }] = await Promise.all([get("store"), get("labels")]);
+  const [usable, trained] = [answerable(rows), answerable(rows).filter((name) => name !== "reader")];
+  return trained.find((name) => names[name].length) ?? trained[0] ?? usable[0] ?? "tool";
+}
+
+function givenLabels(question, { names }, rejected) {
+  const rows = names[question].map(({ label, pages, boxes }) => [
+    el("a", { href: link("collection", { question, label }) }, label),
+    number(pages),
+    number(boxes),
+  ]);
   const hasRejected = question === "tool" && rejected.endings > 0;
   return [
     el("h2", {}, "Your labels"),
-    rows.length ? grid(head, rows, ".numbers") : note("None yet."),
+    rows.length ? grid(["Name", "Pages", "Parts"], rows, ".numbers") : note("None yet."),
+    rows.length > 0 && el("p", {}, el("a", { href: link("labels") }, "Rename or remove a label")),
     hasRejected && note(`${count(rejected.endings, "ending")} rejected, and kept out of training.`),
   ];
-}
-
-function files(question, changed) {
-  const upload = async () => {
-    const [file] = chooser.files;
-    const url = address(`labels/${question}.${/\.xlsx$/i.test(file.name) ? "xlsx" : "csv"}`);
-    chooser.value = "";
-    const { change, warnings } = await (await request(url, { method: "POST", body: file })).json();
-    const left = warnings.length ? ` ${count(warnings.length, "row")} left out. ${warnings[0]}` : "";
-    saved(`Added the labels of ${file.name}.${left}`, change, changed);
-  };
-  const chooser = el("input", { type: "file", accept: ".csv,.tsv,.txt,.xlsx", hidden: true, onchange: upload });
-  const download = (suffix) =>
-    el("a.button", { href: address(`labels/${question}.${suffix}`), download: "" }, `Export ${suffix.toUpperCase()}`);
-  const choose = button("Import…", () => chooser.click());
-  return [el("h2", {}, "Labels file"), el("div.row", {}, download("csv"), download("xlsx"), choose, chooser)];
 }
 
 function report(question, result, selection) {

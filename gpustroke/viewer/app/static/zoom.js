@@ -1,8 +1,9 @@
 // A page in deep zoom. Zoom 0 is full size, and a place is [y, x] in the page's pixels.
 
-import { address } from "./addresses.js";
+import { address, get } from "./addresses.js";
 import { el } from "./elements.js";
 import { paintedLayer } from "./layers.js";
+import { TABLES } from "./tables.js";
 
 const TILE = 1024;
 const [FARTHEST, NEAREST] = [-10, 4];
@@ -32,12 +33,47 @@ export class Zoom {
     };
     // Farther out, the preview is as sharp as the screen.
     const sharpFrom = 0.5 - Math.log2(preview_factor * devicePixelRatio);
-    if (has_image && preview_factor > 1) tiles("image", { minZoom: Math.ceil(sharpFrom), zIndex: 1 }).addTo(map);
+    const sharp = { minZoom: Math.ceil(sharpFrom), zIndex: 1 };
+    const stored = has_image && preview_factor > 1 ? tiles("image", sharp).addTo(map) : null;
+    // The store's tiles show until the source is read, and for good if it cannot be.
+    const colour = async () => {
+      if (map.getZoom() < sharp.minZoom - 0.5) return;
+      map.off("moveend", colour);
+      if (!(await get("colour", { page, v })).is_full || this.isRemoved) return;
+      const source = tiles("colour", sharp).on("tileerror", () => (source.remove(), stored?.addTo(map)));
+      source.once("load", () => map.hasLayer(source) && stored?.remove()).addTo(map);
+    };
+    map.on("moveend", colour);
+    // A notice or a folding pane changes the room without a change of the window.
+    this.resizing = new ResizeObserver(() => map.invalidateSize());
+    this.resizing.observe(container);
     this.ink = tiles("ink", { opacity: 0.7, zIndex: 2 });
     const painting = { ...range, bounds: bounds.pad(0.1), tileSize: 512, zIndex: 3, updateWhenZooming: false };
     this.painted = paintedLayer(data, isOn, painting).addTo(map);
     this.chosen = L.layerGroup().addTo(map);
     this.isOn = isOn;
+  }
+
+  /** Where it looks, for an address: x, y and the zoom. */
+  get at() {
+    const { lng, lat } = this.map.getCenter();
+    return [Math.round(lng), Math.round(lat), this.map.getZoom()].join();
+  }
+
+  /** Start where it was `at`, or else on a box, or else on the whole page. */
+  show(at, box) {
+    const [x, y, zoom] = at?.split(",").map(Number) ?? [];
+    this.map.invalidateSize();
+    Number.isFinite(x + y + zoom) ? this.map.setView([y, x], zoom, { animate: false }) : this.fit(box);
+    if (this.isOn("ink")) this.ink.addTo(this.map);
+  }
+
+  remove() {
+    this.isRemoved = true;
+    this.resizing.disconnect();
+    // Leaflet ends a zoom that is under way even after the map is gone, and fails.
+    this.map._animatingZoom = false;
+    this.map.remove();
   }
 
   fit(box) {
@@ -53,8 +89,9 @@ export class Zoom {
 
   highlight(targets) {
     this.chosen.clearLayers();
-    for (const { x, y, box } of targets) {
-      const shape = x == null ? L.rectangle(corners(box), CHOSEN) : L.circleMarker([y, x], { ...CHOSEN, radius: 12 });
+    for (const { table, x, y, box } of targets) {
+      const isPoint = TABLES[table]?.geometry === "point";
+      const shape = isPoint ? L.circleMarker([y, x], { ...CHOSEN, radius: 12 }) : L.rectangle(corners(box), CHOSEN);
       this.chosen.addLayer(shape);
     }
   }
@@ -67,6 +104,7 @@ export class Zoom {
       const { lng: x, lat: y } = this.map.mouseEventToLatLng(event);
       start ??= { x, y };
       box = [Math.min(x, start.x), Math.min(y, start.y), Math.max(x, start.x), Math.max(y, start.y)];
+      box = box.map((value) => Math.round(10 * value) / 10);
       this.highlight([{ box }]);
     };
     sheet.onpointerdown = (event) => (sheet.setPointerCapture(event.pointerId), follow(event));
