@@ -192,7 +192,7 @@ def test_an_initial_finds_its_reprint_and_a_mark_is_corrected(visit, books):
     click_at(tab, books, "first.png", box["x0"][0] + 20, box["y0"][0] + 20)
     tab.click("text=Find similar initials")
     assert "The same block" in tab.locator(".evidence img").get_attribute("alt")
-    assert tab.locator(".pair .name").last.inner_text() == "reprint.png"
+    assert tab.locator(".pair .name").last.get_attribute("title") == "reprint.png"
 
     open_page(tab, MARKED)
     found = marks.read_marks(books)

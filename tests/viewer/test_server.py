@@ -101,7 +101,7 @@ def test_a_wrong_request_gets_a_message(api, path, query):
         {"targets": [{"page": PAGE}, {"page": "absent"}]},
         {"targets": [{"page": PAGE, "box": [1, 2, 3]}]},
         {"targets": [{"page": PAGE, "table": "endings", "number": 999}]},
-        {"targets": [{"page": PAGE, "box": [1, 2, 3, 4]}], "question": "hand"},
+        {"targets": [{"page": PAGE, "table": "endings", "number": 0}], "question": "hand"},
         {"targets": [7]},
         {"question": "rejected endings"},
         {"label": "x" * 101},
