@@ -11,6 +11,7 @@ from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 
 from gpustroke.pictures.lettering import shortened
+from gpustroke.pictures.plots import new_figure
 from gpustroke.records import Columns
 from gpustroke.tables.declarations import BLUE
 
@@ -56,7 +57,7 @@ def codex_figure(table: "pd.DataFrame") -> Figure:
     -------
     matplotlib.figure.Figure
     """
-    figure = Figure(figsize=(12, 7), layout="constrained")
+    figure = new_figure(figsize=(12, 7), layout="constrained")
     hands, changes = figure.subplots(2, sharex=True, height_ratios=(3, 2))
     (codes, labels), places = table["label"].factorize(), np.arange(len(table))
     is_written, starts = codes >= 0, np.flatnonzero(table["change"])
@@ -87,7 +88,7 @@ def evidence_figure(
     pages: Sequence[str], same_hand: float, table: "pd.DataFrame", crops: Mapping[str, Sequence[np.ndarray | None]]
 ) -> Figure:
     """A row for each trait: a typical crop of each page, with the script at one size, and the finding in words."""
-    figure = Figure(figsize=(11, 1.35 * len(table) + 0.8), layout="constrained")
+    figure = new_figure(figsize=(11, 1.35 * len(table) + 0.8), layout="constrained")
     grid = figure.subplots(len(table), 3, width_ratios=(1, 1, 1.15), squeeze=False)
     figure.suptitle(f"Chance of one hand: {same_hand:.0%}", fontsize=14)
     for axes, row in zip(grid, table.itertuples(), strict=True):
@@ -104,7 +105,7 @@ def evidence_figure(
 
 def texture_figure(textures: Mapping[str, Columns]) -> Figure:
     """From each page's `textures` table: its co-occurrence matrix, and all Zipf curves, as means over the offsets."""
-    figure = Figure(figsize=(max(8, 3 * len(textures)), 8), layout="constrained")
+    figure = new_figure(figsize=(max(8, 3 * len(textures)), 8), layout="constrained")
     grid = figure.add_gridspec(2, len(textures), height_ratios=(2, 3))
     curves = figure.add_subplot(grid[1, :])
     for place, (page, table) in enumerate(textures.items()):

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw
 
-from gpustroke.pictures.lettering import shortened, typeface
+from gpustroke.pictures.lettering import draw_text, shortened, text_width
 from gpustroke.tables.declarations import BLUE, RED
 
 if TYPE_CHECKING:
@@ -22,15 +22,18 @@ def contact_sheet(pictures: Sequence[np.ndarray], captions: Sequence[str], title
     """An RGB sheet of RGB pictures in rows, each above the end of its caption."""
     step, columns = _CELL + 12, max(3, min(_COLUMNS, len(pictures)))
     sheet = Image.new("RGB", (columns * step + 12, 40 + -(-len(pictures) // columns) * (step + _CAPTION)), "white")
-    pen, font = ImageDraw.Draw(sheet), typeface(10)
-    pen.text((12, 10), title, "black", typeface(16))
+    pen = ImageDraw.Draw(sheet)
+    draw_text(pen, (12, 10), title, 16)
     for number, (picture, caption) in enumerate(zip(pictures, captions, strict=True)):
         x, y = 12 + number % columns * step, 40 + number // columns * (step + _CAPTION)
         small = Image.fromarray(picture)
         small.thumbnail((_CELL, _CELL))
         sheet.paste(small, (x, y + _CELL - small.height))
-        end = shortened(caption, 2 * _CAPTION_LETTERS)
-        pen.text((x, y + _CELL + 3), f"{end[:_CAPTION_LETTERS]}\n{end[_CAPTION_LETTERS:]}", "black", font)
+        # Chinese letters are nearly twice as wide.
+        letters = min(_CAPTION_LETTERS, int(len(caption) * _CELL / max(1, text_width(caption, 10)))) or 1
+        end = shortened(caption, 2 * letters)
+        draw_text(pen, (x, y + _CELL + 3), end[:letters], 10)
+        draw_text(pen, (x, y + _CELL + 17), end[letters:], 10)
     return np.asarray(sheet)
 
 
@@ -45,11 +48,14 @@ def comparison_figure(
     inks: Sequence[np.ndarray], differences: np.ndarray | None, names: Sequence[str], title: str
 ) -> "Figure":
     """Both impressions, aligned, and their `difference_picture` if there is one."""
-    from matplotlib.figure import Figure
     from matplotlib.patches import Patch
 
+    from gpustroke.pictures.plots import new_figure
+
     panels, (height, width) = 2 if differences is None else 3, inks[0].shape
-    figure = Figure(figsize=(4.5 * panels, 4.5 * np.clip(height / width, 0.5, 2) + 1), dpi=120, layout="constrained")
+    figure = new_figure(
+        figsize=(4.5 * panels, 4.5 * np.clip(height / width, 0.5, 2) + 1), dpi=120, layout="constrained"
+    )
     figure.suptitle(title, parse_math=False)
     axes = figure.subplots(1, panels)
     for axis, ink, name, order in zip(axes, inks, names, ("First", "Second"), strict=False):

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from gpustroke.pictures.plots import STYLES, add_legend, panel_grid
+from gpustroke.pictures.plots import STYLES, add_legend, new_figure, panel_grid
 
 _STYLES = [STYLES[1], STYLES[0], *STYLES[2:]]  # the reference is red
 _COLOURS = [style["color"] for style in _STYLES]
@@ -50,7 +50,7 @@ def scatter_plots(
 def crop_row(crops: Sequence[np.ndarray], titles: Sequence[str], figure: Figure | None = None) -> Figure:
     """An earlier `figure` is drawn over, since making axes takes longer than drawing in them."""
     if figure is None:
-        figure = Figure((2.6 * len(crops), 4))
+        figure = new_figure((2.6 * len(crops), 4))
         figure.subplots_adjust(0.01, 0.01, 0.99, 0.9, 0.05)
         figure.subplots(1, len(crops))
     for axes, crop, title in zip(figure.axes, crops, titles, strict=True):

@@ -1,11 +1,17 @@
-"""What plots of groups share: their styles, a grid of panels, and a legend."""
+"""What plots share: fonts for any name, the styles of groups, a grid of panels, and a legend."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager, get_font
+from matplotlib.text import Text
+
+from gpustroke.pictures.lettering import font_runs, usual_font
 
 # From Okabe and Ito's palette, which colour-blind readers can tell apart.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#555555")
@@ -15,10 +21,32 @@ STYLES: list[dict[str, Any]] = [
 ]
 
 
+class _LetteredFigure(Figure):
+    """Chooses the fonts when it is drawn, which may be in a user's notebook, and leaves Matplotlib's settings alone."""
+
+    def draw(self, renderer: RendererBase) -> None:
+        for text in self.findobj(Text):
+            if not text.get_text().isascii():
+                fonts = [usual_font(), *(font for _, font in font_runs(text.get_text()))]
+                text.set_fontfamily(list(dict.fromkeys([*text.get_fontfamily(), *map(_family, fonts)])))
+        super().draw(renderer)
+
+
+@cache
+def _family(font: str) -> str:
+    fontManager.addfont(font)
+    return get_font(font).family_name
+
+
+def new_figure(figsize: tuple[float, float], **options: Any) -> Figure:
+    """As Matplotlib's `Figure`, but names in Chinese and other scripts do not become boxes."""
+    return _LetteredFigure(figsize, **options)
+
+
 def panel_grid(count: int, columns: int, width: float, row_height: float, spare: float) -> tuple[Figure, list[Axes]]:
     """Sizes are in inches. `spare` is the height beside that of the rows."""
     rows = -(-count // columns)
-    figure = Figure((width, row_height * rows + spare))
+    figure = new_figure((width, row_height * rows + spare))
     return figure, [figure.add_subplot(rows, min(count, columns), place + 1) for place in range(count)]
 
 

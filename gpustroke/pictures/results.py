@@ -1,23 +1,68 @@
 """A page with its tables drawn over it, each as it is declared."""
 
+from collections import Counter
+from collections.abc import Collection
+from typing import Any
+
 import cv2
 import numpy as np
 
+from gpustroke.pictures.legends import Key
 from gpustroke.pictures.overlay import draw_curves, draw_dots, faded
-from gpustroke.records import Columns, Tables, box_corners
+from gpustroke.records import Columns, Tables, box_corners, row_counts
 from gpustroke.tables import declared_tables
 from gpustroke.tables.declarations import Table
+from gpustroke.tables.wording import plain
 
 _REGION_TINTS = np.array([(255, 226, 150), (190, 226, 250), (200, 236, 200), (246, 206, 228), (220, 212, 250)])
 _USUAL_SIDE = 2000  # px: frames and captions grow with the page
 
 
-def draw_results(grey: np.ndarray, regions: np.ndarray | None, tables: Tables) -> np.ndarray:
-    """RGB at full size. `regions` is as in `Page`, or None for a page whose strokes were not analyzed."""
+def shown_tables(chosen: Collection[str] | None = None) -> list[str]:
+    """The chosen ones with their parts, or else the usual ones, from the bottom layer to the top one."""
+    declared = {name: table for name, table in declared_tables().items() if table.drawn_columns}
+    if chosen is None:
+        return [name for name, table in declared.items() if "overlay" in table.exports]
+    return [name for name, table in declared.items() if name in chosen or table.parent in chosen]
+
+
+def draw_results(
+    grey: np.ndarray,
+    regions: np.ndarray | None,
+    tables: Tables,
+    widths: np.ndarray | None = None,
+    shown: Collection[str] | None = None,
+) -> np.ndarray:
+    """RGB at full size. `regions` is as in `Page`, or None where the strokes are not to be tinted."""
     picture = faded(grey)
     if regions is not None:
         _tint_strokes(picture, regions)
-    return draw_tables(picture, tables)
+    return draw_tables(picture, tables, widths, shown)
+
+
+def result_keys(tables: Tables) -> list[Key]:
+    """A legend of all that these tables draw, with the counts."""
+    keys, tables = [], _without_twins(tables)
+    for name, count in row_counts(tables).items():
+        table, title = declared_tables()[name], name.replace("_", " ")
+        sign: Any = {"box": "frame", "point": "dot"}.get(table.geometry or "", "line")
+        if table.kinds:
+            counts = Counter(tables[name][table.kind_column].tolist())
+            colours = {kind: colour for kind, colour in table.kinds.items() if counts[kind]}
+            keys += [Key(f"{title}: {plain(name, kind)} ({counts[kind]:,})", colours[kind], sign) for kind in colours]
+        elif count:
+            keys.append(Key(f"{title} ({count:,})", table.colour, sign))
+    if row_counts(tables).get("strokes"):
+        keys.append(Key("a tint for each stroke", tuple(_REGION_TINTS[0].tolist())))
+    return keys
+
+
+def _without_twins(tables: Tables) -> Tables:
+    """The table `initials` speaks for all of them, or each would have two frames, and a rejected one still one."""
+    if not {"zones", "initials"} <= tables.keys():
+        return tables
+    rows = np.flatnonzero(tables["zones"]["role"] != "initial")
+    return tables | {"zones": {name: column.take(rows) for name, column in tables["zones"].items()}}
 
 
 def _tint_strokes(picture: np.ndarray, regions: np.ndarray) -> None:
@@ -29,15 +74,15 @@ def _tint_strokes(picture: np.ndarray, regions: np.ndarray) -> None:
         pixels[:, channel][inked] = quarters + tints[numbers]
 
 
-def draw_tables(picture: np.ndarray, tables: Tables) -> np.ndarray:
-    """Draws on a full-size RGB picture, and returns it."""
-    widths = tables.get("strokes", {}).get("width_px", ())
+def draw_tables(
+    picture: np.ndarray, tables: Tables, widths: np.ndarray | None = None, shown: Collection[str] | None = None
+) -> np.ndarray:
+    """Draws on a full-size RGB picture, and returns it. Lines follow the `widths` of the page's strokes."""
+    widths = tables.get("strokes", {}).get("width_px", np.empty(0)) if widths is None else widths
     pen = float(np.median(widths)) if len(widths) else 1
-    scale = max(picture.shape) / _USUAL_SIDE
-    for name, table in declared_tables().items():
-        if name not in tables or "overlay" not in table.exports:
-            continue
-        columns = tables[name]
+    scale, tables = max(picture.shape) / _USUAL_SIDE, _without_twins(tables)
+    for name in filter(tables.__contains__, shown_tables(shown)):
+        table, columns = declared_tables()[name], tables[name]
         line, dot = (pen / 20, pen / 3) if table.is_dense else (scale, 10 * scale)
         if table.curve and table.geometry != "box":
             draw_curves(picture, columns[table.curve], table.colour, max(1, round(line)), table.is_closed)
@@ -62,7 +107,7 @@ def _draw_frames(picture: np.ndarray, table: Table, columns: Columns, scale: flo
             draw_curves(picture, columns[table.curve].take(np.array([row])), colour, line, table.is_closed)
         else:
             cv2.rectangle(picture, (x0, y0), (x1, y1), colour, line)
-        caption = f"{number} {kind}" if table.is_find else kind
+        caption = f"{number} {plain(table.name, kind)}" if table.is_find else plain(table.name, kind)
         if caption:
             font = (cv2.FONT_HERSHEY_SIMPLEX, 0.7 * scale)
             width, height = cv2.getTextSize(caption, *font, line)[0]

@@ -1,14 +1,11 @@
 """The tool map of a page, and the confusion matrix of an evaluation."""
 
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib import colormaps
-from PIL import Image, ImageDraw
 
-from gpustroke.pictures.lettering import typeface
 from gpustroke.pictures.overlay import Colour, draw_dots
 
 if TYPE_CHECKING:
@@ -18,7 +15,6 @@ if TYPE_CHECKING:
 # Paul Tol's muted scheme, which colour-blind readers can tell apart, and one orange.
 _PALETTE = bytes.fromhex("332288 CC6677 117733 DDCC77 88CCEE 882255 44AA99 EE7733 AA4499 999933")
 _UNKNOWN: Colour = (110, 110, 110)
-_LEAST_LEGEND_WIDTH = 560
 _OPACITY = 0.85
 
 
@@ -55,41 +51,13 @@ def draw_tools(
         draw_dots(picture, x[labels == label], y[labels == label], colours[label], dot)
 
 
-def with_legend(picture: np.ndarray, colours: Mapping[str, Colour], notes: Sequence[str]) -> np.ndarray:
-    """The picture with a legend below it, so that its coordinates still hold."""
-    legend = _legend(max(picture.shape[1], _LEAST_LEGEND_WIDTH), tuple(colours.items()), tuple(notes))
-    sheet = np.full((len(picture) + len(legend), *legend.shape[1:]), 255, np.uint8)
-    sheet[: len(picture), : picture.shape[1]], sheet[len(picture) :] = picture, legend
-    return sheet
-
-
-@lru_cache(1)
-def _legend(width: int, colours: tuple[tuple[str, Colour], ...], notes: tuple[str, ...]) -> np.ndarray:
-    """Kept for the next page, since setting the text takes longer than drawing a small page."""
-    size = max(14, width // 50)
-    font = typeface(size)
-    entries = [(f"■ {name}", colour) for name, colour in colours]
-    step = int(max(font.getlength(text) for text, _ in entries)) + 2 * size
-    columns = max(1, (width - size) // step)
-    rows, line = -(-len(entries) // columns), size * 3 // 2
-    sheet = Image.new("RGB", (width, (rows + len(notes)) * line + size), "white")
-    draw, top = ImageDraw.Draw(sheet), size // 2
-    for number, (text, colour) in enumerate(entries):
-        place = (size + number % columns * step, top + number // columns * line)
-        draw.text(place, text, "black", font)
-        draw.text(place, "■", colour, font, stroke_width=1)
-    for number, note in enumerate(notes):
-        draw.text((size, top + (rows + number) * line), note, "black", font)
-    return np.asarray(sheet)
-
-
 def confusion_figure(confusion: "pd.DataFrame", caption: Sequence[str]) -> "Figure":
     """Counts, shaded by their share of the true class. `confusion` has a row for each true class."""
-    from matplotlib.figure import Figure  # slow to import, and a map does not need it
+    from gpustroke.pictures.plots import new_figure  # slow to import, and a map does not need it
 
     counts = confusion.to_numpy()
     shares, side = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1), max(6.5, 2.5 + 0.5 * len(counts))
-    figure = Figure(figsize=(side + 1, side), layout="constrained")
+    figure = new_figure(figsize=(side + 1, side), layout="constrained")
     axes = figure.subplots()
     image = axes.imshow(100 * shares, cmap="Blues", vmin=0, vmax=100)
     figure.colorbar(image, label="% of the true class", shrink=0.7)

@@ -40,10 +40,9 @@ class Table:
     colour: Colour = BLACK
     kinds: Mapping[str, Colour] = field(default_factory=dict)  # colours by the value of `kind_column`
     kind_column: str = "kind"
-    summary: tuple[str, ...] = ()  # the columns that describe a row in svg, iiif and page-xml
-    exports: tuple[str, ...] = ("overlay", "svg", "iiif", "page-xml")  # those that show it by default
-    page_region: tuple[str, str] | None = None  # the types of PAGE and SegmOnto, if it is a text region
-    page_regions: Mapping[str, tuple[str, str]] = field(default_factory=dict)  # the same, by kind
+    summary: tuple[str, ...] = ()  # the columns that describe a row in svg, iiif, page-xml and alto
+    exports: tuple[str, ...] = ("overlay", "svg", "iiif", "page-xml")  # that show it by default; alto as page-xml
+    segmonto: str | Mapping[str, str] = ""  # the type of its rows if they are zones in PAGE and ALTO, or that by kind
     axes: tuple[str, str] | None = None  # those that its plot starts with
     question: str | None = None  # what the labels of its rows name
     is_rejectable: bool = False  # and then its kinds can be corrected too

@@ -209,7 +209,7 @@ LETTERS = Table(
     geometry="box",
     colour=PURPLE,
     summary=("label", "strokes", "knots", "holes"),
-    page_region=("other", "CustomZone:letter"),
+    segmonto="CustomZone:letter",
 )
 
 ZONES = Table(
@@ -231,14 +231,14 @@ ZONES = Table(
     kinds={"main": BLUE, "margin": ORANGE, "initial": GREEN, "picture": PURPLE, "stamp": VERMILION, "other": GREY},
     kind_column="role",
     summary=("role", "kind", "confidence"),
-    exports=("overlay", "svg"),
-    page_regions={
-        "main": ("paragraph", "MainZone"),
-        "margin": ("marginalia", "MarginTextZone"),
-        "initial": ("drop-capital", "DropCapitalZone"),
-        "picture": ("other", "GraphicZone"),
-        "stamp": ("other", "StampZone"),
-        "other": ("other", "CustomZone"),
+    exports=("overlay", "svg", "page-xml"),
+    segmonto={
+        "main": "MainZone",
+        "margin": "MarginTextZone",
+        "initial": "DropCapitalZone",
+        "picture": "GraphicZone",
+        "stamp": "StampZone",
+        "other": "CustomZone",
     },
 )
 

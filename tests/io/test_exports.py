@@ -1,4 +1,5 @@
 import errno
+import re
 import subprocess
 import sys
 
@@ -48,6 +49,21 @@ def test_a_name_like_a_formula_stays_text(store, tmp_path):
     cell = openpyxl.load_workbook(tmp_path / "p.xlsx").active["A2"]
     assert (cell.value, cell.data_type) == ("=1+1.png", "s")
     assert pd.read_csv(tmp_path / "p.csv").page[0] == "'=1+1.png"
+
+
+def test_a_workbook_names_its_sheet_explains_its_columns_and_has_no_noise_in_its_digits(store, tmp_path):
+    assert gpustroke.export(store, "endings", tmp_path / "e.xlsx", pages="sub") == 4
+    sheets, stored = pd.read_excel(tmp_path / "e.xlsx", sheet_name=None), store.table("endings")[2:]
+    assert list(sheets) == ["endings", "columns"]
+    meanings = sheets["columns"].dropna(subset="column").set_index("column")
+    assert list(meanings.index) == list(stored) and meanings["meaning"].notna().all()
+    assert meanings.loc["width_mm", "unit"] == "mm"
+    assert list(sheets["endings"]["width_mm"]) == [float(str(value)) for value in stored["width_mm"].to_numpy()]
+    cell = openpyxl.load_workbook(tmp_path / "e.xlsx").active.cell(2, list(stored).index("width_mm") + 1)
+    assert 0.1 < cell.value < 10 and re.search(r"]0\.0{2,3};", cell.number_format)
+    answer = pd.DataFrame({"page": ["a"], "label": ["hand 1"], "confidence": [0.5], "note": [None]})
+    gpustroke.write_table(answer, tmp_path / "h.xlsx")
+    assert openpyxl.load_workbook(tmp_path / "h.xlsx").sheetnames == ["hands cluster", "columns"]
 
 
 def test_ink_is_black_and_the_overlay_marks_the_tips(store, tmp_path):

@@ -20,8 +20,8 @@ from gpustroke.io.read.zones import read_zones
 from gpustroke.io.stored_labels import StoredLabels
 from gpustroke.records import Curves
 from gpustroke.tables.initials import INITIALS
-from gpustroke.tables.marks import MARKS
-from gpustroke.tables.strokes import LETTERS
+from gpustroke.tables.marks import MARK_STROKES, MARKS
+from gpustroke.tables.strokes import LETTERS, ZONES
 from tests.drawing import bars
 from tests.io.test_iiif import QUICK, canvas_2, server  # noqa: F401
 from tests.share.conftest import FORMULA, LABEL, MARKUP
@@ -83,7 +83,7 @@ def test_names_and_labels_stay_text(made, tmp_path):
     svg, page = (etree.parse(tmp_path / f"{portable_name(MARKUP)}.{suffix}") for suffix in ("svg", "xml"))
     legal = LABEL.replace("\x01", "\ufffd")
     assert svg.findtext("{*}title") == page.find("{*}Page").get("imageFilename") == MARKUP
-    assert [text.text for text in page.iterfind(".//{*}Unicode")] == [legal]
+    assert {text.text for text in page.iterfind(".//{*}Unicode")} == {legal}
     assert legal in svg.findtext(".//*[@id='letter-0']/{*}title")
     assert svg.find(".//{*}b") is None and page.find(".//{*}b") is None
     assert "simulated" in svg.findtext("{*}desc") and "simulated" in page.findtext(".//{*}Comments")
@@ -186,11 +186,22 @@ def test_rejected_finds_are_left_out(made, editable, tmp_path):
 def test_the_exported_overlay_is_the_pages_own(made, run, tmp_path):
     light = run(made.record(FORMULA).source, overrides={"store.keep_image": False}).store
     for store, names in ((made, (MARKUP, MARKED, "blank.png")), (light, (FORMULA,))):
-        gpustroke.export(store, "overlay", tmp_path / "out")
+        gpustroke.export(store, "overlay", tmp_path / "out", legend=False)
         for name in names:
             np.testing.assert_array_equal(
                 Image.open(tmp_path / f"out/{portable_name(name)}.png"), store.page(name).overlay()
             )
+
+
+def test_an_overlay_has_the_chosen_pages_and_tables_and_a_legend_of_those_below_it(made, tmp_path):
+    options = ["--pages", "print/mark*", "--pages", FORMULA, "--tables", "marks", "-o", str(tmp_path)]
+    assert "Wrote 3 pages" in CliRunner().invoke(main, ["export", made.folder.root, "overlay", *options]).output
+    assert len(list(tmp_path.rglob("*.png"))) == 3
+    picture, record = np.array(Image.open(tmp_path / f"{MARKED}.png")), made.record(MARKED)
+    page, legend = colours(picture[: record.height]), colours(picture[record.height :])
+    drawn = {MARKS.kinds[kind] for kind in made.page(MARKED).marks["kind"]}
+    assert drawn <= page and {colour for colour in legend if len(set(colour)) > 1} == drawn | {MARK_STROKES.colour}
+    assert (255, 226, 150) not in page and ZONES.kinds["margin"] not in page - drawn
 
 
 def test_the_overlay_shows_each_analysis(made):
@@ -221,7 +232,9 @@ def test_a_page_without_strokes_is_exported(made, run, tmp_path, page_schema, an
     [
         (["svg", "--tables", "stroke"], "The tables with places are"),
         (["pagexml"], "iiif, page-xml"),
-        (["ink", "--tables", "strokes"], "not for ink"),
+        (["ink", "--tables", "strokes"], "not to ink"),
+        (["overlay", "--pages", "f. 9*"], "No page matches 'f. 9*'"),
+        (["svg", "--zones", "."], "--zones applies to page-xml, alto"),
         (["iiif", "--base-url", "example.org"], "such as https://"),
         (["svg", "--base-url", "https://example.org"], "applies to iiif"),
     ],

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from gpustroke.errors import UsageError
-from gpustroke.io.export.exports import write_pictures
+from gpustroke.io.export.page_pictures import write_pictures
 from gpustroke.io.names import Location
 from gpustroke.io.store.reader import Store, StoreLike, has_image, open_store
 from gpustroke.pictures.results import draw_tables

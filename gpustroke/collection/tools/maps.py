@@ -8,7 +8,7 @@ import numpy as np
 from gpustroke.collection.tools.prediction import comparable_model
 from gpustroke.collection.tools.reading import Pages, choose_pages, read_batches, read_units
 from gpustroke.errors import UsageError
-from gpustroke.io.export.exports import write_pictures
+from gpustroke.io.export.page_pictures import write_pictures
 from gpustroke.io.names import Location
 from gpustroke.io.store.reader import Store, StoreLike, open_store
 from gpustroke.tools.model import ToolModel
@@ -67,8 +67,9 @@ def write_tool_maps(
 
 def _maps(store: Store, model: ToolModel, pages: list[str], legend: bool) -> Iterator[np.ndarray]:
     """Many pages are judged in one call, since a call costs more than drawing a small page does."""
+    from gpustroke.pictures.legends import Key, with_legend
     from gpustroke.pictures.overlay import faded
-    from gpustroke.pictures.tools import draw_tools, tool_colours, with_legend
+    from gpustroke.pictures.tools import draw_tools, tool_colours
 
     colours, notes = tool_colours(model.classes), [SIMULATED_NOTE] * model.facts["simulated"]
     for names, samples in read_batches(store, pages, model.recipe):
@@ -83,4 +84,4 @@ def _maps(store: Store, model: ToolModel, pages: list[str], legend: bool) -> Ite
             content, tips = store.page(page), endings.iloc[endings_on.get(page, [])]
             picture, dot = faded(content.grey), max(3, round(0.6 * tips["width_px"].median())) if len(tips) else 3
             draw_tools(picture, content.regions, strokes.iloc[strokes_on.get(page, [])], tips, colours, dot)
-            yield with_legend(picture, colours, notes) if legend else picture
+            yield with_legend(picture, [Key(*entry) for entry in colours.items()], notes) if legend else picture

@@ -1,13 +1,7 @@
 """The data dictionary: every column of every table."""
 
-from collections.abc import Iterator
-from os import PathLike
-from pathlib import Path
+from collections.abc import Iterator, Sequence
 
-import pyarrow as pa
-
-from gpustroke.io.export.table_files import write_batches
-from gpustroke.io.folder import write_whole
 from gpustroke.tables import declared_tables
 from gpustroke.tables.answers import ANSWERS
 from gpustroke.tables.declarations import Column, Table, millimetre_column
@@ -36,15 +30,25 @@ def dictionary() -> list[dict[str, str]]:
     return [
         {"table": table.name, "column": column, "unit": unit, "meaning": meaning}
         for table in _tables()
-        for column, unit, meaning in _columns(table)
+        for column, unit, meaning in table_columns(table)
     ]
+
+
+def described_table(columns: Sequence[str], name: str | None = None) -> Table | None:
+    """The table of that name, or else the one that is most like these columns, if it has most of them."""
+    if name is not None:
+        return next((table for table in _tables() if table.name == name), None)
+    known = [{column[0] for column in table_columns(table)} for table in _tables()]
+    best = max(known, key=lambda own: (len(own.intersection(columns)), -len(own)))
+    shared = best.intersection(columns)
+    return _tables()[known.index(best)] if len(shared) > max(2, 0.75 * len(columns)) else None
 
 
 def _tables() -> list[Table]:
     return [PAGES, *declared_tables().values(), *ANSWERS]
 
 
-def _columns(table: Table) -> Iterator[Column]:
+def table_columns(table: Table) -> Iterator[Column]:
     for column in table.columns:
         yield column
         if table.name in declared_tables() and (twin := millimetre_column(column[0])):
@@ -55,13 +59,5 @@ def dictionary_markdown() -> str:
     lines = [_INTRODUCTION]
     for table in _tables():
         lines += ["", f"## {table.name}", "", table.about, "", "| Column | Unit | Meaning |", "|---|---|---|"]
-        lines += [f"| `{column}` | {unit} | {meaning} |" for column, unit, meaning in _columns(table)]
+        lines += [f"| `{column}` | {unit} | {meaning} |" for column, unit, meaning in table_columns(table)]
     return "\n".join(lines) + "\n"
-
-
-def write_dictionary(output: str | PathLike[str]) -> int:
-    """As .md or as a table file. Returns the number of columns described."""
-    if Path(output).suffix.lower() != ".md":
-        return write_batches([pa.Table.from_pylist(dictionary())], output)
-    write_whole(Path(output), dictionary_markdown())
-    return len(dictionary())

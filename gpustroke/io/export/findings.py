@@ -1,13 +1,14 @@
-"""What was found on a page, in the one form that SVG, IIIF and PAGE XML are written from."""
+"""What was found on a page, in the one form that SVG, IIIF, PAGE and ALTO are written from."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from gpustroke.io.edits.corrections import Corrections
 from gpustroke.io.edits.places import curve_boxes
-from gpustroke.io.export.markup import Texts, escaped, join_rows
+from gpustroke.io.export.markup import Texts, as_arrow, escaped, join_rows
 from gpustroke.io.store.page_record import PageRecord
 from gpustroke.records import Columns, Curves, box_corners
 from gpustroke.tables import declared_tables
@@ -15,6 +16,7 @@ from gpustroke.tables.declarations import Table
 
 SIMULATED = "This page is simulated."
 _POINT_REACH = 2  # px
+_PLACE_IN_TEXT = ("line", "word_in_line")
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,13 @@ class Findings:
 
     @property
     def measures(self) -> Columns:
-        return {name: _known(self.columns[name]) for name in self.table.summary}
+        return {name: _known(self.columns[name]) for name in self.table.summary if name in self.columns}
+
+    def measures_by_row(self) -> list[dict[str, Any]]:
+        """With two decimals at most, and without those that are unknown."""
+        columns = {name: as_arrow(values).to_pylist() for name, values in self.measures.items()}
+        rows = range(len(self.numbers))
+        return [{name: values[row] for name, values in columns.items() if values[row] is not None} for row in rows]
 
     def descriptions(self, escape: Callable[[str], str]) -> Texts:
         """Such as `stroke 7, kind open, length 41.2 px`, without the values that are unknown."""
@@ -52,7 +60,8 @@ def read_findings(corrections: Corrections, record: PageRecord, tables: Iterable
     for name, table in declared_tables().items():
         if name not in tables or not record.rows.get(name):
             continue
-        columns = corrections.columns(record.page, name, list(dict.fromkeys([*table.drawn_columns, *table.summary])))
+        names = [*table.drawn_columns, *table.summary, *(_PLACE_IN_TEXT if name == "letters" else ())]
+        columns = corrections.columns(record.page, name, list(dict.fromkeys(names)))
         if len(columns[table.noun]):
             yield Findings(table, columns, np.rint(_boxes(table, columns)).astype(int).clip(0, last))
 

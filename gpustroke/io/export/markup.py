@@ -13,21 +13,26 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gpustroke.records import Curves
+from gpustroke.tables.declarations import Colour
 
 Texts: TypeAlias = pa.Array
-_THINNING_ROUNDS, _TOLERANCE = 3, 0.08  # px a round
+_THINNING_ROUNDS = 3
+_TOLERANCE, _COARSE_TOLERANCE = 0.08, 0.3  # px a round
 # XML 1.0 cannot hold these even as character references.
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def texts(values: "np.ndarray | Texts | str") -> Texts:
-    """Numbers get two decimals at most, and NaN becomes null."""
     if isinstance(values, str):
         return _scalar(values)
-    if isinstance(values, np.ndarray):
-        is_float = values.dtype.kind == "f"
-        values = pa.array(values.astype(float).round(2) if is_float else values, from_pandas=is_float)
-    return values if values.type == pa.string() else values.cast(pa.string())
+    array = as_arrow(values) if isinstance(values, np.ndarray) else values
+    return array if array.type == pa.string() else array.cast(pa.string())
+
+
+def as_arrow(values: np.ndarray) -> pa.Array:
+    """Numbers get two decimals at most, and NaN becomes null."""
+    is_float = values.dtype.kind == "f"
+    return pa.array(values.astype(float).round(2) if is_float else values, from_pandas=is_float)
 
 
 @lru_cache(1024)
@@ -58,26 +63,35 @@ def join_all(items: Texts, separator: str = "\n") -> str:
     return join_groups(items, np.array([0, len(items)]), separator)[0].as_py()
 
 
-def point_lists(curves: Curves) -> Texts:
-    """`x,y x,y ...` for each curve, without the points that add nothing to its course."""
-    for _ in range(_THINNING_ROUNDS):
-        curves = _thinned(curves)
-    return join_groups(fill("{x},{y}", x=curves.points[:, 0], y=curves.points[:, 1]), curves.offsets, " ")
+def point_lists(curves: Curves, coarse: bool = False) -> Texts:
+    """`x,y x,y ...` for each curve, without the points that add nothing to its course, or if `coarse`, little."""
+    for _ in range(_THINNING_ROUNDS + coarse):
+        curves = _thinned(curves, _COARSE_TOLERANCE if coarse else _TOLERANCE)
+    x, y = curves.points[:, :2].astype(float).round(1 if coarse else 2).T
+    return join_groups(fill("{x},{y}", x=x, y=y), curves.offsets, " ")
 
 
-def _thinned(curves: Curves) -> Curves:
+def _thinned(curves: Curves, tolerance: float) -> Curves:
     """Of every second point, only those that lie off the chord between their neighbours."""
     places = curves.points[:, 0] + 1j * curves.points[:, 1]
     before, after = places[1:-1:2] - places[:-2:2], places[2::2] - places[1:-1:2]
     turns, is_kept = after * before.conj(), np.ones(len(places), bool)
-    is_kept[1:-1:2] = (abs(turns.imag) > _TOLERANCE * abs(before + after)) | (turns.real < 0)
+    is_kept[1:-1:2] = (abs(turns.imag) > tolerance * abs(before + after)) | (turns.real < 0)
     is_kept[curves.end_indices[curves.counts > 0]] = True
     return curves.keep_points(is_kept)
 
 
+def hex_colour(colour: Colour) -> str:
+    return f"#{bytes(colour).hex()}"
+
+
+def xml_characters(text: str) -> str:
+    return _NOT_IN_XML.sub("\ufffd", text)
+
+
 def xml_text(text: str) -> str:
     """Fit for an element, or to stand between double quotes."""
-    return quoteattr(_NOT_IN_XML.sub("\ufffd", text), {'"': "&quot;"})[1:-1]
+    return quoteattr(xml_characters(text), {'"': "&quot;"})[1:-1]
 
 
 def json_text(text: str) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 
 from gpustroke.io.edits.corrections import Corrections
 from gpustroke.io.export.findings import Findings, page_notes
-from gpustroke.io.export.markup import Texts, fill, join_all, join_groups, point_lists, xml_text
+from gpustroke.io.export.markup import Texts, fill, hex_colour, join_all, join_groups, point_lists, xml_text
 from gpustroke.io.store.page_record import PageRecord
 from gpustroke.tables import declared_tables
 from gpustroke.tables.declarations import Colour, Table
@@ -33,12 +33,8 @@ def page_svg(corrections: Corrections, record: PageRecord, findings: Sequence[Fi
     )
 
 
-def _hex(colour: Colour) -> str:
-    return f"#{bytes(colour).hex()}"
-
-
 def _style(colour: Colour, line: float) -> str:
-    return f'fill="none" stroke="{_hex(colour)}" stroke-width="{line:.2f}" stroke-linecap="round"'
+    return f'fill="none" stroke="{hex_colour(colour)}" stroke-width="{line:.2f}" stroke-linecap="round"'
 
 
 def _layer(name: str, style: str, elements: Texts) -> str:
@@ -62,14 +58,16 @@ def _elements(found: Findings, radius: float) -> Texts:
         tag = "polygon" if table.is_closed else "polyline"
         place = fill('points="{points}"', points=point_lists(found.curves))
     elif table.geometry == "point":
-        dot = f'cx="{{x}}" cy="{{y}}" r="{radius:.2f}" fill="{_hex(table.colour)}"'
+        dot = f'cx="{{x}}" cy="{{y}}" r="{radius:.2f}" fill="{hex_colour(table.colour)}"'
         tag, place = "circle", fill(dot, x=found.columns["x"], y=found.columns["y"])
     else:
         x, y = found.boxes[:, :2].T - 0.5
         w, h = (found.boxes[:, 2:] - found.boxes[:, :2]).T + 1
         tag, place = "rect", fill('x="{x}" y="{y}" width="{w}" height="{h}"', x=x, y=y, w=w, h=h)
     if table.kinds:
-        colours = np.array([_hex(table.kinds.get(kind, table.colour)) for kind in found.columns[table.kind_column]])
+        colours = np.array(
+            [hex_colour(table.kinds.get(kind, table.colour)) for kind in found.columns[table.kind_column]]
+        )
         place = fill('{place} stroke="{colour}"', place=place, colour=colours)
     element = f'<{tag} id="{table.noun}-{{number}}" {{place}}><title>{{title}}</title></{tag}>'
     return fill(element, number=found.numbers, place=place, title=found.descriptions(xml_text))

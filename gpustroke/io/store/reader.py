@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from os import PathLike
@@ -162,13 +162,17 @@ class Store:
             )
         return table.to_pandas()
 
-    def batches(self, name: str, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
+    def batches(
+        self, name: str, columns: Sequence[str] | None = None, pages: Collection[str] | None = None
+    ) -> Iterator[pa.Table]:
         """Read a table in pieces, for one that outgrows the memory.
 
         Parameters
         ----------
         name, columns
             As in `table`.
+        pages : collection of str, optional
+            Only the rows of these pages.
 
         Returns
         -------
@@ -177,10 +181,12 @@ class Store:
         """
         wanted = None if columns is None else [column for column in columns if column != "page"]
         if name == "pages":
-            yield from self._page_batches(wanted)
+            yield from self._page_batches(wanted, [page for page in self.pages() if pages is None or page in pages])
             return
-        corrections = self.corrections()
-        for page in self.pages(name):
+        corrections, having = self.corrections(), [page for page in self.pages(name) if pages is None or page in pages]
+        if not having:
+            raise UsageError(f"None of those pages has the table {name!r}.")
+        for page in having:
             table = corrections.apply_to_arrow(page, name, self._decode(page, name, parquet.decode_table, wanted))
             yield table.add_column(0, "page", pa.repeat(page, len(table)))
 
@@ -188,9 +194,9 @@ class Store:
         """Reads pages as users have corrected them by now."""
         return Corrections(self.edits, self.columns)
 
-    def _page_batches(self, wanted: Sequence[str] | None) -> Iterator[pa.Table]:
+    def _page_batches(self, wanted: Sequence[str] | None, pages: list[str]) -> Iterator[pa.Table]:
         names = list(PAGE_TYPES) if wanted is None else ["page", *(name for name in wanted if name in PAGE_TYPES)]
-        schema, pages = pa.schema((name, PAGE_TYPES[name]) for name in names), self.pages()
+        schema = pa.schema((name, PAGE_TYPES[name]) for name in names)
         for first in range(0, max(len(pages), 1), _PAGES_A_BATCH):
             records = map(self.record, pages[first : first + _PAGES_A_BATCH])
             yield pa.Table.from_pylist([r.details | vars(r) | {"source": printable(r.source)} for r in records], schema)

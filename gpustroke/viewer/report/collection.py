@@ -6,8 +6,8 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from gpustroke.io.export.exports import page_overlay
 from gpustroke.io.export.findings import page_credits, page_notes
+from gpustroke.io.export.page_pictures import page_overlay
 from gpustroke.io.store.page_record import PageRecord
 from gpustroke.pictures import overlay
 from gpustroke.run.status import suspicion
