@@ -61,17 +61,18 @@ def blocks(work):
     print(f"{same['query_page'].nunique()} woodcuts in {len(same) // 2} pairs have another impression")
     print(f"  correlation at least {1 - same['distance'].max():.2f}; others at most {1 - other['distance'].min():.2f}")
     repeats = set(zip(same["query_page"], same["match_page"], strict=True))
-    for wear in (1, 1, 2, 3):
+    for wear, is_turned in ((1, False), (1, False), (2, False), (3, False), (1, True)):
         rows = []
-        for path in sorted(woodcuts.iterdir()):
+        for number, path in enumerate(sorted(woodcuts.iterdir())):
             grey = cv2.imread(str(path), 0)
             ink = reprint(standard_picture(grey, int(np.sqrt(grey.size))) / np.float32(255), rng, wear)
-            first = initials.search(store, 1, scan(ink, rng, blur=0.6), "block").iloc[0]
+            query = np.rot90(scan(ink, rng, blur=0.6), (1 + number % 3) * is_turned)
+            first = initials.search(store, 1, query, "block").iloc[0]
             is_right = first["match_page"] == path.name or (path.name, first["match_page"]) in repeats
             rows.append((is_right, is_right and first["same_block"]))
-        print(
-            "Simulated reprints, wear {}: right block first {:.1%}, and verified {:.1%}".format(wear, *np.mean(rows, 0))
-        )
+        right, verified = np.mean(rows, 0)
+        how = f"wear {wear}" + ", turned by quarters" * is_turned
+        print(f"Simulated reprints, {how}: right block first {right:.1%}, and verified {verified:.1%}")
 
 
 if __name__ == "__main__":

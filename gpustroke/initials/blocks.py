@@ -27,6 +27,7 @@ _POSES = np.array(
         for angle, step in product((-8, -4, 0, 4, 8), range(-4, 5))
     ]
 )
+_QUARTER_TURN = np.array([[0, 1, 0], [-1, 0, SKETCH_SIDE - 1], [0, 0, 1]])  # of a sketch, anticlockwise
 _TAPER = np.sqrt(np.outer(*[np.hanning(SKETCH_SIDE + 2)[1:-1].clip(0, 0.5) * 2] * 2)).astype(np.float32)
 
 
@@ -97,21 +98,32 @@ class Impression:
         sketch = self.sketch.astype(np.float32)
         return _spectra(np.array([cv2.warpAffine(sketch, pose[:2], sketch.shape) for pose in _POSES])).conj()
 
-    def poses(self, sketches: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """For each of the other `sketches`: the best correlation, and the transform from this picture to it."""
+    def poses(self, sketches: np.ndarray, quarters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For each of the other `sketches`: the best correlation, and the transform from this picture to it.
+
+        Each is taken to be turned anticlockwise by its `quarters`, as a block may be set on its side or upside down.
+        """
+        squares = sketches.reshape(-1, SKETCH_SIDE, SKETCH_SIDE)
+        upright = np.array([np.rot90(square, -turns) for square, turns in zip(squares, quarters, strict=True)])
         scores, transforms = np.empty(len(sketches)), np.empty((len(sketches), 3, 3))
         unframe, shifts = np.linalg.inv(self.frame), np.arange(-_SHIFT, _SHIFT + 1)
-        for number, spectrum in enumerate(_spectra(sketches.reshape(-1, SKETCH_SIDE, SKETCH_SIDE))):
+        for number, spectrum in enumerate(_spectra(upright)):
             rows = fft.ifft(self._posed_spectra * spectrum, axis=1, overwrite_x=True)[:, shifts]
             surface = fft.irfft(rows, axis=2)[..., shifts]
             pose, y, x = np.unravel_index(surface.argmax(), surface.shape)
             shift = np.array([[1, 0, shifts[x]], [0, 1, shifts[y]], [0, 0, 1]])
-            scores[number], transforms[number] = surface[pose, y, x], shift @ _POSES[pose] @ unframe
+            scores[number] = surface[pose, y, x]
+            transforms[number] = (
+                np.linalg.matrix_power(_QUARTER_TURN, quarters[number]) @ shift @ _POSES[pose] @ unframe
+            )
         return scores, transforms
 
     def align(self, other: "Impression", pose: np.ndarray | None = None) -> Alignment:
         """Refine one of the `poses`. Paper shrinks unevenly, so the fit is affine."""
-        start = other.frame @ (self.poses(other.sketch)[1][0] if pose is None else pose)
+        if pose is None:
+            scores, poses = self.poses(np.array([other.sketch] * 4), np.arange(4))
+            pose = poses[scores.argmax()]
+        start = other.frame @ pose
         halve = np.diag([0.5, 0.5, 1])
         half = fitted(self.middle_lines, other.middle_lines, halve @ start @ np.linalg.inv(halve))
         transform = np.linalg.inv(halve) @ half @ halve
@@ -128,6 +140,14 @@ class Impression:
         energy = np.vdot(weights * own, own) * np.vdot(weights * laid, laid)
         correlation = float(np.clip(np.vdot(weights * own, laid) / np.sqrt(max(energy, 1e-9)), 0, 1))
         return Alignment(transform, correlation, correlation >= _SAME_BLOCK and _agree_throughout(own, laid, weights))
+
+
+def turned_layouts(layouts: np.ndarray, quarters: int) -> np.ndarray:
+    """What these rows of `Impression.layout` would be if their pictures were turned anticlockwise."""
+    edges, tones = np.split(layouts, [8 * 8 * 4], axis=1)
+    # The four directions are 45 degrees apart.
+    cells = [np.roll(edges.reshape(-1, 8, 8, 4), 2 * quarters, axis=3), tones.reshape(-1, 8, 8)]
+    return np.hstack([np.rot90(part, quarters, axes=(1, 2)).reshape(len(layouts), -1) for part in cells])
 
 
 def _agree_throughout(own: np.ndarray, laid: np.ndarray, weights: np.ndarray) -> bool:

@@ -72,6 +72,16 @@ def test_search_by_block_verifies_the_other_impression_and_no_other(store):
     assert found["turn_deg"].notna().equals(is_right) and found["turn_deg"].abs().max() < 5.5
 
 
+@pytest.mark.parametrize("quarters", [1, 2, 3])
+def test_a_block_is_found_when_it_was_set_on_its_side_or_upside_down(store, sheets, quarters):
+    for style in ("dotted", "hatched", "outline", "vines"):
+        fresh = cv2.imread(str(sheets / f"images/{style}/2-fresh.png"), 0)
+        found = initials.search(store, 4, np.rot90(fresh, quarters), by="block")
+        assert found["match_page"].is_unique
+        assert found.loc[found["same_block"], "match_page"].tolist() == [f"{style}/2-fresh.png", f"{style}/2-worn.png"]
+        assert found["turn_deg"][0] % 360 == pytest.approx(360 - 90 * quarters, abs=0.1)
+
+
 @pytest.mark.parametrize("how", [{"by": "block"}, *({"measure": name} for name in MEASURES)])
 def test_an_outside_image_finds_its_stored_copy(store, sheets, how, tmp_path):
     found = initials.search(store, 2, shutil.copy(sheets / "images/dotted/1-worn.png", tmp_path), **how)

@@ -23,6 +23,15 @@ def test_turn_and_scale_are_recovered_and_nothing_differs(seed, style, turn, sca
     assert found.differences["area_px"].sum() < 0.005 * block.size
 
 
+@pytest.mark.parametrize("quarters", [1, 2, 3])
+def test_an_impression_on_its_side_or_upside_down_is_aligned(quarters):
+    rng = np.random.default_rng(quarters)
+    block = cut_block(rng, "vines")[:, 10:]
+    found = compare(scan(block, rng), np.rot90(scan(block, rng), quarters))
+    assert found.alignment.same_block and found.differences.empty
+    assert found.alignment.turn % 360 == pytest.approx(90 * quarters, abs=0.1)
+
+
 def test_a_fine_crack_is_found_and_neither_heavier_inking_nor_the_text_beside():
     rng = np.random.default_rng(1)
     block, crack = np.pad(cut_block(rng, "vines"), 20), np.zeros((360, 360), np.uint8)

@@ -72,7 +72,7 @@ class Clustering:
         note.add_text(*_MARK)
         for number, path in enumerate(paths):
             with replacing(path) as partial:
-                Image.fromarray(self.sheet(number)[..., 0]).save(partial, "PNG", pnginfo=note, compress_level=2)
+                Image.fromarray(self.sheet(number)).save(partial, "PNG", pnginfo=note, compress_level=2)
         for path in set(earlier) - set(paths):
             path.unlink()
 

@@ -17,6 +17,7 @@ from gpustroke.records import Columns
 
 _MOST_ROWS = 50_000_000
 _SHORTLIST, _LONG_SHORTLIST, _ALIGNED = 96, 400, 12
+_TURNED_SHARE = 1 / 12  # of the shortlist's length, added for each other way up: few blocks were set so
 _MOST_THREADS = 8  # transforms and fits leave the GIL free, but not the steps between them
 
 
@@ -109,7 +110,7 @@ def _by_block(queries: Queries, top: int, workers: int | None) -> Columns:
     """Columns as `_by_style` gives them."""
     from tqdm import tqdm
 
-    from gpustroke.initials.blocks import Impression
+    from gpustroke.initials.blocks import Impression, turned_layouts
 
     initials, layouts = queries.initials, queries.initials.arrays["layout"]
     stored = lru_cache(512)(lambda row: Impression(initials.picture(row)))
@@ -119,15 +120,21 @@ def _by_block(queries: Queries, top: int, workers: int | None) -> Columns:
         own = layouts[queries.rows]
     # The more initials there are, the more come near by chance.
     length = max(2 * top, int(np.clip(2 * np.sqrt(len(initials)), _SHORTLIST, _LONG_SHORTLIST)))
-    shortlists, results = queries.nearest(own, layouts, length)[0], np.full((queries.count, top, 4), -1.0)
+    lengths = [length, *[round(_TURNED_SHARE * length)] * 3]
+    by_turn = [queries.nearest(turned_layouts(own, turns), layouts, lengths[turns])[0] for turns in range(4)]
+    shortlists, quarters = np.hstack(by_turn), np.repeat(np.arange(4), [part.shape[1] for part in by_turn])
+    results = np.full((queries.count, top, 4), -1.0)
 
     def verify(number: int) -> None:
-        if not len(shortlist := shortlists[number][shortlists[number] >= 0]):
+        is_listed = shortlists[number] >= 0
+        if not len(shortlist := shortlists[number][is_listed]):
             return
         picture = queries.pictures[number] if queries.rows is None else initials.picture(queries.rows[number])
         impression = Impression(picture)
-        scores, poses = impression.poses(initials.arrays["sketch"][shortlist].view(np.int8))
-        best = np.argsort(-scores, kind="stable")[: max(top, _ALIGNED)]
+        scores, poses = impression.poses(initials.arrays["sketch"][shortlist].view(np.int8), quarters[is_listed])
+        order = np.argsort(-scores, kind="stable")
+        in_best_turn = np.sort(np.unique(shortlist[order], return_index=True)[1])
+        best = order[in_best_turn][: max(top, _ALIGNED)]
         aligned = [(shortlist[place], impression.align(stored(shortlist[place]), poses[place])) for place in best]
         for rank, (row, found) in enumerate(sorted(aligned, key=lambda pair: -pair[1].correlation)[:top]):
             results[number, rank] = row, found.correlation, found.turn, found.same_block
