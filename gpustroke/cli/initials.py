@@ -97,7 +97,7 @@ def compare(first: str, second: str, output: str, table: str | None) -> None:
 def evaluate(measures: tuple[str, ...], as_json: bool, output: str | None, **choices: Any) -> None:
     """Compare the measures by their clusters and, with labels, by what they retrieve.
 
-    Example: gpustroke initials evaluate books --labels styles.csv
+    Example: gpustroke initials evaluate books --labels known-styles.csv
     """
     import pandas as pd
 

@@ -7,7 +7,11 @@ from gpustroke.tables.strokes import FORMATION, STROKE, TIP
 
 VERDICT = (
     ("label", "", "The tool, or unknown"),
-    ("confidence", "share", "The probability of the label among the model's tools; empty for unknown"),
+    (
+        "confidence",
+        "share",
+        "The chance of the label if the tool is one of the model's; for a vote, the mean; empty for unknown",
+    ),
     ("nearest", "", "The likeliest of the model's tools, also where the label is unknown"),
     ("novelty", "none", "About 0 for an ending that is typical of that tool; above 1 it is unknown"),
     ("simulated_training", "true or false", "The model learned from simulated sheets"),
@@ -37,7 +41,7 @@ ANSWERS = (
             *VERDICT,
             ("endings", "count", "Endings judged in the stroke, formation or page"),
             ("votes", "count", "Those of them that have the row's label"),
-            ("unknown", "count", "Those that are unlike the training data"),
+            ("unknown", "count", "Those of them that are unknown"),
         ),
     ),
     Table(
@@ -105,8 +109,8 @@ ANSWERS = (
             ("median", "the feature's", "The middle value"),
             ("percentile_90", "the feature's", "The value that a tenth exceed"),
             ("maximum", "the feature's", "The greatest value"),
-            ("outside_90", "share", "Of the marks outside the range of the reference's inner 90%"),
-            ("outside_100", "share", "Of those outside its whole range"),
+            ("outside_90", "share", "The part of the marks that lies outside the range of the reference's inner 90%"),
+            ("outside_100", "share", "The part that lies outside the reference's whole range"),
         ),
     ),
     Table(
@@ -120,9 +124,13 @@ ANSWERS = (
             (
                 "fit",
                 "share",
-                "How well it fits the reference reader; about 1 in 20 of that reader's own falls below 0.05",
+                "The part of the reference reader's own marks that is less typical; under 0.05 speaks against that reader",
             ),
-            ("distance", "none", "From the nearest reference marks, in scaled features"),
+            (
+                "distance",
+                "none",
+                "The mean distance from the three nearest reference marks, in their standard deviations",
+            ),
             ("nearest_page_1", "", "The page of the nearest reference mark"),
             ("nearest_mark_1", "", "Its number"),
             ("nearest_page_2", "", "The page of the second nearest"),
@@ -137,7 +145,12 @@ ANSWERS = (
         "initials search",
         "A row for each match.",
         (
-            *MATCH,
+            *MATCH[:-1],
+            (
+                "distance",
+                "none",
+                "By style, comparable within one store only; by block, 1 less the correlation",
+            ),
             ("query_initial", "", "The number of the initial asked about"),
             ("match_initial", "", "The number of the one found"),
             ("same_block", "true or false", "By block: the alignment verifies the match"),
@@ -151,14 +164,14 @@ ANSWERS = (
             PAGE,
             INITIAL,
             ("cluster", "", "0 is the largest"),
-            ("distance", "none", "From the cluster's medoid"),
+            ("distance", "none", "Its distance from the cluster's medoid"),
             ("medoid", "true or false", "It is the most typical of its cluster"),
         ),
     ),
     Table(
         "initials compare",
         "A row for each patch of ink that only one impression has, placed in the first image.",
-        (("only_in", "", "first or second"), *BOX, ("area_px", "px²", "Of the patch")),
+        (("only_in", "", "first or second"), *BOX, ("area_px", "px²", "The patch's area")),
     ),
     Table(
         "initials evaluate",
@@ -168,7 +181,7 @@ ANSWERS = (
             ("dunn", "none", "Dunn's index of its clusters; larger is better"),
             ("goodman_kruskal", "none", "Goodman and Kruskal's index, from -1 to 1; larger is better"),
             ("queries", "count", "Labelled initials that were looked for"),
-            ("top1", "share", "Of queries whose nearest match has their label"),
+            ("top1", "share", "The part of the queries whose nearest match has their label"),
             ("top5", "share", "The same within five matches"),
             ("top10", "share", "The same within ten"),
             ("map", "share", "Mean average precision"),

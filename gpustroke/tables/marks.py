@@ -2,35 +2,43 @@
 
 from gpustroke.tables.declarations import BLUE, BOX, GREEN, ORANGE, PAGE, PURPLE, RED, VERMILION, Analysis, Table
 
-MARK = ("mark", "", "The number of the mark")
+MARK = ("mark", "", "The number of the mark, counted from the top")
 KIND = ("kind", "", "vertical, horizontal, multi-stroke, symbol or writing")
 
 MARKS = Table(
     "marks",
-    "A row for each reader's mark, with `--with marks`. Its course is that of its longest stroke, whose head is "
-    "the upper or left end.",
+    "A row for each reader's mark, with `--with marks`. Lengths and shapes are those of its longest stroke. Its "
+    "head is its upper end, or its left end if it lies flat. Its chord is the straight line from head to tail.",
     (
         PAGE,
         MARK,
         KIND,
         *BOX,
-        ("strokes", "count", "Its strokes"),
-        ("margin", "", "left, right, top, bottom or text; empty on a page without a text block"),
-        ("length_px", "px", "Of the longest stroke"),
-        ("width_px", "px", "Of the longest stroke"),
+        ("strokes", "count", "Its strokes, each followed through crossings"),
+        ("margin", "", "left, right, top or bottom; text within the text block; empty on a page without one"),
+        ("length_px", "px", "The length of the longest stroke"),
+        ("width_px", "px", "That stroke's median width"),
         ("text_distance_px", "px", "That stroke's median distance from the text block"),
-        ("letter_px", "px", "The size of the page's letters"),
+        (
+            "letter_px",
+            "px",
+            "The height of the page's small letters; empty without text, as are the columns in letters",
+        ),
         ("intensity", "grey levels", "The mean grey of its pixels, from 0 for black to 255"),
-        ("thinning_rounds", "count", "The rounds of thinning that change it, which grow with its width"),
-        ("blurriness", "share", "Of its pixels that lie between 20% and 80% of its range of greys"),
-        ("angle", "radians", "Between its main axis and the upright"),
+        ("thinning_rounds", "count", "The rounds of thinning that change it, which is the thesis's measure of width"),
+        ("blurriness", "share", "The part of its pixels that lies between 20% and 80% of its range of greys"),
+        ("angle", "radians", "Between its main axis and the page's vertical, from 0 to π/2"),
         ("curvature_px", "px", "The area between the stroke and its chord, over the chord's length"),
-        ("length", "letters", "Of the longest stroke"),
-        ("width", "letters", "Of the longest stroke"),
-        ("text_distance", "letters", "That stroke's median distance from the text block"),
-        ("darkness", "share", "Along the stroke's middle, from 0 for paper to 1"),
-        ("softness", "none", "The breadth of its blurred flanks, over its width"),
-        ("side_balance", "none", "How much darker one side is than the other, over its darkness"),
+        ("length", "letters", "`length_px`, in letter heights"),
+        ("width", "letters", "`width_px`, in letter heights"),
+        ("text_distance", "letters", "`text_distance_px`, in letter heights"),
+        ("darkness", "share", "How much of the paper's light the stroke's middle takes away"),
+        ("softness", "none", "The breadth of an edge, from 20% to 80% of the darkness, over the stroke's width"),
+        (
+            "side_balance",
+            "none",
+            "How much darker its right half is than its left, over its darkness; upper than lower if it lies flat",
+        ),
         ("grain", "none", "The median change of darkness from step to step, over its darkness"),
         ("fade", "none", "The darkness of the first third less that of the last, over its darkness"),
         ("bend", "none", "`curvature_px` over the length"),
@@ -38,12 +46,12 @@ MARKS = Table(
         ("lean", "degrees", "From the nearer of the text's two axes, clockwise"),
         ("straightness", "share", "The chord over the length"),
         ("waviness", "none", "The standard deviation about a plain arc, over the length"),
-        ("waves", "count", "Swings about that arc"),
-        ("tick", "degrees", "The mean turn of the two ends, either way"),
+        ("waves", "count", "Full swings about that arc, in steps of a half"),
+        ("tick", "degrees", "The mean size of `head_tick` and `tail_tick`"),
         ("bracket", "degrees", "The smaller of those turns if both go to one side, else 0"),
         ("head_tick", "degrees", "The head's turn away from the body's direction; towards the text is positive"),
-        ("head_tick_length", "share", "Of the length over which that turn exceeds 25°"),
-        ("head_curve_length", "share", "Of the length over which it exceeds 8°"),
+        ("head_tick_length", "share", "The part of the length over which that turn exceeds 25°"),
+        ("head_curve_length", "share", "The part of the length over which it exceeds 8°"),
         ("head_width", "none", "The head's width over the body's"),
         ("tail_tick", "degrees", "As `head_tick`, at the other end"),
         ("tail_tick_length", "share", "As `head_tick_length`"),
@@ -55,9 +63,13 @@ MARKS = Table(
         ("tail_taper", "widths", "The length of the tail's ending"),
         ("tail_rectangularity", "share", "As in `endings`"),
         ("tail_triangularity", "none", "As in `endings`"),
-        ("group", "", "The number of its group: marks within a letter and a half of each other"),
+        (
+            "group",
+            "",
+            "Shared by marks within a letter and a half of each other, as in double scoring; underlines stand alone",
+        ),
         ("group_size", "count", "Marks in that group"),
-        ("group_spacing", "letters", "The distance to its nearest neighbour in the group"),
+        ("group_spacing", "letters", "The distance to its nearest neighbour in the group; empty if it is alone"),
     ),
     geometry="box",
     colour=BLUE,
@@ -72,7 +84,7 @@ MARKS = Table(
 
 MARK_STROKES = Table(
     "mark_strokes",
-    "A row for each stroke of a mark, followed through crossings.",
+    "A row for each stroke of a mark, followed through crossings. A mark's longest stroke comes first.",
     (
         PAGE,
         MARK,
@@ -81,8 +93,8 @@ MARK_STROKES = Table(
         ("y0", "px", "The head's place from the top"),
         ("x1", "px", "The tail's place from the left"),
         ("y1", "px", "The tail's place from the top"),
-        ("length_px", "px", "Along its centreline"),
-        ("width_px", "px", "Its usual width"),
+        ("length_px", "px", "Its length along its centreline"),
+        ("width_px", "px", "Its median width"),
         ("direction", "degrees", "Of its chord, clockwise from the text's lines, from -45 to 135"),
         ("bend", "none", "As in `marks`"),
     ),

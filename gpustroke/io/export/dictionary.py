@@ -18,8 +18,9 @@ _INTRODUCTION = """# Columns
 Every column of the tables that a store holds, and of those that the commands answer with.
 `gpustroke export STORE dictionary -o FILE` writes this list as `.md`, `.csv`, `.parquet` or `.xlsx`.
 
-x and y are pixels of the upright, full-size image, with (0, 0) at the centre of its top left pixel and y running down.
-A value that could not be measured is empty, never 0. Numbers of things count from 0 within each page.
+x and y are pixels of the full-size image as the viewer shows it. (0, 0) is the centre of its top left pixel, and y runs
+down. A value that could not be measured is empty, never 0.
+Numbers of things count from 0 within each page.
 
 | Unit | Is |
 |---|---|
