@@ -124,7 +124,7 @@ ANSWERS = (
             (
                 "fit",
                 "share",
-                "The part of the reference reader's own marks that is less typical; under 0.05 speaks against that reader",
+                "The part of the known reader's marks that is less typical; under 0.05 speaks against that reader",
             ),
             (
                 "distance",
