@@ -121,9 +121,8 @@ def visit(browser):
         tab = context.new_page()
         tab.on("pageerror", lambda error: faults.append(error.stack))
         tab.on("console", lambda message: "Content Security" in message.text and faults.append(message.text))
-        tab.on(
-            "request", lambda sent: sent.url.startswith((viewer.address, "data:", "blob:")) or faults.append(sent.url)
-        )
+        own = (viewer.address, "data:", "blob:")
+        tab.on("request", lambda sent: sent.url.startswith(own) or faults.append(sent.url))
         tab.goto(viewer.url + place)
         return tab
 

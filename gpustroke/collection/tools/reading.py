@@ -95,7 +95,9 @@ def read_labelled(store: Store, labels_file: Location, recipe: Recipe, grouping:
     pages = [page for page in chosen if page in labels.by_page]
     names = {row.label for page in pages for row in labels.by_page[page] if row.is_known}
     classes, parts, whole = regroup(names, grouping), {}, []
-    read, given_once, standing = store.corrections().columns, set(), set()
+    read = store.corrections().columns
+    given_once: set[str] = set()
+    standing: set[str] = set()
     for page in pages:
         columns = _read_page(read, page, recipe)
         given, columns["group"] = labels.at(page, columns["x"], columns["y"])

@@ -39,7 +39,7 @@ class Finds:
     @property
     def drawn_boxes(self) -> np.ndarray:
         """(drawn, 4), in whole pixels."""
-        return np.rint([row.box for row in self.drawn]).astype(int).reshape(-1, 4)
+        return np.rint(np.array([row.box for row in self.drawn])).astype(int).reshape(-1, 4)
 
     @property
     def verdicts(self) -> Columns:

@@ -60,7 +60,10 @@ def _covers(row: LabelRow, old: LabelRow, places: Columns | None) -> bool:
         return False
     if row.box[0] <= old.box[0] and row.box[1] <= old.box[1] and old.box[2] <= row.box[2] and old.box[3] <= row.box[3]:
         return True
-    return places is not None and (held := inside(places, old.box)).any() and inside(places, row.box)[held].all()
+    if places is None:
+        return False
+    held = inside(places, old.box)
+    return bool(held.any() and inside(places, row.box)[held].all())
 
 
 def _labelled_places(page: StoredPage, question: str) -> Columns | None:
