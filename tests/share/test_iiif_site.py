@@ -109,7 +109,7 @@ def test_a_viewer_gets_all_strokes_in_few_annotations(transcribed, tmp_path):
     assert few[0]["id"].endswith("#initial-0")
     texts, shapes = (" ".join(map(json.dumps, (item[key] for item in few[1:]))) for key in ("body", "target"))
     assert sum(int(n.replace(",", "")) for n in re.findall(r"([\d,]+) stroke", texts)) == rows["strokes"]
-    assert shapes.count("M") - shapes.count("Manifest") - len(few[1:]) == rows["strokes"] + rows["endings"]
+    assert shapes.count("M") - shapes.count("Manifest") == rows["strokes"] + rows["endings"]
 
 
 def test_mirador_shows_the_page_and_its_strokes_and_zooms_to_full_resolution(transcribed, tmp_path):
@@ -131,8 +131,9 @@ def test_mirador_shows_the_page_and_its_strokes_and_zooms_to_full_resolution(tra
         # The page fills the height, in the middle. Its initial stands at 15% across and down.
         box = canvas.bounding_box()
         across = box["width"] / 2 + (0.15 - 0.5) * box["height"] * 1750 / 2225
-        canvas.click(position={"x": across, "y": 0.155 * box["height"]})
-        tab.wait_for_function("() => viewer.store.getState().windows.w.selectedAnnotationId?.endsWith('#initial-0')")
+        canvas.hover(position={"x": across, "y": 0.155 * box["height"]})
+        hovered = "viewer.store.getState().windows.w.hoveredAnnotationIds"
+        tab.wait_for_function(f"() => {hovered}?.some((id) => id.endsWith('#initial-0'))")
         for _ in range(2):
             tab.get_by_role("button", name="Zoom in").click()
         wait_until(lambda: tab.wait_for_timeout(50) or any("1024,1024/1024,1024/" in path for path, _ in site.answered))

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from gpustroke.io.export.findings import SIMULATED, Findings, page_credits
-from gpustroke.io.export.markup import Texts, fill, hex_colour, join_all, join_groups, json_text, point_lists
+from gpustroke.io.export.markup import Texts, fill, hex_colour, join_all, join_groups, join_rows, json_text, point_lists
 from gpustroke.io.store.page_record import PageRecord
 from gpustroke.records import Curves
 
@@ -104,17 +104,16 @@ def _squares(canvas: Canvas, url: str, findings: Sequence[Findings]) -> Texts:
     squares = np.unique(np.concatenate(owners))
     corners = np.column_stack([squares % _SQUARES, squares // _SQUARES]) * side
     boxes = np.hstack([corners, np.minimum(corners + side, size) - 1])
-    # Unseen, but a viewer takes a click on it for one on the annotation.
-    paths = fill("<path fill='none' d='{course}' stroke-opacity='0'/>", course=_frames(canvas, boxes))
-    counts = []
+    paths, counts = [], []
     for found, owner in zip(findings, owners, strict=True):
         order = np.argsort(owner, kind="stable")
         offsets = np.append(np.searchsorted(owner[order], squares), len(order))
         course = join_groups(_courses(canvas, found).take(order), offsets)
-        paths = fill("{paths}{path}", paths=paths, path=fill(_PATH, course=course, colour=_colour(found)))
+        paths.append(fill(_PATH, course=course, colour=_colour(found)))
         counts.append([f"{n:,} {found.table.noun if n == 1 else found.table.name}" for n in np.diff(offsets)])
     text = np.array([f"{', '.join(each)} in this square" for each in zip(*counts, strict=True)])
-    return _annotations(canvas, url, boxes, noun="square", number=squares, text=text, shape=fill(_SHAPE, paths=paths))
+    shape = fill(_SHAPE, paths=join_rows(paths))
+    return _annotations(canvas, url, boxes, noun="square", number=squares, text=text, shape=shape)
 
 
 def _courses(canvas: Canvas, found: Findings) -> Texts:

@@ -111,12 +111,12 @@ class Alto(Document):
         return replace(line, parts=words)
 
     def add_region(self, region: Part) -> None:
-        block = self._write(self._space, "TextBlock" if region.is_text else "Illustration", region, has_shape=True)
+        block = self._write(self._space, "TextBlock" if region.is_text else "Illustration", region)
         self.describe(block, region)
         # ALTO has text only in lines.
         for line in region.parts or [Part(outline=region.outline, text=region.text)] * bool(region.text):
             baseline = None if line.baseline is None else point_text(line.baseline, " ")
-            element = self._write(block, "TextLine", line, has_shape=True, BASELINE=baseline)
+            element = self._write(block, "TextLine", line, BASELINE=baseline)
             whole = Part(outline=rectangle(line.box), text=line.text, confidence=line.confidence)
             self._write_words(element, line.parts if any(word.text for word in line.parts) else [whole], {})
 
@@ -149,13 +149,15 @@ class Alto(Document):
             if 1 < len(text) <= _LONGEST_VARIANT:
                 self._add(element, "Variant", CONTENT=text)
 
-    def _write(self, parent: Element, tag: str, part: Part, has_shape: bool = False, **attributes: Any) -> Element:
+    def _write(self, parent: Element, tag: str, part: Part, **attributes: Any) -> Element:
         name = self._new_id(part.name or f"{parent.get('ID', tag)}_{len(parent)}")
         x0, y0, x1, y1 = (max(0, round(side)) for side in part.box.tolist())
         place = dict(zip(_PLACE, (x0, y0, x1 - x0, y1 - y0), strict=True)) if x1 or y1 or tag == "String" else {}
         tagged = {"TAGREFS": self._tag(part.kind)} if part.kind and tag != "Glyph" else {}
         element = self._add(parent, tag, **{"ID": name} | tagged | place | attributes)
-        if part.outline is not None and (has_shape or not np.array_equal(part.outline, rectangle(part.box))):
+        # eScriptorium takes a line's mask from its shape alone.
+        is_small = tag in ("String", "Glyph")
+        if part.outline is not None and not (is_small and np.array_equal(part.outline, rectangle(part.box))):
             self._add(self._add(element, "Shape"), "Polygon", POINTS=point_text(part.outline, " "))
         return element
 

@@ -126,7 +126,7 @@ class Document(ABC):
         """As the default one, without which eScriptorium does not know the format."""
         earlier = etree.QName(given).namespace
         others = {prefix: name for prefix, name in given.nsmap.items() if prefix and name != earlier}
-        prefixes = {None: self.NAMESPACE, **others, **self.PREFIXES}
+        prefixes: dict[Any, str] = {None: self.NAMESPACE} | others | dict(self.PREFIXES)
         root = etree.Element(f"{{{self.NAMESPACE}}}{tag_of(given)}", given.attrib, nsmap=prefixes)
         root.extend(given)
         if earlier != self.NAMESPACE:

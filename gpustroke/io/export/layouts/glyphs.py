@@ -24,7 +24,7 @@ def add_letters(document: Document, lines: Sequence[Part], found: Sequence[LineL
     for letters in found:
         centres = np.array([letter.box for word in letters.values() for letter in word]).reshape(-1, 2, 2).mean(axis=1)
         inside = ((centres[:, None] >= boxes[:, :2]) & (centres[:, None] <= boxes[:, 2:])).all(axis=2).sum(axis=0)
-        for number in sorted(np.flatnonzero(inside * is_free), key=lambda number: -inside[number]):
+        for number in sorted(np.flatnonzero(inside * is_free).tolist(), key=lambda number: -inside[number]):
             if (placed := _placed(lines[number].text, letters)) is not None:
                 _add_to_line(document, lines[number], placed)
                 is_free[number] = False
