@@ -1,5 +1,6 @@
 import gc
 import shutil
+from dataclasses import replace
 from importlib.util import find_spec
 
 import numpy as np
@@ -7,6 +8,7 @@ import pytest
 from PIL import Image
 
 from gpustroke import analyze_collection, open_store
+from gpustroke.io.store.writer import new_revision, write_record
 from gpustroke.synthetic.implements import IMPLEMENTS
 from gpustroke.synthetic.initials import initial_page
 from gpustroke.synthetic.marks import marked_sheet
@@ -68,6 +70,15 @@ def books(originals, tmp_path):
     return open_store(shutil.copytree(originals / "books", tmp_path / "books"))
 
 
+def add_copies(store, page, names, **changes):
+    """That page under other names, as a run would have added them."""
+    record = store.record(page)
+    for name in names:
+        shutil.copytree(*(store.folder.path(store.page_folder(each)) for each in (page, name)))
+        write_record(store, replace(record, page=name, **changes))
+    new_revision(store)
+
+
 class Api:
     """Calls the application as its own pages do."""
 
@@ -116,14 +127,15 @@ def visit(browser):
     """Opens a store's viewer. The test fails on any script error, and on any request to another address."""
     context, viewers, faults = new_context(browser), [], []
 
-    def open_viewer(store, place=""):
-        viewers.append(viewer := view(store, device="cpu"))
+    def open_viewer(store, place="", port=0):
+        viewers.append(viewer := view(store, port, device="cpu"))
         tab = context.new_page()
         tab.on("pageerror", lambda error: faults.append(error.stack))
         tab.on("console", lambda message: "Content Security" in message.text and faults.append(message.text))
         own = (viewer.address, "data:", "blob:")
         tab.on("request", lambda sent: sent.url.startswith(own) or faults.append(sent.url))
         tab.goto(viewer.url + place)
+        tab.viewer = viewer
         return tab
 
     yield open_viewer

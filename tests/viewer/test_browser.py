@@ -15,46 +15,9 @@ from tests.collection.pages import write
 from tests.conftest import wait_until
 from tests.viewer.browser import colour_at, new_context, on_screen, settle, wait_for_pictures
 from tests.viewer.conftest import BLANK, BROKEN, HANDS, MARKED, SHEETS, UNSEEN
+from tests.viewer.steps import click_at, drag_region, label_pages, open_page, press, save, wait_for_message
 
 MARKUP, FORMULA = "<b>x", "=1+1"
-
-
-def press(tab, name):
-    tab.get_by_role("button", name=name, exact=True).click()
-    settle(tab)
-
-
-def save(tab, label):
-    settle(tab)
-    tab.fill("[name=label]", label)
-    press(tab, "Save label")
-    wait_for_message(tab, f"“{label}”")
-
-
-def wait_for_message(tab, text):
-    """It hides itself after some seconds, which a busy machine may let pass."""
-    tab.locator("#toast", has_text=text).wait_for(state="attached")
-    settle(tab)
-
-
-def label_pages(tab, pages, label, question="tool"):
-    tab.get_by_label(f"Select {pages[0]}").check()
-    tab.get_by_label(f"Select {pages[-1]}").click(modifiers=["Shift"])
-    tab.select_option("[name=question]", question)
-    save(tab, label)
-    tab.locator(".chip.given", has_text=label).first.wait_for()
-
-
-def open_page(tab, page):
-    tab.click("nav >> text=Collection")
-    tab.locator(".collection").get_by_title(page, exact=True).click()
-    tab.locator(".leaflet-image-layer").wait_for()
-    wait_for_pictures(tab)
-
-
-def click_at(tab, store, page, x, y):
-    tab.mouse.click(*on_screen(tab, store.record(page), x, y))
-    settle(tab)
 
 
 def test_the_whole_loop(visit, store):
@@ -132,14 +95,9 @@ def test_a_layer_is_drawn_where_its_item_is_and_answers_a_click(visit, store):
 
 
 def test_a_region_is_labelled_and_undone(visit, store):
-    tab, record = visit(store), store.record(UNSEEN)
+    tab = visit(store)
     open_page(tab, UNSEEN)
-    press(tab, "Select a region")
-    tab.mouse.move(*on_screen(tab, record, 650, 330))
-    tab.mouse.down()
-    tab.mouse.move(*on_screen(tab, record, 100, 20))
-    tab.mouse.up()
-    tab.locator(".details h2", has_text="Region").wait_for()
+    drag_region(tab, store, UNSEEN, (650, 330, 100, 20))
     save(tab, "reed")
     (row,) = StoredLabels(store).rows("tool")
     assert (row.page, row.label) == (UNSEEN, "reed") and row.box == pytest.approx((100, 20, 650, 330), abs=3)

@@ -71,6 +71,8 @@ addEventListener("outdated", ({ detail }) => {
 addEventListener("hashchange", route);
 addEventListener("pagehide", keepMemories);
 document.addEventListener("error", explainPicture, true);
-addEventListener("unhandledrejection", ({ reason }) => reason.isOutdated || toast(reason.message, { isError: true }));
+addEventListener("unhandledrejection", (event) =>
+  event.reason.isOutdated ? event.preventDefault() : toast(event.reason.message, { isError: true }),
+);
 route();
 watchStore();
