@@ -5,8 +5,7 @@ import numpy as np
 
 from gpustroke.layout.boxes import Boxes
 
-# The least confidence of an initial. A scribe has many lesser capitals, and a printer's are often plain.
-_SURE = {"handwriting": 0.68, "print": 0.52}
+_LEAST_CONFIDENCE = 0.52
 _SIDE = 128  # px on which a box is fitted
 _PLAY_IN, _PLAY_OUT = 0.2, 0.1  # of the box's size: how far each side may move
 _MARGIN = 0.03  # of that size: the paper that is left around the ink
@@ -14,9 +13,9 @@ _OWN = 0.6  # of a mark: so much of it lies in the box if it is part of the init
 _OUTWARDS = np.array([-1, -1, 1, 1])
 
 
-def initial_boxes(found: Boxes, grey: np.ndarray, script: str) -> Boxes:
-    """The sure ones of the network's boxes, from the top down, with the corners as their outermost pixels."""
-    found = found.only(found.confidences > _SURE[script])
+def initial_boxes(found: Boxes, grey: np.ndarray) -> Boxes:
+    """The likely ones of the network's boxes, from the top down, with the corners as their outermost pixels."""
+    found = found.only(found.confidences > _LEAST_CONFIDENCE)
     corners = np.reshape([_fitted(box, grey) for box in found.corners], (-1, 4))
     corners = np.rint(corners - [0, 0, 1, 1]).clip(0, np.tile(grey.shape[::-1], 2) - 1).astype(np.int32)
     return Boxes(corners, found.confidences).only(np.lexsort(corners.T[:2]))

@@ -11,6 +11,7 @@ from gpustroke.backend.networks import run_network
 from gpustroke.layout.boxes import Boxes, cells_of, likely_boxes
 from gpustroke.layout.classes import BOXED, CELL, INITIAL, PAGE_AREA, PICTURE, SCRIPTS, TEXT
 from gpustroke.layout.initials import initial_boxes
+from gpustroke.layout.lines import line_pitch
 from gpustroke.pictures.overlay import with_hues
 from gpustroke.records import Scan
 
@@ -22,10 +23,13 @@ _LEAST_TURNED_TEXT = 600  # cells: a few letters may look like others on their s
 _WIDE = 19  # cells: paint so wide gets a look at half the size
 _LEAST_PAINT, _LEAST_HALVED = 0.5, 256
 _TEXT_OF_PAGE = 4  # times the paint: among so much text, paint is what it seems
-_WIDER_WEIGHT = 0.7
+_WIDER_WEIGHT, _SURE_CELL = 0.7, 0.85
 _BARE = 0.03  # the spread of bare paper's tones, over their mean
 _LEAST_TEXT = 0.02  # of the page
 _BESIDE, _TEXT_BESIDE = np.array([1, 7]), 0.4  # cells from the box, and the share of them that is text
+_SURE_BY_HAND, _TALL = 0.68, 3  # the confidence of a scribe's initial, unless it is so many lines high
+_LAST_GAP = 0.25  # lines: an initial ends on a baseline, without the gap below it
+_LINES_BELOW = 5  # heights of the initial, over which lines are counted
 
 
 @dataclass(frozen=True)
@@ -79,6 +83,20 @@ class PageMaps:
         """The instances of one of `BOXED`, as the network draws them."""
         return likely_boxes(self.middles[BOXED.index(boxed_class)], self.reaches, self.step)
 
+    def heights_in_lines(self, corners: np.ndarray) -> np.ndarray:
+        """Of (n, 4) boxes, in the lines of main text beside and below each. Infinite where there are no such lines."""
+        is_text = np.rot90(self.classes == TEXT, -self.quarter_turns)
+        grey = np.ascontiguousarray(np.rot90(cv2.cvtColor(self.picture, cv2.COLOR_RGB2GRAY), -self.quarter_turns))
+        heights = np.full(len(corners), np.inf)
+        for number, box in enumerate(corners):
+            top, bottom = np.sort(self.depths(box.reshape(2, 2)))
+            # Headings above an initial are often larger than its text.
+            first, last = int(top), int(top + max(_LINES_BELOW * (bottom - top), len(is_text) / 4))
+            pitch = line_pitch(grey[CELL * first : CELL * last], is_text[first:last])
+            if pitch is not None:
+                heights[number] = CELL * (bottom - top) / pitch + _LAST_GAP
+        return heights
+
 
 def map_page(scan: Scan, device: str = "cpu") -> PageMaps:
     """A page that is found to be turned is looked at again upright, where the network knows best."""
@@ -93,8 +111,18 @@ def map_page(scan: Scan, device: str = "cpu") -> PageMaps:
             maps = again if quarter_turns == likeliest else _look(np.rot90(picture, -quarter_turns), device)[0]
     maps = _turned(_with_wider_look(maps, device), quarter_turns)
     maps = replace(maps, picture=picture, step=np.divide(scan.grey.shape, maps.shares.shape[1:])[::-1])
-    initials = initial_boxes(maps.boxes(INITIAL), scan.grey, maps.script)
-    return replace(maps, initials=initials.only(np.array([_begins_lines(box, maps) for box in initials.corners], bool)))
+    initials = initial_boxes(maps.boxes(INITIAL), scan.grey)
+    initials = initials.only(np.array([_begins_lines(box, maps) for box in initials.corners], bool))
+    return replace(maps, initials=without_lesser_capitals(initials, maps) if maps.script == "handwriting" else initials)
+
+
+def without_lesser_capitals(initials: Boxes, maps: PageMaps) -> Boxes:
+    """A scribe has many, which the network half takes for initials. But they are low, and an initial need not be."""
+    is_kept = initials.confidences > _SURE_BY_HAND
+    if not is_kept.all():
+        heights = maps.heights_in_lines(initials.corners[~is_kept])
+        is_kept[~is_kept] = np.isfinite(heights) & (heights >= _TALL)
+    return initials.only(is_kept)
 
 
 def _begins_lines(box: np.ndarray, maps: PageMaps) -> bool:
@@ -166,7 +194,10 @@ def _with_wider_look(maps: PageMaps, device: str) -> PageMaps:
     size = np.array(paint.shape[::-1])
     wider = _look(_resized(maps.picture, *_sides(size * CELL / 2)), device)[0]
     shares = np.stack([cv2.resize(plane, size.tolist()) for plane in wider.shares])
-    return replace(maps, shares=maps.shares + np.minimum(2 * paint, _WIDER_WEIGHT) * (shares - maps.shares))
+    # That look is blurred, and would spread a true picture over the lines and initials beside it.
+    is_spread = (shares[PICTURE] > maps.shares[PICTURE]) & (maps.shares[[TEXT, INITIAL]].max(axis=0) > _SURE_CELL)
+    weights = np.minimum(2 * paint, _WIDER_WEIGHT) * ~is_spread
+    return replace(maps, shares=maps.shares + weights * (shares - maps.shares))
 
 
 def _turned(maps: PageMaps, quarter_turns: int) -> PageMaps:

@@ -11,7 +11,7 @@ from gpustroke.layout.boxes import cells_of
 from gpustroke.layout.classes import CLASSES, GROUND, INITIAL, LABEL, NOTE, PICTURE, ROLE_OF_CLASS, STAMP, TEXT
 from gpustroke.layout.maps import PageMaps
 from gpustroke.layout.votes import formation_votes, is_ruled, is_ruled_stroke, sampled
-from gpustroke.layout.zones import Outlined, fitted_zones, given_zones, with_labels, zones_table
+from gpustroke.layout.zones import Outlined, fitted_zones, given_zones, sure_zones, with_labels, zones_table
 from gpustroke.records import Columns, Tables, Zone
 
 _ROLES = np.array(ROLE_OF_CLASS)
@@ -25,6 +25,7 @@ _WRITING = [TEXT, NOTE, LABEL]
 _IS_WRITING = np.isin(range(len(CLASSES)), _WRITING)
 _SURE_GLOSS = 0.6
 _SURE_WRITING, _LEAST_TEXT = 0.75, 0.02  # of a formation's votes; of all ink
+_LEAST_LONE_WRITING = 0.25  # of all ink
 _GROUND_OF_DRAWING = 0.15  # lone strokes often pass for ground
 
 
@@ -47,7 +48,7 @@ class Layout:
     quarter_turns : int
         By how many quarters the page is turned anticlockwise: ``np.rot90(image, -quarter_turns)`` is upright.
     kind : str
-        ``"handwriting"`` or ``"print"``, or ``"none"`` for a page without text.
+        ``"handwriting"`` or ``"print"``, or ``"none"`` for a page without writing.
     least_rule : float
         Px from which a straight line may be ruling. Infinite in a drawing, and where the zones were given.
     """
@@ -101,14 +102,16 @@ def lay_out(maps: PageMaps, formations: Components, zones: Sequence[Zone] | None
     votes, is_gloss = votes[:, :-1], votes[:, -1] > _SURE_GLOSS
     counted_as = _merging(votes, maps, sample)
     classes, kinds = counted_as[shares.argmax(axis=0)], counted_as[votes.argmax(axis=1)]
-    has_text = bool((kinds == TEXT).any())
+    has_writing = bool(_IS_WRITING[kinds].any())
     is_mixed = (votes.max(axis=1) < _PURE * votes.sum(axis=1)) & (formations.extents > _LEAST_MIXED * maps.step.max())
-    least_rule = _LEAST_RULE * maps.step.max() if has_text else np.inf
+    least_rule = _LEAST_RULE * maps.step.max() if has_writing else np.inf
     is_rule = is_ruled(formations, least_rule) & _IS_WRITING[kinds]
     kinds[is_rule], is_mixed[is_rule] = GROUND, False
-    found = with_labels(fitted_zones(maps, classes, sample, np.where(is_mixed, -1, kinds.astype(int))), maps)
+    found = fitted_zones(maps, classes, sample, np.where(is_mixed, -1, kinds.astype(int)))
+    # The network is sure of little in a drawing.
+    found = found if counted_as[GROUND] == PICTURE else with_labels(sure_zones(found), maps)
     kinds[is_gloss & (kinds == TEXT)] = NOTE
-    turns, kind = (maps.quarter_turns, maps.script) if has_text else (0, "none")
+    turns, kind = (maps.quarter_turns, maps.script) if has_writing else (0, "none")
     return Layout(zones_table(found), classes, maps.step, kinds, is_mixed, turns, kind, least_rule)
 
 
@@ -127,10 +130,14 @@ def _merging(votes: np.ndarray, maps: PageMaps, formations: Components) -> np.nd
     counted_as = np.arange(len(CLASSES), dtype=np.uint8)
     if _is_drawing(votes, maps, formations):
         counted_as[:] = PICTURE
-    elif TEXT not in votes.argmax(axis=1):
-        # Writing is a margin only beside a main text.
+    elif _is_lone_writing(votes.argmax(axis=1), formations.areas):
         counted_as[_WRITING] = TEXT
     return counted_as
+
+
+def _is_lone_writing(kinds: np.ndarray, areas: np.ndarray) -> bool:
+    """Whether notes are much of the ink, and there is no main text. A blank leaf has mostly stains and edges."""
+    return TEXT not in kinds and bool(areas[_IS_WRITING[kinds]].sum() > _LEAST_LONE_WRITING * areas.sum())
 
 
 def _is_drawing(votes: np.ndarray, maps: PageMaps, formations: Components) -> bool:

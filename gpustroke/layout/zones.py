@@ -9,17 +9,31 @@ import numpy as np
 from gpustroke.backend.jit import jit
 from gpustroke.imaging.components import Components
 from gpustroke.layout.boxes import box_outline, cells_of
-from gpustroke.layout.classes import CELL, CLASSES, GROUND, INITIAL, LABEL, NOTE, ROLE_OF_CLASS, TEXT, class_of_zone
+from gpustroke.layout.classes import (
+    CELL,
+    CLASSES,
+    GROUND,
+    INITIAL,
+    LABEL,
+    NOTE,
+    PICTURE,
+    ROLE_OF_CLASS,
+    STAMP,
+    TEXT,
+    class_of_zone,
+)
 from gpustroke.layout.maps import PageMaps
+from gpustroke.layout.text_blocks import MainText
 from gpustroke.records import CORNERS, Columns, Curves, Zone
 
 _LEAST_CELLS = 4
 _SPECK, _ONE_LINE = 1.5, 6  # cells
 _SURE_NOTE = 0.4
+_LEAST_CONFIDENCES = {NOTE: 0.4, INITIAL: 0.5, PICTURE: 0.5, STAMP: 0.5}
 _REACH = np.ones((5, 5), np.uint8)  # cells: ink so near a patch of its class belongs to it
 _WORD_GAP = np.ones((1, 3), np.uint8)  # cells
-_SURE_TEXT, _COLUMN = 0.85, np.ones((9, 9), np.uint8)
 _GAP = 15  # px of the network's picture: an outline bridges so much paper
+_TEXT_GAP = 2.5  # heights of a letter, where that is more
 _TOLERANCE = 1.0  # px of that picture
 
 
@@ -62,7 +76,8 @@ def fitted_zones(maps: PageMaps, classes: np.ndarray, formations: Components, ki
         Outlined(INITIAL, sure, box_outline(box))
         for box, sure in zip(initials.corners, initials.confidences, strict=True)
     ]
-    owners, patches = _numbered_patches(maps, classes)
+    text = MainText.of(formations.only(kinds == TEXT), maps)
+    owners, patches = _numbered_patches(maps, classes, text)
     near = np.stack([cv2.copyTo(plane, np.uint8(plane > 0), cv2.dilate(plane, _REACH)) for plane in owners])
     inked = np.zeros(maps.picture.shape[:2], np.uint16)
     boxes = np.full((len(patches) + 1, 4), [*formations.shape[::-1], -1, -1])
@@ -72,12 +87,18 @@ def fitted_zones(maps: PageMaps, classes: np.ndarray, formations: Components, ki
     )
     _gather_ink(inked, boxes, formations.runs, kinds[formations.labels], classes, near, rows, columns)
     has_ink = ((boxes[:, 2:] - boxes[:, :2]) > _SPECK * maps.step).any(axis=1)
+    gaps = {TEXT: max(_GAP, int(_TEXT_GAP * CELL * text.letter) | 1)}
     zones += [
-        Outlined(kind, confidence, _outline(inked, owners[kind], number, boxes[number], scale))
+        Outlined(kind, confidence, _outline(inked, owners[kind], number, boxes[number], scale, gaps.get(kind, _GAP)))
         for number, (kind, confidence) in enumerate(patches, 1)
         if has_ink[number]
     ]
     return sorted(zones, key=lambda zone: zone.outline.min(axis=0).tolist()[::-1])
+
+
+def sure_zones(zones: list[Outlined]) -> list[Outlined]:
+    """Without the doubtful patches, which lie on stains, flourishes and the edges of other zones."""
+    return [zone for zone in zones if zone.confidence >= _LEAST_CONFIDENCES.get(zone.kind, 0)]
 
 
 def with_labels(zones: list[Outlined], maps: PageMaps) -> list[Outlined]:
@@ -94,14 +115,16 @@ def with_labels(zones: list[Outlined], maps: PageMaps) -> list[Outlined]:
     ]
 
 
-def _numbered_patches(maps: PageMaps, classes: np.ndarray) -> tuple[np.ndarray, list[tuple[int, float]]]:
+def _numbered_patches(
+    maps: PageMaps, classes: np.ndarray, text: MainText
+) -> tuple[np.ndarray, list[tuple[int, float]]]:
     """(classes, rows, columns): the patch of each cell, counted from 1; and the class and the confidence of each."""
     owners = np.zeros((len(CLASSES), *classes.shape), np.uint16)
     patches: list[tuple[int, float]] = []
     for kind in range(GROUND + 1, len(CLASSES)):
         cells = np.flatnonzero(classes == kind)
         if len(cells) >= _LEAST_CELLS:
-            labels = _patch_labels(maps, classes == kind, kind, cells)
+            labels = _patch_labels(maps, classes == kind, kind, cells, text)
             sizes = np.bincount(labels)
             is_kept = (sizes >= _LEAST_CELLS) & (np.arange(len(sizes)) > 0)
             owners[kind].ravel()[cells] = ((len(patches) + np.cumsum(is_kept)) * is_kept)[labels]
@@ -110,9 +133,9 @@ def _numbered_patches(maps: PageMaps, classes: np.ndarray) -> tuple[np.ndarray, 
     return owners, patches
 
 
-def _patch_labels(maps: PageMaps, is_kind: np.ndarray, kind: int, cells: np.ndarray) -> np.ndarray:
+def _patch_labels(maps: PageMaps, is_kind: np.ndarray, kind: int, cells: np.ndarray, text: MainText) -> np.ndarray:
     """For the flat `cells` of one class. Columns and notes that touch are parted, and boxed initials have 0."""
-    joined = is_kind.view(np.uint8) if kind == TEXT else cv2.dilate(is_kind.view(np.uint8), _WORD_GAP)
+    joined = text.joined(is_kind) if kind == TEXT else cv2.dilate(is_kind.view(np.uint8), _WORD_GAP)
     labels = cv2.connectedComponents(joined, connectivity=4)[1].ravel()[cells]
     if kind == INITIAL:
         is_boxed = _numbered(maps.initials.corners, maps).ravel()[cells] > 0
@@ -120,7 +143,7 @@ def _patch_labels(maps: PageMaps, is_kind: np.ndarray, kind: int, cells: np.ndar
     if kind == NOTE:
         notes = maps.boxes(NOTE)
         return _regrouped(labels, cells, is_kind * _numbered(notes.corners[notes.confidences > _SURE_NOTE], maps))
-    return _regrouped(labels, cells, _columns(maps)) if kind == TEXT else labels
+    return _regrouped(labels, cells, text.columns()) if kind == TEXT else labels
 
 
 def _numbered(boxes: np.ndarray, maps: PageMaps) -> np.ndarray:
@@ -129,12 +152,6 @@ def _numbered(boxes: np.ndarray, maps: PageMaps) -> np.ndarray:
     for number, box in reversed(list(enumerate(boxes, 1))):
         numbers[cells_of(box, maps.step)] = number
     return numbers
-
-
-def _columns(maps: PageMaps) -> np.ndarray:
-    """Numbers the large pieces of sure text from 1. The narrow gap between two columns is less sure."""
-    is_sure = cv2.morphologyEx((maps.shares[TEXT] > _SURE_TEXT).view(np.uint8), cv2.MORPH_OPEN, _COLUMN)
-    return cv2.connectedComponents(is_sure, connectivity=4)[1]
 
 
 def _regrouped(labels: np.ndarray, cells: np.ndarray, cores: np.ndarray) -> np.ndarray:
@@ -147,15 +164,17 @@ def _regrouped(labels: np.ndarray, cells: np.ndarray, cores: np.ndarray) -> np.n
     return np.where(has_cores[labels], len(has_cores) + cores[cores > 0][nearest.ravel()[cells] - 1], labels)
 
 
-def _outline(inked: np.ndarray, owners: np.ndarray, number: int, box: np.ndarray, scale: np.ndarray) -> np.ndarray:
+def _outline(
+    inked: np.ndarray, owners: np.ndarray, number: int, box: np.ndarray, scale: np.ndarray, gap: int
+) -> np.ndarray:
     """Around a zone's ink and the inside of its patch, which holds the gaps between paragraphs and any pale paint."""
     (left, top), (right, bottom) = ((box.reshape(2, 2) / scale).astype(int) // CELL + [[0], [1]]).tolist()
     inside = cv2.erode((owners[top:bottom, left:right] == number).view(np.uint8), _REACH, borderValue=0)
     area = (inked[CELL * top : CELL * bottom, CELL * left : CELL * right] == number).view(np.uint8)
     area |= cv2.resize(inside, None, fx=CELL, fy=1, interpolation=cv2.INTER_NEAREST).repeat(CELL, axis=0)
-    area = cv2.copyMakeBorder(area, _GAP, _GAP, _GAP, _GAP, cv2.BORDER_CONSTANT)
-    area = cv2.morphologyEx(area, cv2.MORPH_CLOSE, np.ones((_GAP, _GAP), np.uint8))
-    corner = CELL * left - _GAP, CELL * top - _GAP
+    area = cv2.copyMakeBorder(area, gap, gap, gap, gap, cv2.BORDER_CONSTANT)
+    area = cv2.morphologyEx(area, cv2.MORPH_CLOSE, np.ones((gap, gap), np.uint8))
+    corner = CELL * left - gap, CELL * top - gap
     parts = cv2.findContours(area, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE, offset=corner)[0]
     areas = [cv2.contourArea(part) for part in parts]
     is_whole = max(areas) > 0.98 * sum(areas)

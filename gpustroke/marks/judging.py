@@ -45,10 +45,10 @@ def is_readers(mark: Found, chances: np.ndarray, leaf: Leaf) -> bool:
 
 
 def is_pencil_line(mark: Found, chances: np.ndarray, leaf: Leaf) -> bool:
-    """Beyond doubt, so that it is a reader's even among handwriting."""
+    """Beyond doubt, so that it is a reader's even among handwriting. A rubricator's flourishes are pale too."""
     short, long = sorted(mark.mask.shape)
     is_line = long > max(_LONG * leaf.letter, 3 * short)
-    return is_line and _is_pale(mark, leaf) and _chance(mark, chances, leaf) >= _CERTAIN
+    return is_line and _is_graphite(mark, leaf) and _chance(mark, chances, leaf) >= _CERTAIN
 
 
 def _chance(mark: Found, chances: np.ndarray, leaf: Leaf) -> float:

@@ -164,3 +164,20 @@ def test_a_framed_arabic_page_has_main_text_below_a_painted_headpiece(data):
 @pytest.mark.parametrize("name", ["end-pencil-heads.png", "fig06_pepper.png"])
 def test_a_sketch_is_a_picture(data, name):
     assert ink_share(work_on(data / "drawings" / name), "picture") == 1
+
+
+@pytest.mark.parametrize("path", ["hands/icdar2013/e027/1.tif", "faults/pages/stranger-fragment.webp"])
+def test_a_few_lines_of_large_writing_are_one_zone(data, path):
+    assert work_on(data / path).layout.zones["role"].tolist() == ["main"]
+
+
+def test_a_large_woodcut_does_not_spread_over_the_initial_and_the_lines_below_it(data):
+    (path,) = data.glob("layout/images/btv1b8626772v/*f27.*")
+    work = work_on(path)
+    zones = work.layout.zones
+    height, width = work.scan.grey.shape
+    # Model-labelled, in shares of the page.
+    initial = np.array([[0.083, 0.76, 0.155, 0.815]]) * [width, height, width, height]
+    assert overlaps(box_corners(zones)[zones["role"] == "initial"], initial, padding=0).max() > 0.5
+    lines = np.column_stack([np.linspace(0.2, 0.4, 9) * width, np.full(9, 0.775 * height)])
+    assert set(work.layout.roles_at(lines)) == {"main"}

@@ -9,11 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gpustroke.imaging.components import Components
-from gpustroke.layout.boxes import likely_boxes
-from gpustroke.layout.classes import BOXED, CELL, CLASSES, GROUND, INITIAL, LABEL, NOTE, PICTURE, TEXT
+from gpustroke.layout.boxes import Boxes, likely_boxes
+from gpustroke.layout.classes import BOXED, CELL, CLASSES, GROUND, INITIAL, LABEL, NOTE, PICTURE, STAMP, TEXT
 from gpustroke.layout.initials import initial_boxes
 from gpustroke.layout.lines import line_pitch
-from gpustroke.layout.maps import PageMaps
+from gpustroke.layout.maps import PageMaps, without_lesser_capitals
 from gpustroke.layout.page_layout import lay_out
 from gpustroke.layout.votes import formation_votes, is_ruled, sampled
 from gpustroke.records import Zone, box_corners
@@ -50,7 +50,7 @@ def words(*boxes):
 
 
 def layout_of(maps, mask, zones=None):
-    initials = initial_boxes(maps.boxes(INITIAL), np.where(mask, 30, 220).astype(np.uint8), maps.script)
+    initials = initial_boxes(maps.boxes(INITIAL), np.where(mask, 30, 220).astype(np.uint8))
     return lay_out(replace(maps, initials=initials), Components.of(mask), zones)
 
 
@@ -138,6 +138,52 @@ def test_writing_without_a_main_text_beside_it_is_the_main_text():
     assert listed(layout_of(maps_of((NOTE, 296, 80, 384, 160)), words((310, 100, 354, 132)))) == [
         ("main", 310, 100, 354, 132)
     ]
+
+
+def test_the_number_of_a_blank_leaf_is_no_main_text():
+    mask = words((330, 21, 350, 29))
+    mask[:, :6] = True
+    layout = layout_of(maps_of((LABEL, 320, 8, 368, 40)), mask)
+    assert listed(layout) == [("margin", 330, 21, 350, 29)]
+    assert set(layout.formation_roles) == {"other", "margin"}
+
+
+@pytest.mark.parametrize("turns", [0, 1])
+def test_words_that_the_map_shows_apart_are_one_block(turns):
+    corners = [(40 + 96 * word + 32 * (line % 2), 40 + 96 * line) for line in range(4) for word in range(3)]
+    maps = maps_of(*[(TEXT, x, y, x + 72, y + 48) for x, y in corners])
+    mask = np.zeros(SHAPE, bool)
+    for x, y in corners:
+        mask[y + 4 : y + 44, x + 4 : x + 68] = True
+    planes = {name: np.rot90(getattr(maps, name), turns, (1, 2)) for name in ("shares", "middles", "glosses")}
+    maps = replace(maps, **planes, picture=np.rot90(maps.picture, turns), quarter_turns=turns)
+    box = (44, SHAPE[1] - 332, 371, SHAPE[1] - 45) if turns else (44, 44, 331, 371)
+    assert listed(lay_out(maps, Components.of(np.rot90(mask, turns).copy()))) == [("main", *box)]
+
+
+def test_columns_that_the_map_joins_are_parted_at_the_bare_gap_between_them():
+    left, right = (42, 42, 182, 434), (210, 42, 350, 434)
+    assert listed(layout_of(maps_of((TEXT, 32, 32, 360, 440)), words(left, right))) == [
+        ("main", *left),
+        ("main", *right),
+    ]
+
+
+@pytest.mark.parametrize(("share", "roles"), [(0.45, ["main"]), (0.8, ["main", "stamp"])])
+def test_a_doubtful_patch_is_no_zone(share, roles):
+    maps = maps_of((TEXT, 24, 40, 288, 440), (STAMP, 296, 80, 384, 160))
+    maps.shares[GROUND] += (1 - share) * maps.shares[STAMP]
+    maps.shares[STAMP] *= share
+    assert layout_of(maps, words((51, 61, 251, 405), (310, 100, 354, 132))).zones["role"].tolist() == roles
+
+
+def test_a_scribe_s_doubtful_capital_is_an_initial_only_if_it_is_tall():
+    maps = maps_of((TEXT, 0, 0, 400, 480))
+    noise = np.random.default_rng(0).integers(0, 200, maps.picture.shape, np.uint8)
+    maps.picture[:] = np.where((np.arange(len(noise)) % 10 < 5)[:, None, None], noise, 220)
+    # The lines are 20 px of the page apart.
+    boxes = Boxes(np.array([[40, 40, 80, 80], [40, 120, 80, 160], [40, 200, 120, 280]]), np.array([0.9, 0.6, 0.6]))
+    assert without_lesser_capitals(boxes, maps).corners[:, 1].tolist() == [40, 200]
 
 
 def test_given_zones_overrule_the_network_and_the_smaller_one_holds():

@@ -1,5 +1,7 @@
 """What the marks owe to the page's layout: its turn, its decoration, and the notes of a manuscript."""
 
+from types import SimpleNamespace
+
 import cv2
 import numpy as np
 import pytest
@@ -59,3 +61,16 @@ def test_a_users_zones_say_which_notes_a_manuscript_has(data):
     marks = marks_analysis.run(PageWork(scan, load_settings(), "cpu", Guidance(zones=zones)))["marks"]
     assert list(marks["kind"]) == ["writing"]
     assert [marks[corner][0] for corner in CORNERS] == pytest.approx([1508, 900, 1785, 1150], abs=15)
+
+
+def test_rubrics_and_pale_brown_words_in_a_manuscript_are_no_pencil_lines(data):
+    (path,) = data.glob("layout/images/bnf-lat-13388/*f26.*")
+    assert "text" not in set(analyzed(path).marks["margin"])
+
+
+def test_a_pencil_line_beside_handwriting_is_a_mark(data):
+    image = analyzed(data / "faults/pages/marginalia-missed.webp").scan.colour
+    drawn = 1560 + 1j * (1220 + 300 * STEPS) + 4 * np.sin(7 * STEPS)
+    marks = analyzed(with_lines(SimpleNamespace(light=image), drawn, width=4, darkness=0.25)).marks
+    (line,) = marks.query("margin == 'right' and kind != 'writing'").itertuples()
+    assert (line.y0, line.y1) == pytest.approx((1220, 1520), abs=15)
