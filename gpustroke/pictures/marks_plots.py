@@ -1,7 +1,7 @@
 """Histograms and scatter plots of marks by group, and a mark beside its nearest reference marks."""
 
 from collections.abc import Mapping, Sequence
-from itertools import combinations, cycle
+from itertools import combinations, cycle, islice
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from gpustroke.pictures.plots import STYLES, add_legend, new_figure, panel_grid
+from gpustroke.pictures.ranges import note_left_out, plot_groups, usual_range
 
 _STYLES = [STYLES[1], STYLES[0], *STYLES[2:]]  # the reference is red
 _COLOURS = [style["color"] for style in _STYLES]
@@ -21,10 +22,13 @@ def histograms(groups: Mapping[str, np.ndarray], features: Sequence[str]) -> Fig
     figure, panels = _grid(len(features))
     for column, (feature, axes) in enumerate(zip(features, panels, strict=True)):
         samples = [values[~np.isnan(values[:, column]), column] for values in groups.values()]
-        bins = np.histogram_bin_edges(np.concatenate(samples), _BINS)
+        bins, shown = np.histogram_bin_edges(np.concatenate(samples), _BINS, usual_range(samples)), 0
         for sample, colour in zip(samples, cycle(_COLOURS)):
             counts = np.histogram(sample, bins)[0]
             axes.stairs(counts, bins, fill=True, facecolor=f"{colour}40", edgecolor=colour, linewidth=1.2)
+            shown += counts.sum()
+        measured, marks = sum(map(len, samples)), sum(map(len, groups.values()))
+        note_left_out(axes, {"off the scale": measured - shown, "not measured": marks - measured})
         axes.set(xlabel=feature, ylabel="marks" if column % _COLUMNS == 0 else "")
     add_legend(figure, panels[0].patches, _names(groups), "upper center")
     return figure
@@ -36,14 +40,16 @@ def scatter_plots(
     """A plot for each pair of features. `boxes` has the reference's inner and outer box for each pair."""
     pairs = list(combinations(range(len(features)), 2))
     figure, panels = _grid(len(pairs))
+    styles = list(islice(cycle(_STYLES), len(groups)))
     for (across, up), axes in zip(pairs, panels, strict=True):
-        for values, style in zip(groups.values(), cycle(_STYLES)):
-            axes.plot(values[:, across], values[:, up], **style)
+        handles = plot_groups(axes, [values[:, [across, up]] for values in groups.values()], styles)
+        # The box around all of the reference would bring the far values back.
+        axes.set(xlim=axes.get_xlim(), ylim=axes.get_ylim())
         for (low, high), dashes in zip(boxes[across, up], ("-", "--"), strict=False):
             axes.add_patch(Rectangle((low[0], low[1]), *(high - low), fill=False, color=_COLOURS[0], linestyle=dashes))
         axes.set(xlabel=features[across], ylabel=features[up])
     names = ["90% of the reference", "all of the reference"][: len(panels[0].patches)]
-    add_legend(figure, [*panels[0].lines, *panels[0].patches], _names(groups) + names, "upper center")
+    add_legend(figure, [*handles, *panels[0].patches], _names(groups) + names, "upper center")
     return figure
 
 
@@ -66,7 +72,7 @@ def _grid(count: int) -> tuple[Figure, list[Axes]]:
     """With fixed margins: a fitted layout takes several times as long as the drawing."""
     figure, panels = panel_grid(count, _COLUMNS, max(3.4 * min(count, _COLUMNS), 7), 2.8, 0.8)
     width, height = figure.get_size_inches()
-    figure.subplots_adjust(0.9 / width, 0.6 / height, 1 - 0.2 / width, 1 - 0.9 / height, 0.35, 0.3)
+    figure.subplots_adjust(0.9 / width, 0.6 / height, 1 - 0.2 / width, 1 - 0.9 / height, 0.35, 0.38)
     return figure, panels
 
 

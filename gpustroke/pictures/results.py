@@ -40,21 +40,31 @@ def draw_results(
     return draw_tables(picture, tables, widths, shown)
 
 
+def table_keys(names: Collection[str]) -> list[Key]:
+    """A legend of all that these tables may draw."""
+    keys = []
+    for table in (declared_tables()[name] for name in shown_tables() if name in names):
+        kinds = [kind for kind in table.kinds if (table.name, kind) != ("zones", "initial") or "initials" not in names]
+        keys += [_key(table, kind) for kind in kinds or [""]]
+    return keys
+
+
 def result_keys(tables: Tables) -> list[Key]:
-    """A legend of all that these tables draw, with the counts."""
+    """A legend of what these rows do draw, with their counts."""
     keys, tables = [], _without_twins(tables)
-    for name, count in row_counts(tables).items():
-        table, title = declared_tables()[name], name.replace("_", " ")
-        sign: Any = {"box": "frame", "point": "dot"}.get(table.geometry or "", "line")
-        if table.kinds:
-            counts = Counter(tables[name][table.kind_column].tolist())
-            colours = {kind: colour for kind, colour in table.kinds.items() if counts[kind]}
-            keys += [Key(f"{title}: {plain(name, kind)} ({counts[kind]:,})", colours[kind], sign) for kind in colours]
-        elif count:
-            keys.append(Key(f"{title} ({count:,})", table.colour, sign))
+    for name, rows in row_counts(tables).items():
+        table = declared_tables()[name]
+        counts = Counter(tables[name][table.kind_column].tolist()) if table.kinds else Counter({"": rows})
+        keys += [_key(table, kind, f" ({counts[kind]:,})") for kind in table.kinds or [""] if counts[kind]]
     if row_counts(tables).get("strokes"):
         keys.append(Key("a tint for each stroke", tuple(_REGION_TINTS[0].tolist())))
     return keys
+
+
+def _key(table: Table, kind: str, count: str = "") -> Key:
+    name = table.name.replace("_", " ") + f": {plain(table.name, kind)}" * bool(kind)
+    sign: Any = {"box": "frame", "point": "dot"}.get(table.geometry or "", "line")
+    return Key(name + count, table.kinds.get(kind, table.colour), sign)
 
 
 def _without_twins(tables: Tables) -> Tables:

@@ -1,11 +1,12 @@
 """Plain words for readers, where the name of a column or of a kind would mislead them. The tables keep their names."""
 
+_ROLES = {"main": "main text", "other": "ruling, edges and the like"}
 _PLAIN = {
-    "strokes": {"open": "two free ends", "half-open": "one free end", "closed": "no free end"},
-    "formations": {"ligature": "wider than two line heights"},
+    "strokes": {"open": "two free ends", "half-open": "one free end", "closed": "no free end", **_ROLES},
+    "formations": {"ligature": "over twice as wide as its line is tall", **_ROLES},
     "letters": {"ligature": "joined to a neighbour", "reservoirs": "hollows", "holes": "closed counters"},
     "marks": {"writing": "written note", "vertical": "upright line", "horizontal": "level line"},
-    "hands": {"writing": "amount of writing", "enough_writing": "enough to judge"},
+    "hands": {"writing": "amount of writing", "label": "hand", "given": "labelled", "nearest_label": "nearest hand"},
     "zones": {"main": "main text"},
 }
 

@@ -12,7 +12,7 @@ ARCHIVE = Path(sys.prefix, "mirador-4.0.0.tgz")
 HOW_TO_GET = f"needs Mirador: npm pack mirador@4.0.0 --pack-destination {sys.prefix}"
 _PAGE = """<!doctype html><meta charset="utf-8"><link rel="icon" href="data:,"><div id="viewer"></div>
 <script src="mirador.min.js"></script><script>
-window.viewer = Mirador.viewer({id: "viewer", workspaceControlPanel: {enabled: false}, windows: [{
+window.viewer = Mirador.viewer({id: "viewer", osdConfig: {drawer: "canvas", animationTime: 0}, windows: [{
     id: "w", manifestId: `${location.origin}/manifest.json`, sideBarOpen: true, sideBarPanel: "annotations",
     highlightAllAnnotations: true,
 }]});

@@ -75,9 +75,13 @@ def comparable_model(store: Store, model: ToolModel | Location, device: str) -> 
             f"The store and the model were measured by versions of gpustroke with different settings "
             f"({', '.join(sorted(trained.keys() ^ measured.keys()))}). Analyze both with this one, and train again."
         )
-    if (model.facts.get("method", 1) < METHOD) != store.is_outdated():
+    if is_of_another_method(store, model):
         log.warning(
             "The model learned from ink that another version of the method found. It is surest after both stores "
             "are analyzed with `upgrade=True`, and it is trained again."
         )
     return model
+
+
+def is_of_another_method(store: Store, model: ToolModel) -> bool:
+    return (model.facts.get("method", 1) < METHOD) != store.is_outdated()

@@ -91,7 +91,6 @@ class _Draft:
     ) -> list[Section]:
         subject, names = self.subject, ["Overview", "Pages", "Strokes", "Tools", "Hands", "Marks", "Initials"]
         parts = {name: Section(self.folder, name.lower(), name) for name in (*names, "Methods", "Credits")}
-        collection.overview(parts["Overview"], subject)
         if labels := given["tool"] or self._saved_labels("tool"):
             self._attempt(given["tool"], strokes.tool_evaluation, parts["Tools"], labels, self.device)
         if model:
@@ -104,7 +103,8 @@ class _Draft:
                 self._attempt(None, write, parts[name])
         if pictured:
             collection.pictures(parts["Pages"], subject, pictured)
-        methods.methods(parts["Methods"], subject, facts)
+        collection.overview(parts["Overview"], subject)  # now, since it names the damage that the others met
+        methods.methods(parts["Methods"], subject, facts, [step for part in parts.values() for step in part.methods])
         collection.credits(parts["Credits"], subject)
         return [section for section in parts.values() if section.blocks]
 

@@ -2,46 +2,46 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from gpustroke.io.export.findings import page_credits, page_notes
 from gpustroke.io.export.page_pictures import page_overlay
+from gpustroke.io.names import some_names
 from gpustroke.io.store.page_record import PageRecord
 from gpustroke.pictures import overlay
-from gpustroke.run.status import suspicion
+from gpustroke.pictures.results import table_keys
+from gpustroke.run.status import status, suspicion
 from gpustroke.tables import declared_tables
-from gpustroke.tables.strokes import CONTOURS, ENDINGS, KNOTS, STROKES
-from gpustroke.viewer.report.content import Section, Tile, jpeg
+from gpustroke.viewer.report.content import Section, Tile, counted, jpeg, listed
 from gpustroke.viewer.report.subject import Subject
 
 _THUMBNAIL, _LARGE = 700, 3000  # px
 _DETAIL = (70, 35)  # stroke widths
-_STROKE_KEY = {"contour": CONTOURS.colour, "centreline": STROKES.colour, "ending": ENDINGS.colour, "knot": KNOTS.colour}
 _LOCATION = re.compile(r"(?:\w+://|(?<![\w/])/|\b[A-Z]:\\)[^:?]*[/\\]([^\s?]*)(?:\?\S*)?")
-_FRAMES = {
-    "letters": "Letter boxes are pink.",
-    "zones": "A zone has an outline with its role.",
-    "initials": "An initial has a green frame with its number.",
-    "marks": "A mark has a frame with its number and kind, and its strokes are red.",
-}
 
 
 def overview(section: Section, subject: Subject) -> None:
     records = subject.records.values()
     statuses, simulated = Counter(record.status for record in records), sum(record.simulated for record in records)
-    counted = [name for name, table in declared_tables().items() if table.geometry and subject.having(name)]
-    totals = {"pages": len(records)} | {t: sum(record.rows.get(t, 0) for record in records) for t in counted}
-    section.add("totals", totals=totals)
+    tables = [name for name, table in declared_tables().items() if table.geometry and subject.having(name)]
+    for notice in _notices(subject):
+        section.caution(notice)
+    section.add("totals", totals={"pages": len(records)} | {table: subject.totals[table] for table in tables})
     if simulated:
         section.caution(
             f"Simulated pages: {simulated:,} of {len(records):,}. gpustroke drew them, and what is measured on them "
             "says nothing about real documents."
         )
+    rejected, drawn = (listed([counted(n, t[:-1]) for t, n in c.items()]) for c in (subject.rejected, subject.drawn))
     section.text(
         f"Pages: {statuses['done']:,} analyzed, {statuses['blank']:,} blank, {statuses['failed']:,} failed.",
-        "The counts are of automatic finds. Any that were rejected afterwards are left out of the figures.",
+        rejected and f"Rejected on inspection, and left out of all counts and figures: {rejected}.",
+        drawn and f"Drawn in, and counted: {drawn}.",
+        "A formation is a connected piece of ink, and a knot is a place where strokes meet." * ("knots" in tables),
     )
     facts = [
         {"page": r.page, "status": r.status, "simulated": r.simulated, "width": r.width, "height": r.height}
@@ -49,10 +49,29 @@ def overview(section: Section, subject: Subject) -> None:
     ]
     table = pd.DataFrame(facts).astype({"width": "Int64", "height": "Int64"})
     table["dpi"] = pd.array([record.dpi for record in records], "Float64")
-    table = table.assign(**{name: pd.array([r.rows.get(name) for r in records], "Int64") for name in counted})
+    table = table.assign(**{name: pd.array([c.get(name) for c in subject.counts.values()], "Int64") for name in tables})
     section.table(table if simulated else table.drop(columns="simulated"), "The pages, with sizes in px.", "pages", 25)
     if doubts := [(record.page, reason) for record in records if (reason := _doubt(record))]:
         section.table(pd.DataFrame(doubts, columns=["page", "reason"]), "Pages that failed or look suspect.", "doubts")
+
+
+def _notices(subject: Subject) -> Iterator[str]:
+    """What makes the report less than the whole and present truth about the collection."""
+    state = status(subject.store)
+    if state.run and state.run.is_alive:
+        done = f"{state.run.finished:,} of {state.run.pending:,} pages"
+        yield f"This report is incomplete. It was written while a run was going on, which had done {done}."
+    elif state.unfinished:
+        yield f"This report is incomplete. {state.unfinished}"
+    if left_out := state.pages.total() - len(subject.records):
+        yield f"An earlier method analyzed {counted(left_out, 'further page')}, which this report leaves out."
+    elif state.outdated:
+        yield "These are the results of an earlier method. The present one, gpustroke analyze --upgrade, would differ."
+    if subject.damaged:
+        yield (
+            f"The stored images of {some_names(sorted(subject.damaged), 5)} are damaged, and are not shown. "
+            "The same analysis with --repair mends them."
+        )
 
 
 def _doubt(record: PageRecord) -> str | None:
@@ -65,22 +84,21 @@ def _doubt(record: PageRecord) -> str | None:
 def pictures(section: Section, subject: Subject, records: list[PageRecord]) -> None:
     tiles, details = [], []
     for record in records:
-        picture, note = page_overlay(subject.store, subject.corrections, record), " ".join(page_notes(record))
-        large = overlay.reduced(picture, _LARGE)
+        draw = partial(page_overlay, subject.store, subject.corrections, record)
+        if (picture := subject.unless_damaged(record.page, draw)) is None:
+            continue
+        large, note = overlay.reduced(picture, _LARGE), " ".join(page_notes(record))
         tiles.append(Tile(jpeg(overlay.reduced(large, _THUMBNAIL)), record.page, note, jpeg(large)))
-        if record.rows.get("endings"):
+        if subject.counts[record.page].get("endings"):
             details.append(Tile(jpeg(_detail(subject, record, picture)), record.page, note))
-    has = {table for record in records for table, count in record.rows.items() if count}
-    if "strokes" in has:
-        section.add("key", colours={name: bytes(colour).hex() for name, colour in _STROKE_KEY.items()})
-    if frames := [words for table, words in _FRAMES.items() if table in has]:
-        section.text(*frames)
+    has = {table for record in records for table, count in subject.counts[record.page].items() if count}
+    section.add("key", keys=[(key.name, bytes(key.colour).hex(), key.sign) for key in table_keys(has)])
     section.gallery(tiles, f"What was found on {len(tiles):,} of the pages. A click enlarges a picture.", "page")
-    section.gallery(details, "Details, from where endings lie thickest. Each static stroke has a tint.", "wide")
+    section.gallery(details, "Details, from where endings lie thickest. Each stroke has a tint.", "wide")
 
 
 def _detail(subject: Subject, record: PageRecord, picture: np.ndarray) -> np.ndarray:
-    tips = subject.store.columns(record.page, "endings", ["x", "y"])
+    tips = subject.corrections.columns(record.page, "endings", ["x", "y"])
     size = np.minimum(np.multiply(_DETAIL, max(6, record.stroke_width_px or 0)), picture.shape[1::-1]).astype(int)
     cells, counts = np.unique(np.column_stack([tips["x"], tips["y"]]) // size, axis=0, return_counts=True)
     x, y = (cells[counts.argmax()] * size).clip(0, picture.shape[1::-1] - size).astype(int)

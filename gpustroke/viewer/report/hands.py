@@ -1,4 +1,4 @@
-"""The section about scribes."""
+"""The section about scribes. Its table, plots and samples all show one grouping."""
 
 from os import PathLike
 
@@ -6,13 +6,12 @@ import pandas as pd
 
 from gpustroke.collection import hands as api
 from gpustroke.hands.traits import TRAITS
-from gpustroke.pictures.hands import codex_figure
 from gpustroke.viewer.report import plots
-from gpustroke.viewer.report.content import Section, Tile
+from gpustroke.viewer.report.content import Section, Tile, counted
 from gpustroke.viewer.report.subject import Subject
 from gpustroke.viewer.sampling import spread
 
-_HANDS_SHOWN, _PAGES_A_HAND, _CROP_SIDE = 6, 3, 700
+_PAGES_A_HAND, _CROP_SIDE = 3, 700
 _PLOTTED = {
     "slant": "slant (degrees)",
     "weight": "stroke width (script sizes)",
@@ -26,26 +25,50 @@ _PLOTTED = {
 def hands(section: Section, subject: Subject, labels: str | PathLike[str] | None, device: str) -> None:
     store, stamp = subject.store, subject.simulation_note(record.page for record in subject.having("hands"))
     table = api.identify(store, labels, device=device) if labels else api.cluster(store, device=device)
-    written = table[table["note"].isna()]
-    section.text(
-        f"Pages with enough writing to tell a hand by: {len(written):,}.",
-        "Each was compared with the labelled pages." if labels else f"Hands found: {written['label'].nunique():,}.",
-        "The confidence is an estimate, and a change of script, pen or scanner can look like a change of scribe.",
-    )
-    section.table(table.dropna(axis=1, how="all"), f"The hand of each page. {stamp}", "pages", 25)
+    written = table[table["nearest_label" if labels else "label"].notna()]
+    styles = plots.group_styles(written["label"])
+    _introduce(section, written, bool(labels))
+    section.table(table.dropna(axis=1, how="all"), f"The hand of each page. {stamp}", "pages", 25, words="hands")
+    if len(written) > 2:
+        figure = plots.along_pages(table["page"], written["label"].reindex(table.index), table["confidence"], styles)
+        caption = "The hands of the table, along the pages. A bar is paler where less sure."
+        section.figure(
+            "codex", figure, caption + " A page without one was not judged." * (len(written) < len(table)), stamp
+        )
     traits = subject.sample("hands", [trait.column for trait in TRAITS]).merge(written[["page", "label"]])
     if not traits.empty:
-        caption = f"The traits of {len(traits):,} pages, by hand."
-        section.figure("traits", plots.scatter_plots(traits, _PLOTTED, traits["label"]), caption, stamp)
-    _samples(section, subject, written)
-    if len(written) > 2:
-        caption = "The hands through the pages in the order of their names, found without labels."
-        section.figure("codex", codex_figure(api.segment(store, device=device)), caption, stamp)
+        pages = f"all {len(traits):,}" if len(traits) == len(written) else f"{len(traits):,} of the {len(written):,}"
+        figure = plots.scatter_plots(traits, _PLOTTED, traits["label"], styles)
+        section.figure("traits", figure, f"The traits of {pages} pages that were judged, by hand.", stamp)
+    _samples(section, subject, written, list(styles))
 
 
-def _samples(section: Section, subject: Subject, written: pd.DataFrame) -> None:
+def _introduce(section: Section, written: pd.DataFrame, has_labels: bool) -> None:
+    pages = counted(len(written), "page")
+    if has_labels:
+        given = written[written["given"]]
+        known = f"{counted(len(given), 'labelled page')} of {counted(given['label'].nunique(), 'hand')}"
+        finding = f"The others among them were compared with the {known}."
+        section.methods.append(
+            f"Each unlabelled page was compared with {known}, and was given to the nearest hand unless the estimated "
+            "chance of its being that hand was under one half."
+        )
+    else:
+        finding = f"Without labels they fall into {counted(written['label'].nunique(), 'hand')}."
+        section.methods.append(
+            f"The {pages} with enough writing were grouped by hand without labels or a given number of hands, joining "
+            "groups as long as the estimated chance of one hand was over one half."
+        )
+    section.text(
+        f"There is enough writing to tell a hand by on {pages}.",
+        finding,
+        "The confidence is an estimate, and a change of script, pen or scanner can look like a change of scribe.",
+    )
+
+
+def _samples(section: Section, subject: Subject, written: pd.DataFrame, shown: list[str]) -> None:
     tiles = []
-    for label in written["label"].value_counts().index[:_HANDS_SHOWN]:
+    for label in shown:
         for page in spread(written.loc[written["label"] == label, "page"].tolist(), _PAGES_A_HAND):
             if box := api.example_boxes(subject.store.columns(page, "hands")).get("stroke width"):
                 tiles.append(Tile(subject.crop(page, box, _CROP_SIDE), label, subject.named(page)))

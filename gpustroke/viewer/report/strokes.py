@@ -1,16 +1,18 @@
 """The sections about strokes and letters, and about the tools that made them."""
 
+from functools import partial
 from os import PathLike
 
 import numpy as np
 import pandas as pd
 
 from gpustroke.collection import tools
+from gpustroke.collection.tools.prediction import is_of_another_method
 from gpustroke.pictures.overlay import reduced
 from gpustroke.tools.model import ToolModel
 from gpustroke.tools.summaries import SIMULATED_NOTE, cautions, describe_model, headline
 from gpustroke.viewer.report import plots
-from gpustroke.viewer.report.content import Section, Tile, jpeg
+from gpustroke.viewer.report.content import Section, Tile, jpeg, listed
 from gpustroke.viewer.report.subject import Subject
 from gpustroke.viewer.sampling import spread
 
@@ -23,30 +25,35 @@ _SHAPES = {
 
 
 def strokes(section: Section, subject: Subject) -> None:
-    table = subject.sample("strokes", ["kind", "length_px", "length_mm", "width_px", "width_mm"])
+    table = subject.sample("strokes", ["kind", "role", "length_px", "length_mm", "width_px", "width_mm"])
     if table.empty:
         return section.text("No strokes were found.")
     unit = "mm" if table["width_mm"].notna().sum() == table["width_px"].notna().sum() else "px"
     sizes = {f"{name}_{unit}": f"{name} ({unit})" for name in ("width", "length")}
     section.text(
-        "A static stroke runs from a knot or a tip to the next. An open one has two free ends, a half-open one has",
-        f"one, and a closed one has none. This section draws on {subject.scope('strokes')}.",
+        "A stroke runs from a knot or a free end to the next, so one movement of the pen may give several.",
+        f"This section draws on {subject.scope('strokes')}.",
         "Sizes are in px, since some resolutions are unknown; they do not compare between scans." * (unit == "px"),
     )
-    kinds, stamp = table.groupby("kind"), subject.simulation_note(subject.sampled("strokes"))
-    summary = kinds[list(sizes)].median().rename(columns=sizes).add_prefix("median ").assign(strokes=kinds.size())
-    section.table(summary.reset_index(), f"Strokes by kind. {stamp}", "kinds")
-    caption = f"The sizes of {len(table):,} static strokes. {plots.TAILS_NOTE}"
+    stamp = subject.simulation_note(subject.sampled("strokes"))
+    for column, caption in (("kind", "Strokes by their ends."), ("role", "Strokes by what their ink belongs to.")):
+        if column in table:  # Version 0.1 gave no roles.
+            groups = table.groupby(column)
+            summary = groups[list(sizes)].median().rename(columns=sizes).add_prefix("median ")
+            summary = summary.assign(strokes=groups.size()).reset_index()
+            section.table(summary, f"{caption} {stamp}", f"{column}s", words="strokes")
+    caption = f"The sizes of {subject.share('strokes', len(table))}."
     section.figure("sizes", plots.histograms(table, sizes, "strokes"), caption, stamp)
     _endings(section, subject)
     _letters(section, subject)
 
 
 def _endings(section: Section, subject: Subject) -> None:
-    table = subject.sample("endings", ["ending", "x", "y", "width_px", "at_edge", *_SHAPES])
-    if table.empty or (table := table[~table["at_edge"]]).empty:
+    found = subject.sample("endings", ["ending", "x", "y", "width_px", "at_edge", *_SHAPES])
+    if found.empty or (table := found[~found["at_edge"]]).empty:
         return
-    caption = f"The shapes of {len(table):,} stroke endings. {plots.TAILS_NOTE}"
+    caption, cut = f"The shapes of {subject.share('endings', len(table))}.", len(found) - len(table)
+    caption += f" The image's border cuts another {cut:,}, which are left out." * bool(cut)
     stamp = subject.simulation_note(table["page"].unique())
     section.figure("endings", plots.histograms(table, _SHAPES, "endings"), caption, stamp)
     # Thin strokes have too few pixels to show a shape.
@@ -69,7 +76,9 @@ def _letters(section: Section, subject: Subject) -> None:
         means = letters[["strokes", "knots", "holes", "straight", "bent", "reservoirs"]].mean()
         caption = f"Mean counts in the letter boxes of {subject.scope('letters')}."
         stamp = subject.simulation_note(subject.sampled("letters"))
-        section.table(means.assign(boxes=letters.size()).reset_index(), f"{caption} {stamp}", "letters")
+        section.table(
+            means.assign(boxes=letters.size()).reset_index(), f"{caption} {stamp}", "letters", words="letters"
+        )
 
 
 def tool_evaluation(section: Section, subject: Subject, labels: str | PathLike[str], device: str) -> None:
@@ -82,6 +91,11 @@ def tool_evaluation(section: Section, subject: Subject, labels: str | PathLike[s
         f"{headline(figures, 'balanced_accuracy')}.",
         f"{figures['unknown']:.1%} were called unknown, which counts as wrong.",
     )
+    section.methods.append(
+        f"To tell {len(figures['classes'])} tools apart, a support vector machine was trained on the shape and texture "
+        f"of {figures['endings']:,} labelled endings. It was tested by {figures['folds']}-fold cross-validation, with "
+        f"the folds formed by {figures['split']}, and reached a {headline(figures, 'balanced_accuracy')}."
+    )
     section.figure("confusion", tools.confusion_plot(evaluation), "Each ending's true tool against the answer.")
     section.table(evaluation.ranking, "The features that tell the tools apart best.", "features", 10)
 
@@ -90,14 +104,26 @@ def tool_predictions(section: Section, subject: Subject, model: ToolModel, pictu
     note = SIMULATED_NOTE * model.facts["simulated"]
     section.add("heading", text="The model's answers")
     section.caution(note)
+    if is_of_another_method(subject.store, model):
+        section.caution(
+            "These answers are outdated: the model learned from ink that another version of the method found. "
+            "Analyze both stores with --upgrade, and train it again."
+        )
     section.text(describe_model(model).replace(SIMULATED_NOTE, ""))
     if not (pages := subject.sampled("endings")):
         return section.text("No endings were found, so no tool can be named.")
     table = tools.predict(subject.store, model, per="page", pages=pages)
+    section.methods.append(
+        "The tool of each page was named by the vote of its endings, which were classified by a model trained on "
+        f"{sum(model.facts['endings'].values()):,} {'simulated ' * model.facts['simulated']}endings of "
+        f"{listed(list(model.classes))}."
+    )
     table["trained_on"] = table["page"].isin([row["page"] for row in model.facts["pages"]])
     table = table.sort_values("trained_on", kind="stable")
     section.table(table, f"The tool of each of {subject.scope('endings')}, by the vote of its endings.", "pages", 25)
-    mapped = spread([page for page in pictured if subject.records[page].rows.get("endings")], _MAPS)
-    maps = {page: reduced(tools.tool_map(subject.store, model, page), 3000) for page in mapped}
+    maps = {}
+    for page in spread([page for page in pictured if subject.counts[page].get("endings")], _MAPS):
+        if (picture := subject.unless_damaged(page, partial(tools.tool_map, subject.store, model, page))) is not None:
+            maps[page] = reduced(picture, 3000)
     tiles = [Tile(jpeg(reduced(m, 1200)), subject.named(page), larger=jpeg(m)) for page, m in maps.items()]
     section.gallery(tiles, f"Each stroke in the colour of its tool. {note}", "map")
