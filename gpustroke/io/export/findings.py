@@ -58,7 +58,7 @@ def read_findings(corrections: Corrections, record: PageRecord, tables: Iterable
     """Those of `tables` that the page has rows of, as corrected, from the bottom layer to the top one."""
     last = np.tile([(record.width or 1) - 1, (record.height or 1) - 1], 2)
     for name, table in declared_tables().items():
-        if name not in tables or not record.rows.get(name):
+        if name not in tables or name not in record.rows:
             continue
         names = [*table.drawn_columns, *table.summary, *(_PLACE_IN_TEXT if name == "letters" else ())]
         columns = corrections.columns(record.page, name, list(dict.fromkeys(names)))
