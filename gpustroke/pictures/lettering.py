@@ -11,7 +11,6 @@ from typing import Any
 from PIL import ImageDraw, ImageFont
 
 log = logging.getLogger("gpustroke")
-_CHINESE_JAPANESE_KOREAN = ("noto_cjk_sans_jp_regular", "NotoSansCJKjp-Regular.otf")
 
 
 def usual_font(name: str = "DejaVuSans") -> str:
@@ -19,6 +18,11 @@ def usual_font(name: str = "DejaVuSans") -> str:
     from matplotlib import get_data_path  # slow to import
 
     return str(Path(get_data_path(), "fonts", "ttf", f"{name}.ttf"))
+
+
+def east_asian_font() -> str:
+    """The file of Noto Sans CJK, which has Chinese, Japanese and Korean."""
+    return str(files("noto_cjk_sans_jp_regular") / "NotoSansCJKjp-Regular.otf")
 
 
 def typeface(size: int, name: str = "DejaVuSans") -> ImageFont.FreeTypeFont:
@@ -29,7 +33,7 @@ def font_runs(text: str) -> list[tuple[str, str]]:
     """The pieces of a line of text, each with the file of its font. An accent or a space goes with what it follows."""
     fonts: list[str] = []
     for character in text:
-        follows = fonts and unicodedata.category(character)[0] in "MZC" and _has(fonts[-1], character)
+        follows = fonts and unicodedata.category(character)[0] in "MZC" and has_character(fonts[-1], character)
         fonts.append(fonts[-1] if follows else _font_for(character))
     runs = groupby(zip(text, fonts, strict=True), key=lambda pair: pair[1])
     return [("".join(character for character, _ in run), font) for font, run in runs]
@@ -62,11 +66,10 @@ def _font_for(character: str) -> str:
     """The two fonts that come with gpustroke cover most scripts. For the others, those of this computer are asked."""
     if character.isascii() or unicodedata.category(character) in ("Cc", "Cf", "Cs"):
         return usual_font()
-    package, name = _CHINESE_JAPANESE_KOREAN
-    for font in (usual_font(), str(files(package) / name)):
-        if _has(font, character):
+    for font in (usual_font(), east_asian_font()):
+        if has_character(font, character):
             return font
-    if installed := next((font for font in _installed_fonts() if _has(font, character)), None):
+    if installed := next((font for font in _installed_fonts() if has_character(font, character)), None):
         return installed
     _warn_once(unicodedata.name(character, "unnamed").split()[0].title())
     return usual_font()
@@ -86,7 +89,7 @@ def _installed_fonts() -> list[str]:
     return sorted(usable, key=lambda font: (any(word in font.lower() for word in ("bold", "italic", "serif")), font))
 
 
-def _has(font: str, character: str) -> bool:
+def has_character(font: str, character: str) -> bool:
     try:
         return bool(_opened(font).get_char_index(ord(character)))
     except (OSError, RuntimeError):

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager, get_font
+from matplotlib.patheffects import Normal
 from matplotlib.text import Text
 
 from gpustroke.pictures.lettering import font_runs, usual_font
@@ -29,6 +30,9 @@ class _LetteredFigure(Figure):
             if not text.get_text().isascii():
                 fonts = [usual_font(), *(font for _, font in font_runs(text.get_text()))]
                 text.set_fontfamily(list(dict.fromkeys([*text.get_fontfamily(), *map(_family, fonts)])))
+                # Matplotlib embeds any font in a PDF as TrueType. The letters of other kinds go in as outlines.
+                if not text.get_path_effects() and not all(font.lower().endswith(".ttf") for font in fonts):
+                    text.set_path_effects([Normal()])
         super().draw(renderer)
 
 

@@ -9,7 +9,8 @@ from matplotlib.lines import Line2D
 
 _FENCE = 3  # interquartile ranges beyond the quartiles: Tukey's "far out"
 _FEWEST_JUDGED, _FEWEST_IN_A_GROUP = 5, 3
-_WORTH_CUTTING = 1.5  # times as wide as the usual range
+# All values are shown unless they span so many times the usual range, or more where few leave the quartiles unsure.
+_WORTH_CUTTING, _FEW = 1.5, 30
 _RIM = 0.06  # of the range, on each side
 
 
@@ -22,7 +23,7 @@ def usual_range(groups: Sequence[np.ndarray]) -> tuple[float, float]:
     usual = np.concatenate([_within_fences(values), *(_within_fences(g) for g in groups if len(g) >= _FEWEST_JUDGED)])
     middles = [np.median(group) for group in groups if len(group) >= _FEWEST_IN_A_GROUP]
     usual = np.append(usual, middles)
-    shown = usual if np.ptp(values) > _WORTH_CUTTING * np.ptp(usual) > 0 else values
+    shown = usual if np.ptp(values) > (_WORTH_CUTTING + _FEW / len(values)) * np.ptp(usual) > 0 else values
     return float(shown.min()), float(shown.max())
 
 

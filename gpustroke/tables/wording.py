@@ -3,10 +3,16 @@
 _ROLES = {"main": "main text", "other": "ruling, edges and the like"}
 _PLAIN = {
     "strokes": {"open": "two free ends", "half-open": "one free end", "closed": "no free end", **_ROLES},
-    "formations": {"ligature": "over twice as wide as its line is tall", **_ROLES},
-    "letters": {"ligature": "joined to a neighbour", "reservoirs": "hollows", "holes": "closed counters"},
+    "formations": {"ligature": "wide formation", **_ROLES},
+    "letters": {
+        "ligature": "joined to a neighbour",
+        "reservoirs": "open hollows",
+        "straight": "straight strokes",
+        "bent": "bent strokes",
+    },
     "marks": {"writing": "written note", "vertical": "upright line", "horizontal": "level line"},
     "hands": {"writing": "amount of writing", "label": "hand", "given": "labelled", "nearest_label": "nearest hand"},
+    "initials": {"medoid": "most typical", "distance": "distance from it"},
     "zones": {"main": "main text"},
 }
 

@@ -15,16 +15,18 @@ from gpustroke.cli import main
 from gpustroke.collection import tools
 from gpustroke.collection.synth import synthesize
 from gpustroke.errors import UsageError
-from gpustroke.io.edits.places import label_row
+from gpustroke.io.edits.places import REJECTED, label_row
 from gpustroke.io.export.dictionary import dictionary
+from gpustroke.io.store.lease import Lease
 from gpustroke.io.stored_labels import StoredLabels
 from gpustroke.viewer.report import report
+from gpustroke.viewer.report.content import Section
 from tests.conftest import require
 from tests.drawing import bars, save
 from tests.share.conftest import FORMULA, MARKUP
 from tests.viewer.browser import CHROMIUM, chromium, new_context
 
-TITLE = "</title><b>x"
+TITLE = "</title><b>x 王"
 
 
 @pytest.fixture(scope="module")
@@ -57,6 +59,7 @@ def test_each_analysis_has_a_section_that_says_what_is_simulated(written, made):
 
 def test_the_folder_is_whole_and_tells_nothing_of_this_machine(written, made):
     links = [link for _, _, link, _ in html.parse(written / "index.html").getroot().iterlinks() if link[0] != "#"]
+    links = [link for link in links if not link.startswith("data:font/")]
     files = {path.relative_to(written).as_posix() for path in written.rglob("*.*")}
     assert {*links, "index.html"} == files
     assert not any(str(Path(made.folder.root).parent).encode() in (written / name).read_bytes() for name in files)
@@ -85,6 +88,57 @@ def test_the_methods_give_the_settings_and_versions(written, made):
     assert f"numpy {np.__version__}" in text and 'hands.method"zipf""strokes"' in text
 
 
+def test_the_methods_paragraph_tells_what_was_done_to_these_pages(written, made):
+    text, *sources = (each.text for each in html.parse(written / "index.html").iterfind(".//blockquote/p"))
+    assert text.startswith("We analyzed 6 images, 4 of them simulated, with gpustroke") and "1 further image" in text
+    assert f"{len(made.table('strokes')):,} strokes and {len(made.table('endings')):,} endings" in text
+    assert "2 labelled pages of 2 hands" in text and text.endswith("except for hands.method = zipf.")
+    assert [source.split(",")[0] for source in sources] == ["Abd Al-Aziz", "Burdin", "Vill"]
+    assert not {"adaptive", "guo-hall", "masks", "ALTO"} & set(text.split())
+
+
+def test_misleading_names_are_in_plain_words_and_the_files_keep_them(written):
+    cells = {cell.text for cell in html.parse(written / "index.html").iter("td", "th")}
+    assert {"no free end", "upright line", "open hollows"} <= cells and not {"closed", "writing", "ligature"} & cells
+    assert "closed" in set(pd.read_csv(written / "tables/strokes-kinds.csv")["kind"])
+
+
+def test_the_table_of_hands_and_its_figure_are_one_grouping(run, data, tmp_path, monkeypatch):
+    store = run(sorted(data.glob("hands/medieval/bnf-arsenal-*")), analyses="hands").store
+    figures = {}
+    monkeypatch.setattr(Section, "figure", lambda _, name, figure, *others: figures.update({name: figure}))
+    table = pd.read_csv(report(store, tmp_path / "out", pictures=0).parent / "tables/hands-pages.csv")
+    (axes,) = figures["codex"].axes
+    rows = [round(bar.vertices[:4, 1].mean()) for bar in axes.collections[0].get_paths()]
+    assert [axes.get_yticklabels()[row].get_text() for row in rows] == list(table["label"]) and len(table) == 6
+
+
+def test_counts_leave_rejected_items_out_and_only_a_sample_is_called_one(run, tmp_path, monkeypatch):
+    store = run([save(tmp_path / f"in/{count}.png", bars(count)) for count in (1, 2, 3)]).store
+    everything, first_bar = (0, 0, 999, 999), (0, 0, 80, 100)
+    store.edits.add({"rejected endings": [label_row("1.png", REJECTED, box=everything)]})
+    store.edits.add({"rejected endings": [label_row("2.png", REJECTED, box=first_bar)]})
+    found = sections(report(store, tmp_path / "out"))
+    assert list(pd.read_csv(tmp_path / "out/tables/overview-pages.csv")["endings"]) == [0, 2, 6]
+    assert "8 endings" in found["overview"] and "figures: 4 endings." in found["overview"]
+    assert "The shapes of 8 endings." in found["strokes"] and "sample" not in found["strokes"]
+    assert "8 endings" in found["methods"] and "we rejected 4 endings" in found["methods"]
+    monkeypatch.setattr("gpustroke.viewer.report.subject.SAMPLED_PAGES", 1)
+    found = sections(report(store, tmp_path / "out", pictures=0))
+    assert "a sample of 2 endings, on 1 page taken at even steps from 2" in found["strokes"]
+
+
+def test_a_stopped_run_and_a_damaged_image_are_said_first(small, tmp_path):
+    with pytest.raises(KeyboardInterrupt), Lease(small) as lease:
+        lease.begin(40)
+        assert "while a run was going on" in sections(report(small, tmp_path / "out", pictures=0))["overview"]
+        raise KeyboardInterrupt
+    small.folder.remove(f"{small.page_folder('a.png')}/0/c")
+    text = sections(report(small, tmp_path / "out"))["overview"]
+    assert text.startswith("Overview This report is incomplete. The last run was stopped after 0 of 40 pages.")
+    assert "images of a.png are damaged" in text
+
+
 def test_a_browser_shows_it_from_a_copy(written, tmp_path):
     require(CHROMIUM, "needs Chromium")
     with chromium() as browser:
@@ -92,6 +146,7 @@ def test_a_browser_shows_it_from_a_copy(written, tmp_path):
         tab.goto((shutil.copytree(written, tmp_path / "sent") / "index.html").as_uri())
         assert tab.title() == TITLE
         assert tab.evaluate("document.images.length > 30 && [...document.images].every((i) => i.naturalWidth)")
+        assert tab.evaluate("document.fonts.load('1em Names', '王').then((fonts) => fonts.length)") == 1
         assert tab.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
@@ -113,6 +168,9 @@ def test_tools_are_evaluated_from_saved_labels_and_named_by_a_model(run, tmp_pat
     assert f"balanced accuracy {evaluation.figures['balanced_accuracy']:.1%}" in text
     assert "Trained on simulated sheets" in text and "<b>x" in text
     assert pd.read_csv(tmp_path / "out/tables/tools-pages.csv")["trained_on"].all()
+    assert "outdated" not in text
+    model.facts["method"] = 1
+    assert "These answers are outdated" in sections(report(store, tmp_path / "out", model=model, pictures=0))["tools"]
     answers = {"tools evaluate": [evaluation.cases]}
     answers["tools predict"] = [tools.predict(store, model, per=per) for per in ("ending", "stroke", "formation")]
     for command, tables in answers.items():

@@ -2,18 +2,18 @@
 
 import logging
 from collections.abc import Collection, Iterable
-from contextlib import suppress
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from gpustroke.errors import ImageError
+from gpustroke.errors import GpustrokeError
 from gpustroke.io.edits.corrections import Corrections
 from gpustroke.io.export.findings import page_notes
 from gpustroke.io.folder import write_whole
 from gpustroke.io.names import Location, distinct_names, export_path
-from gpustroke.io.read.reading import fingerprint, read_source
+from gpustroke.io.read.formats import is_web
+from gpustroke.io.read.reading import read_source
 from gpustroke.io.store.page_record import PageRecord
 from gpustroke.io.store.reader import Store, has_image
 from gpustroke.pictures.legends import with_legend
@@ -22,20 +22,28 @@ from gpustroke.pictures.results import draw_results, result_keys, shown_tables
 from gpustroke.tables import declared_tables
 
 log = logging.getLogger("gpustroke")
+_MOST_DIFFERENCE = 3  # mean levels between two previews of one image, of which the stored one is rounded to fives
+
+
+def source_colours(record: PageRecord, preview: np.ndarray) -> np.ndarray | None:
+    """RGB at full size. None if the source cannot be reached, or now holds another image than the stored `preview`."""
+    try:
+        scan = read_source(record.source, record.frame, keep_colour=True, details=record.details)
+    except (GpustrokeError, OSError):
+        return None
+    is_same = scan.grey.shape == (record.height, record.width) and scan.preview.shape == preview.shape
+    return scan.colour if is_same and cv2.absdiff(scan.preview, preview).mean() < _MOST_DIFFERENCE else None
 
 
 def colour_image(store: Store, record: PageRecord) -> np.ndarray:
-    """RGB at full size: its file if that is here and unchanged, or else the stored grey in the preview's hues."""
-    shape = record.height or 0, record.width or 0
-    if record.fingerprint and fingerprint(record.source) == record.fingerprint:
-        with suppress(ImageError):
-            colour = read_source(record.source, record.frame, keep_colour=True).colour
-            if colour is not None and colour.shape[:2] == shape:
-                return colour
-    factor, preview = record.preview_factor, store.read_image(record.page, "preview")
-    hues = cv2.resize(preview, None, fx=factor, fy=factor)[: shape[0], : shape[1]]
+    """RGB at full size: from its file if that is there, or else the stored grey in the preview's hues."""
+    shape, factor = (record.height or 0, record.width or 0), record.preview_factor
+    preview = store.read_image(record.page, "preview")
     if factor == 1:
-        return hues
+        return preview
+    if not is_web(record.source) and (colours := source_colours(record, preview)) is not None:
+        return colours
+    hues = cv2.resize(preview, None, fx=factor, fy=factor)[: shape[0], : shape[1]]
     if has_image(record, "grey"):
         return with_hues(store.read_image(record.page, "grey"), hues)
     log.warning("%s is shown blurred: the store has only its preview, and its file is gone or changed.", record.page)

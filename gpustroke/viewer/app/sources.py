@@ -3,16 +3,13 @@
 import threading
 import time
 
-import cv2
 import numpy as np
 
-from gpustroke.errors import GpustrokeError
-from gpustroke.io.read.reading import read_source
+from gpustroke.io.export.page_pictures import source_colours
 from gpustroke.viewer.app.pages import StoredPage
 
 _MOST_PIXELS = 150e6  # of all images that are kept, and so of one
 _RETRY = 30  # seconds, after which a drive may be plugged in again
-_MOST_DIFFERENCE = 3  # mean levels between two previews of one image, of which the stored one is rounded to fives
 _kept: dict[StoredPage, np.ndarray] = {}
 _failed: dict[StoredPage, float] = {}
 _lock = threading.Lock()
@@ -32,20 +29,10 @@ def pixels(page: StoredPage) -> np.ndarray | None:
         return image
     with _lock:
         if page not in _kept and time.monotonic() >= _failed.get(page, 0):
-            if (image := _read(page)) is None:
+            if (image := source_colours(page.record, page.preview())) is None:
                 _failed[page] = time.monotonic() + _RETRY
                 return None
             while _kept and sum(each.size for each in (image, *_kept.values())) > 3 * _MOST_PIXELS:
                 del _kept[next(iter(_kept))]
             _kept[page] = image
         return _kept.get(page)
-
-
-def _read(page: StoredPage) -> np.ndarray | None:
-    record, stored = page.record, page.preview()
-    try:
-        scan = read_source(record.source, record.frame, keep_colour=True, details=record.details)
-    except (GpustrokeError, OSError):
-        return None
-    is_same = scan.grey.shape[::-1] == page.size and scan.preview.shape == stored.shape
-    return scan.colour if is_same and cv2.absdiff(scan.preview, stored).mean() < _MOST_DIFFERENCE else None

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from datetime import date
+from functools import partial
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -23,6 +24,7 @@ from gpustroke.io.stored_labels import StoredLabels
 from gpustroke.tools.model import ToolModel
 from gpustroke.viewer.report import collection, finds, hands, methods, strokes
 from gpustroke.viewer.report.content import Section
+from gpustroke.viewer.report.fonts import embedded_font
 from gpustroke.viewer.report.subject import Subject
 
 _RECORD = "report.json"
@@ -124,7 +126,10 @@ class _Draft:
     def finish(self, title: str, sections: list[Section], facts: dict[str, Any]) -> None:
         loader = PackageLoader(__package__, ".")
         template = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-        page = template.get_template("template.html").render(title=title, sections=sections, day=date.today())
+        render = partial(
+            template.get_template("template.html").render, title=title, sections=sections, day=date.today()
+        )
+        page = render(font=embedded_font(render(font=None)))
         (self.folder / "index.html").write_text(page, "utf-8", "replace")
         (self.folder / "settings.toml").write_text(methods.settings_toml(facts["settings"]), "utf-8")
         record = facts | {"files": sorted([*_files(self.folder), _RECORD])}

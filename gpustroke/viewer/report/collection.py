@@ -14,6 +14,7 @@ from gpustroke.io.names import some_names
 from gpustroke.io.store.page_record import PageRecord
 from gpustroke.pictures import overlay
 from gpustroke.pictures.results import table_keys
+from gpustroke.records import take_rows
 from gpustroke.run.status import status, suspicion
 from gpustroke.tables import declared_tables
 from gpustroke.viewer.report.content import Section, Tile, counted, jpeg, listed
@@ -98,7 +99,9 @@ def pictures(section: Section, subject: Subject, records: list[PageRecord]) -> N
 
 
 def _detail(subject: Subject, record: PageRecord, picture: np.ndarray) -> np.ndarray:
-    tips = subject.corrections.columns(record.page, "endings", ["x", "y"])
+    tips = subject.corrections.columns(record.page, "endings", ["x", "y", "role"])
+    if "main" in tips.get("role", ()):  # A miniature has the most.
+        tips = take_rows(tips, np.flatnonzero(tips["role"] == "main"))
     size = np.minimum(np.multiply(_DETAIL, max(6, record.stroke_width_px or 0)), picture.shape[1::-1]).astype(int)
     cells, counts = np.unique(np.column_stack([tips["x"], tips["y"]]) // size, axis=0, return_counts=True)
     x, y = (cells[counts.argmax()] * size).clip(0, picture.shape[1::-1] - size).astype(int)

@@ -72,7 +72,7 @@ def initials(section: Section, subject: Subject) -> None:
         f"{counted(found.count, 'cluster')}."
     )
     _clusters(section, subject, kept.sort_values("distance"), "initial")
-    section.table(kept, f"The cluster of each initial. {stamp}", "clusters", 10)
+    section.table(kept, f"The cluster of each initial. {stamp}", "clusters", 10, words="initials")
 
 
 def _clusters(section: Section, subject: Subject, table: pd.DataFrame, noun: str) -> None:

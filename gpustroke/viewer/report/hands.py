@@ -48,7 +48,7 @@ def _introduce(section: Section, written: pd.DataFrame, has_labels: bool) -> Non
     if has_labels:
         given = written[written["given"]]
         known = f"{counted(len(given), 'labelled page')} of {counted(given['label'].nunique(), 'hand')}"
-        finding = f"The others among them were compared with the {known}."
+        finding = f"The unlabelled ones were compared with the {known}."
         section.methods.append(
             f"Each unlabelled page was compared with {known}, and was given to the nearest hand unless the estimated "
             "chance of its being that hand was under one half."

@@ -49,13 +49,15 @@ def strokes(section: Section, subject: Subject) -> None:
 
 
 def _endings(section: Section, subject: Subject) -> None:
-    found = subject.sample("endings", ["ending", "x", "y", "width_px", "at_edge", *_SHAPES])
+    found = subject.sample("endings", ["ending", "x", "y", "width_px", "at_edge", "role", *_SHAPES])
     if found.empty or (table := found[~found["at_edge"]]).empty:
         return
     caption, cut = f"The shapes of {subject.share('endings', len(table))}.", len(found) - len(table)
     caption += f" The image's border cuts another {cut:,}, which are left out." * bool(cut)
     stamp = subject.simulation_note(table["page"].unique())
     section.figure("endings", plots.histograms(table, _SHAPES, "endings"), caption, stamp)
+    if "main" in set(table.get("role", ())):
+        table = table[table["role"] == "main"]
     # Thin strokes have too few pixels to show a shape.
     wide = table[table["width_px"] >= table["width_px"].median()].sort_values("rectangularity")
     tiles = [_ending_tile(subject, wide.iloc[row]) for row in spread(range(len(wide)), _EXAMPLES)]

@@ -65,7 +65,7 @@ class Subject:
     def scope(self, table: str) -> str:
         """The pages of `sample`, in words."""
         if (count := len(self.with_rows(table))) > SAMPLED_PAGES:
-            return f"{SAMPLED_PAGES} pages taken at even steps from {count:,}"
+            return f"{counted(SAMPLED_PAGES, 'page')} taken at even steps from {count:,}"
         return counted(count, "page")
 
     def share(self, table: str, count: int) -> str:
