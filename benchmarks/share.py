@@ -55,7 +55,7 @@ def large_page(folder):
     print(f"{path.name}: {record.rows['strokes']:,} strokes, analyzed in {analysis:.2f} s")
     for output in ("endings.csv", "endings.xlsx", *PAGE_EXPORTS):
         taken = seconds(partial(gpustroke.export, store, Path(output).stem, target := folder / output))
-        size = sum(map(os.path.getsize, target.iterdir() if target.is_dir() else [target]))
+        size = sum(map(os.path.getsize, filter(Path.is_file, target.rglob("*")) if target.is_dir() else [target]))
         print(f"{output:13}{taken / analysis:6.2f} of that, {size / 1e6:.1f} MB")
     for count in (1, MANY):
         many = repeated(store, store.record(path.name), folder / f"{count}.store", count)

@@ -16,7 +16,7 @@ from gpustroke.tables.declarations import Table
 
 SIMULATED = "This page is simulated."
 _POINT_REACH = 2  # px
-_PLACE_IN_TEXT = ("line", "word_in_line")
+_OF_GLYPHS = ("line", "word_in_line", "confidence")
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ def read_findings(corrections: Corrections, record: PageRecord, tables: Iterable
     for name, table in declared_tables().items():
         if name not in tables or name not in record.rows:
             continue
-        names = [*table.drawn_columns, *table.summary, *(_PLACE_IN_TEXT if name == "letters" else ())]
+        names = [*table.drawn_columns, *table.summary, *(_OF_GLYPHS if name == "letters" else ())]
         columns = corrections.columns(record.page, name, list(dict.fromkeys(names)))
         if len(columns[table.noun]):
             yield Findings(table, columns, np.rint(_boxes(table, columns)).astype(int).clip(0, last))

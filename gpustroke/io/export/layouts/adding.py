@@ -10,12 +10,13 @@ from lxml import etree
 from gpustroke.errors import UsageError
 from gpustroke.io.export.findings import Findings, page_notes
 from gpustroke.io.export.layouts.alto import Alto
-from gpustroke.io.export.layouts.document import Document, tag_of
+from gpustroke.io.export.layouts.document import Document
 from gpustroke.io.export.layouts.glyphs import add_letters
 from gpustroke.io.export.layouts.page_xml import PageXml
 from gpustroke.io.export.layouts.parts import Part, overlaps, rectangle
 from gpustroke.io.export.markup import xml_characters
-from gpustroke.io.read.zones import alto_unit, read_zones, to_pixels, zone_kind
+from gpustroke.io.read.layout_files import open_layout
+from gpustroke.io.read.zones import _kind as zone_kind
 from gpustroke.io.store.page_record import PageRecord
 
 log = logging.getLogger("gpustroke")
@@ -52,16 +53,16 @@ def layout_file(
 def _opened(kind: type[Document], record: PageRecord, content: bytes) -> tuple[Document, np.ndarray]:
     """The file in this format, and the factors from the image's pixels to its coordinates."""
     name, shape = f"The zones file of {record.page}", (record.height or 1, record.width or 1)
-    read_zones(content, name, shape, record.dpi)  # for its errors
+    file = open_layout(content, name, shape, record.dpi, (1, 1))
     try:
         root = etree.fromstring(content.lstrip())
     except etree.XMLSyntaxError as error:
         raise UsageError(f"{name} is not an ALTO or PAGE file: {error}") from None
-    scale, is_in_pixels = 1 / to_pixels(root, name, shape, record.dpi), alto_unit(root) == "pixel"
-    given = (Alto if tag_of(root).lower() == "alto" else PageXml)(root)
+    given, scale = (Alto if file.is_alto else PageXml)(root), 1 / file.to_pixels
     if isinstance(given, kind):
         return given, scale
     # PAGE has no other unit than pixels.
+    is_in_pixels = given.root.findtext(".//{*}MeasurementUnit", "pixel").strip().lower() == "pixel"
     new_scale = scale if is_in_pixels else np.ones(2)
     size = np.rint(shape[::-1] * new_scale).astype(int).tolist()
     document = kind.blank(given.image, size, record.dpi and record.dpi * new_scale[0])
@@ -111,8 +112,8 @@ def _add_letters(document: Document, regions: Sequence[Part], found: Findings, s
     lines: dict[int, dict[int, list[Part]]] = {}
     for row, letter in enumerate(_parts(found, scale)):
         text = letter.measures.get("label", "")
-        glyph = replace(letter, kind="", text=text, confidence=letter.measures.get("confidence"))
         if "line" in found.columns and (line := found.columns["line"][row]) >= 0:
+            glyph = replace(letter, kind="", text=text, confidence=float(found.columns["confidence"][row]))
             lines.setdefault(line, {}).setdefault(found.columns["word_in_line"][row], []).append(glyph)
             continue
         word = Part(outline=letter.outline, text=text, parts=[Part(outline=letter.outline, text=text)])

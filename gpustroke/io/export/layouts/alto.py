@@ -19,11 +19,11 @@ from gpustroke.io.export.layouts.document import (
     point_text,
     points_of,
     share_text,
-    tag_of,
 )
 from gpustroke.io.export.layouts.parts import Part, rectangle
 from gpustroke.io.export.markup import Texts, fill, xml_characters, xml_text
-from gpustroke.io.read.zones import zone_kind
+from gpustroke.io.read.layout_files import tag_of
+from gpustroke.io.read.zones import _kind as zone_kind
 from gpustroke.version import __version__
 
 _XLINK = "http://www.w3.org/1999/xlink"
@@ -99,10 +99,12 @@ class Alto(Document):
 
     def _line(self, element: Element) -> Part:
         line = Part(element.get("ID", ""), self._kind(element), _outline(element), element=element)
+        words = [_word(string, "WC") for string in element.iterfind("{*}String")]
+        if line.outline is None and (placed := [word.outline for word in words if word.outline is not None]):
+            line.outline = rectangle(Part(outline=np.concatenate(placed)).box)
         line.baseline = points_of(element.get("BASELINE"))
         if (height := number_of(element.get("BASELINE"))) is not None:
             line.baseline = np.array([[line.box[0], height], [line.box[2], height]])
-        words = [_word(string, "WC") for string in element.iterfind("{*}String")]
         for word in words[-1:]:
             word.text += _hyphen(element)
         line.text = " ".join(word.text for word in words)

@@ -12,7 +12,7 @@ from lxml import etree
 from gpustroke.io.export.findings import Findings
 from gpustroke.io.export.layouts.parts import Part
 from gpustroke.io.export.markup import Texts, join_all, xml_characters
-from gpustroke.io.read.zones import read_points
+from gpustroke.io.read.layout_files import parse_points, tag_of
 from gpustroke.tables import declared_tables
 
 Element: TypeAlias = Any
@@ -137,14 +137,10 @@ class Document(ABC):
         return root
 
 
-def tag_of(element: Element) -> str:
-    return element.tag.rpartition("}")[2]
-
-
 def points_of(text: str | None) -> np.ndarray | None:
     """None where there are none, or they are unreadable."""
     try:
-        points = read_points(text or "")
+        points = parse_points(text or "")
     except ValueError:
         return None
     return points if len(points) > 1 else None

@@ -17,10 +17,10 @@ from gpustroke.io.export.layouts.document import (
     point_text,
     points_of,
     share_text,
-    tag_of,
 )
 from gpustroke.io.export.layouts.parts import Part, rectangle
 from gpustroke.io.export.markup import Texts, escaped, fill, join_rows, point_lists, xml_text
+from gpustroke.io.read.layout_files import tag_of
 from gpustroke.version import __version__
 
 _TYPES = {"f": "float", "i": "integer", "u": "integer", "O": "string", "U": "string", "b": "boolean"}
