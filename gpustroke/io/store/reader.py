@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from os import PathLike
@@ -18,8 +18,10 @@ from gpustroke.io.edits.corrections import Corrections
 from gpustroke.io.edits.log import EditLog
 from gpustroke.io.folder import Folder
 from gpustroke.io.names import page_folder, printable
+from gpustroke.io.store.drawn import measure_drawn
 from gpustroke.io.store.page_record import ARRAYS, RECORD_FILE, ZONES_FILE, PageRecord
 from gpustroke.records import Columns, Scan
+from gpustroke.tables.declarations import Table
 from gpustroke.tables.pages import PAGE_TYPES
 
 if TYPE_CHECKING:
@@ -162,13 +164,17 @@ class Store:
             )
         return table.to_pandas()
 
-    def batches(self, name: str, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
+    def batches(
+        self, name: str, columns: Sequence[str] | None = None, pages: Collection[str] | None = None
+    ) -> Iterator[pa.Table]:
         """Read a table in pieces, for one that outgrows the memory.
 
         Parameters
         ----------
         name, columns
             As in `table`.
+        pages : collection of str, optional
+            Only the rows of these pages.
 
         Returns
         -------
@@ -177,20 +183,30 @@ class Store:
         """
         wanted = None if columns is None else [column for column in columns if column != "page"]
         if name == "pages":
-            yield from self._page_batches(wanted)
+            yield from self._page_batches(wanted, [page for page in self.pages() if pages is None or page in pages])
             return
-        corrections = self.corrections()
-        for page in self.pages(name):
+        corrections, having = self.corrections(), [page for page in self.pages(name) if pages is None or page in pages]
+        if not having:
+            raise UsageError(f"None of those pages has the table {name!r}.")
+        for page in having:
             table = corrections.apply_to_arrow(page, name, self._decode(page, name, parquet.decode_table, wanted))
             yield table.add_column(0, "page", pa.repeat(page, len(table)))
 
     def corrections(self) -> Corrections:
         """Reads pages as users have corrected them by now."""
-        return Corrections(self.edits, self.columns)
+        return Corrections(self.edits, self.columns, self._measure_drawn)
 
-    def _page_batches(self, wanted: Sequence[str] | None) -> Iterator[pa.Table]:
+    def _measure_drawn(self, page: str, table: Table, boxes: np.ndarray) -> Columns:
+        record = self.record(page)
+        return measure_drawn(self.folder, record, table, boxes, lambda: self._scan(record), self.settings)
+
+    def _scan(self, record: PageRecord) -> Scan:
+        grey = self.read_image(record.page, "grey") if has_image(record, "grey") else None
+        return Scan(grey, self.read_image(record.page, "preview"), record.preview_factor, record.dpi, record.dpi_source)
+
+    def _page_batches(self, wanted: Sequence[str] | None, pages: list[str]) -> Iterator[pa.Table]:
         names = list(PAGE_TYPES) if wanted is None else ["page", *(name for name in wanted if name in PAGE_TYPES)]
-        schema, pages = pa.schema((name, PAGE_TYPES[name]) for name in names), self.pages()
+        schema = pa.schema((name, PAGE_TYPES[name]) for name in names)
         for first in range(0, max(len(pages), 1), _PAGES_A_BATCH):
             records = map(self.record, pages[first : first + _PAGES_A_BATCH])
             yield pa.Table.from_pylist([r.details | vars(r) | {"source": printable(r.source)} for r in records], schema)
@@ -302,10 +318,8 @@ class Store:
             raise UsageError(f"The page {name!r} failed: {record.error}")
         if not record.has_results:
             log.warning("These results of %s are from before it failed: %s", name, record.error)
-        grey = self.read_image(name, "grey") if has_image(record, "grey") else None
-        scan = Scan(grey, self.read_image(name, "preview"), record.preview_factor, record.dpi, record.dpi_source)
         tables = {table: self.columns(name, table) for table in record.rows}
-        return Page(name, scan, self.read_image(name, "ink").view(bool), tables)
+        return Page(name, self._scan(record), self.read_image(name, "ink").view(bool), tables)
 
 
 def read_attributes(folder: Folder) -> dict[str, Any] | None:
