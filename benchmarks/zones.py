@@ -1,12 +1,13 @@
 """The layout of books that the network has not seen: python -m benchmarks.zones [--tuning] [PART]...
 
-The parts are endings, initials, notes, glosses, turns, others and speed. `--tuning` scores the books on which
-settings are chosen, instead of the test books.
+The parts are endings, initials, notes, columns, glosses, turns, others and speed. `--tuning` scores the books on
+which settings are chosen, instead of the test books.
 """
 
 import sys
 import time
 from collections import Counter, defaultdict
+from functools import partial
 
 import cv2
 import numpy as np
@@ -116,12 +117,17 @@ def initials():
     score_boxes("initials", INITIAL, find, 0.5)
 
 
-def notes():
-    def find(work):
-        zones = work.layout.zones
-        return np.column_stack([zones[side] for side in CORNERS])[zones["kind"] == "note"]
+def zone_boxes(kind, work):
+    zones = work.layout.zones
+    return np.column_stack([zones[side] for side in CORNERS])[zones["kind"] == kind]
 
-    score_boxes("notes", NOTE, find, 0.25)
+
+def notes():
+    score_boxes("notes", NOTE, partial(zone_boxes, "note"), 0.25)
+
+
+def columns():
+    score_boxes("blocks of main text", TEXT, partial(zone_boxes, "text"), 0.7)
 
 
 def other_images():
@@ -185,6 +191,6 @@ def speed():
 
 if __name__ == "__main__":
     use_one_core()
-    parts = [endings, initials, notes, glosses, turns, others, speed]
+    parts = [endings, initials, notes, columns, glosses, turns, others, speed]
     for part in [part for part in parts if part.__name__ in sys.argv] or parts:
         part()

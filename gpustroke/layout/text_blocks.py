@@ -12,7 +12,7 @@ from gpustroke.layout.maps import PageMaps
 # In heights of a letter, along the lines and across them.
 _GAP = 1, 2  # the widest between the patches of two words or lines
 _RIVER = 0.6, 8  # the largest run of word gaps, one below the other
-_COLUMN = 6, 10  # the smallest
+_COLUMN, _PIECE = (6, 10), (10, 2)  # the smallest column, and the smallest piece that a picture leaves of one
 _SURE_TEXT = 0.85
 
 
@@ -46,8 +46,11 @@ class MainText:
         """Numbers their cores from 1. A gap between two is bare or less sure, and runs past many lines."""
         is_sure = (self.has_ink & (self.maps.shares[TEXT] > _SURE_TEXT)).view(np.uint8)
         is_sure = cv2.morphologyEx(is_sure, cv2.MORPH_CLOSE, self._window(*_RIVER), borderValue=0)
-        is_sure = cv2.morphologyEx(is_sure, cv2.MORPH_OPEN, self._window(*_COLUMN), borderValue=0)
-        return cv2.connectedComponents(is_sure, connectivity=4)[1]
+        cores = cv2.morphologyEx(is_sure, cv2.MORPH_OPEN, self._window(*_COLUMN), borderValue=0)
+        # A few lines alone have no columns, however their word gaps fall.
+        if cores.any():
+            cores |= cv2.morphologyEx(is_sure, cv2.MORPH_OPEN, self._window(*_PIECE), borderValue=0)
+        return cv2.connectedComponents(cores, connectivity=4)[1]
 
     def _window(self, along: float, across: float) -> np.ndarray:
         """A centred rectangle of so many letter heights along the lines and across them."""

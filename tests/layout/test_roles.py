@@ -169,6 +169,12 @@ def test_columns_that_the_map_joins_are_parted_at_the_bare_gap_between_them():
     ]
 
 
+def test_the_lines_above_a_picture_do_not_join_the_next_column():
+    left, above, below = (42, 42, 182, 434), (210, 42, 350, 74), (210, 270, 350, 434)
+    maps = maps_of((TEXT, 32, 32, 360, 440), (PICTURE, 208, 96, 360, 256))
+    assert listed(layout_of(maps, words(left, above, below))) == [("main", *box) for box in (left, above, below)]
+
+
 @pytest.mark.parametrize(("share", "roles"), [(0.45, ["main"]), (0.8, ["main", "stamp"])])
 def test_a_doubtful_patch_is_no_zone(share, roles):
     maps = maps_of((TEXT, 24, 40, 288, 440), (STAMP, 296, 80, 384, 160))
