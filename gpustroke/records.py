@@ -1,5 +1,6 @@
 """What the analyses return: tables as columns, and curves as flat arrays with offsets."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -94,13 +95,30 @@ class Zone:
 
 
 @dataclass(frozen=True)
+class TranscribedLine:
+    """The text of a line, with its (n, 2) `outline` and `baseline`, each of which may have no points.
+
+    `is_right_to_left` is None unless the file says so either way.
+    """
+
+    text: str
+    outline: np.ndarray
+    baseline: np.ndarray
+    is_right_to_left: bool | None = None
+
+
+@dataclass(frozen=True)
 class Guidance:
-    """What the user gave beside the image: its ink, its zones, and (n, 4) letter boxes with their labels."""
+    """What the user gave beside the image: its ink, its zones, and (n, 4) letter boxes with their labels.
+
+    `read_lines` gives the lines of the zones file. Only an analysis that calls it can fail on them.
+    """
 
     mask: np.ndarray | None = None
     zones: tuple[Zone, ...] | None = None
     boxes: np.ndarray | None = None
     box_labels: np.ndarray | None = None
+    read_lines: Callable[[], tuple[TranscribedLine, ...]] = tuple
 
 
 @dataclass(frozen=True)

@@ -3,17 +3,15 @@
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
-from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from gpustroke.errors import UsageError
+from gpustroke.io.read.layout_files import alto_outline, explaining, open_layout, page_points, tag_of
 from gpustroke.records import Zone
 
 _MAIN, _MARGIN = "MainZone", "MarginTextZone"
 _ALTO_BLOCKS = ("TextBlock", "ComposedBlock", "Illustration", "GraphicalElement")
-_ALTO_UNITS_AN_INCH = {"mm10": 254, "inch1200": 1200}
 # The names that PAGE itself and older eScriptorium projects use, and SegmOnto's in any letter case.
 _KINDS = {
     _MAIN: ("mainzone", "main"),
@@ -37,33 +35,10 @@ def read_zones(
 
     Text without a type has that of the margin or block around it, and is else a main zone.
     """
-    try:
-        root = ElementTree.fromstring(content.lstrip())
-        if not (pages := root.findall(".//{*}Page")):
-            raise ValueError("it has no Page element")
-        is_alto = _tag(root).lower() == "alto"
-        keys = ("WIDTH", "HEIGHT") if is_alto else ("imageWidth", "imageHeight")
-        size = np.array([float(pages[0].get(key) or 0) for key in keys])
-        zones = list(_zones(pages[0], partial(_read_alto, _alto_labels(root)) if is_alto else _read_page_xml))
-    except (ElementTree.ParseError, ValueError, LookupError) as error:
-        raise UsageError(f"{location} is not an ALTO or PAGE file: {error}") from None
-    if len(pages) > 1:
-        raise UsageError(f"{location} holds {len(pages)} pages; export one file for each")
-    if (size > 0).all():
-        to_pixels = np.array(shape[::-1]) / size
-        # The zones were drawn on the image as its file has it, or as it is stretched to square pixels.
-        if all(abs(across / down - 1) > 0.03 for across, down in (to_pixels / scales, to_pixels)):
-            sizes = f"a page of {size[0]:g} x {size[1]:g}, and the image is {shape[1]} x {shape[0]}"
-            raise UsageError(f"{location} is for {sizes}")
-    elif (unit := _alto_unit(root)) == "pixel":
-        to_pixels = np.array(scales)
-    elif unit not in _ALTO_UNITS_AN_INCH:
-        raise UsageError(f"{location} has the unit {unit!r}, and ALTO only pixel, mm10 and inch1200")
-    elif dpi is None:
-        raise UsageError(f"{location} is in {unit} and gives no page size, so it needs the resolution; give `dpi`")
-    else:
-        to_pixels = np.full(2, dpi / _ALTO_UNITS_AN_INCH[unit])
-    return tuple(Zone(zone.kind, zone.polygon * to_pixels) for zone in zones)
+    file = open_layout(content, location, shape, dpi, scales)
+    read = partial(_read_alto, _alto_labels(file.root)) if file.is_alto else _read_page_xml
+    with explaining(location):
+        return tuple(Zone(zone.kind, zone.polygon * file.to_pixels) for zone in _zones(file.page, read))
 
 
 def _zones(
@@ -81,54 +56,33 @@ def _zones(
         yield from _zones(element, read, *within)
 
 
-def _tag(element: Element) -> str:
-    return element.tag.rpartition("}")[2]
-
-
 def _kind(label: str) -> str:
     """`MainZone:column#2` is a `MainZone`."""
     name = re.split(r"[:#]|(?<=Zone)-", label)[0].strip()
     return _KIND_BY_NAME.get(name.lower(), name)
 
 
-def _points(text: str) -> np.ndarray:
-    points = np.array(re.sub(r"[,()]", " ", text).split(), float).reshape(-1, 2)
-    if not np.isfinite(points).all():
-        raise ValueError(f"a zone has the corners {text[:40]}")
-    return points
-
-
-def _alto_unit(root: Element) -> str:
-    return root.findtext(".//{*}MeasurementUnit", "").strip().lower() or "pixel"
-
-
 def _alto_labels(root: Element) -> dict[str | None, str]:
     """Tags for roles and named entities speak of people, unless they name a zone."""
     kinds = {tag: _kind(tag.get("LABEL", "")) for tag in root.iterfind(".//{*}Tags/*")}
-    of_layout = (tag for tag in kinds if _tag(tag) not in ("RoleTag", "NamedEntityTag") or kinds[tag].endswith("Zone"))
+    of_layout = (tag for tag in kinds if tag_of(tag) not in ("RoleTag", "NamedEntityTag") or kinds[tag].endswith("Zone"))
     return {tag.get("ID"): kinds[tag] for tag in of_layout}
 
 
 def _read_alto(labels: dict[str | None, str], block: Element) -> Reading:
-    if _tag(block).endswith("Margin"):
+    if tag_of(block).endswith("Margin"):
         return [_MARGIN], None
-    if _tag(block) not in _ALTO_BLOCKS:
+    if tag_of(block) not in _ALTO_BLOCKS:
         return [], None
     tagged = list(dict.fromkeys(labels[name] for name in block.get("TAGREFS", "").split() if name in labels))
     known = [kind for kind in (*tagged, _kind(block.get("TYPE", ""))) if kind.endswith("Zone")]
-    kinds = list(dict.fromkeys(known)) or [""] * ("" in tagged) or tagged[:1] or [""] * (_tag(block) == "TextBlock")
-    if (polygon := block.find("{*}Shape/{*}Polygon")) is not None and polygon.get("POINTS"):
-        return kinds, _points(polygon.get("POINTS", ""))
-    if not block.get("WIDTH"):
-        return kinds, None
-    corner, size = _points(" ".join(block.get(key) or "0" for key in ("HPOS", "VPOS", "WIDTH", "HEIGHT")))
-    return kinds, corner + size * [(0, 0), (1, 0), (1, 1), (0, 1)]
+    kinds = list(dict.fromkeys(known)) or [""] * ("" in tagged) or tagged[:1] or [""] * (tag_of(block) == "TextBlock")
+    return kinds, alto_outline(block)
 
 
 def _read_page_xml(region: Element) -> Reading:
-    if not _tag(region).endswith("Region") or (outline := region.find("{*}Coords")) is None:
+    if not tag_of(region).endswith("Region") or (outline := region.find("{*}Coords")) is None:
         return [], None
     custom = re.search(r"structure\s*\{[^}]*type:([^;}]*)", region.get("custom", ""))
     label = custom[1] if custom else region.get("type", "")
-    points = outline.get("points") or " ".join(f"{point.get('x')},{point.get('y')}" for point in outline)
-    return [_kind(label)] * bool(label or _tag(region) == "TextRegion"), _points(points)
+    return [_kind(label)] * bool(label or tag_of(region) == "TextRegion"), page_points(outline)
