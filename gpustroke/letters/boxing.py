@@ -4,6 +4,7 @@ The alignment parts the letters only within the band. From there each letter spr
 flag of an f or the tail of a g goes with it, even where it reaches over a neighbour.
 """
 
+import cv2
 import numpy as np
 
 from gpustroke.backend.jit import jit
@@ -20,6 +21,21 @@ def letter_boxes(strips: Strips, owners: np.ndarray, has_marks: np.ndarray) -> n
     claims = _claim_ink(strips.tones, columns, has_marks)
     boxes = _enclose(claims, strips.tops, strips.downs, len(has_marks))
     return np.where(np.isfinite(boxes), boxes, np.nan)
+
+
+def ink_in_boxes(grey: np.ndarray, boxes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The part of the image around these letters, their ink in it, and their boxes in it."""
+    size = int(np.median(boxes[:, 3] - boxes[:, 1])) + 2
+    left, top = (boxes[:, :2].min(axis=0) - size).clip(0).astype(int)
+    right, bottom = (boxes[:, 2:].max(axis=0) + size).astype(int)
+    part = np.ascontiguousarray(grey[top:bottom, left:right])
+    moved = boxes.astype(int) - (left, top, left, top)
+    mask = np.zeros(part.shape, bool)
+    # A little of the neighbours' ink shows whether a letter is joined to them.
+    for x0, y0, x1, y1 in (moved + np.array([-size, -size, size, size]) // 2).clip(0):
+        window = part[y0 : y1 + 1, x0 : x1 + 1]
+        mask[y0 : y1 + 1, x0 : x1 + 1] |= cv2.threshold(window, 0, 1, cv2.THRESH_OTSU | cv2.THRESH_BINARY_INV)[1] > 0
+    return part, mask, moved
 
 
 @jit

@@ -11,11 +11,12 @@ _FULL_INK = 0.9  # the quantile of the ink's tones that counts as black
 
 
 def resized(image: np.ndarray, scale: float) -> np.ndarray:
-    """Halving first is several times quicker than one reduction by area, and as smooth."""
-    while scale <= 0.5 and min(image.shape[:2]) > 1:
-        image = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    """Halving first is several times quicker than one reduction by area, and nearly as smooth."""
+    while scale <= 0.5 and min(image.shape) > 1:
+        even = image[: len(image) // 2 * 2, : image.shape[1] // 2 * 2]
+        image = cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
         scale *= 2
-    if min(image.shape[:2]) * scale < 1:
+    if scale == 1 or min(image.shape) * scale < 1:
         return image
     return cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_CUBIC if scale > 1 else cv2.INTER_LINEAR)
 

@@ -59,6 +59,18 @@ def box_transcription(grey: np.ndarray, lines: Sequence[TranscribedLine]) -> tup
     return {name: column[is_kept] for name, column in found.items()}, words
 
 
+def with_given_boxes(letters: Columns, boxes: np.ndarray, labels: np.ndarray) -> Columns:
+    """The user's own boxes come first, and replace the letters whose middles they hold."""
+    corners = box_corners(letters)
+    middles = (corners[:, :2] + corners[:, 2:]) / 2
+    is_kept = np.ones(len(middles), bool)
+    for box in boxes if len(middles) else ():
+        is_kept &= ((middles < box[:2]) | (middles > box[2:])).any(axis=1)
+    given = dict.fromkeys(("line", "word", "word_in_line"), np.full(len(boxes), -1))
+    given |= {"label": labels, **dict(zip(CORNERS, boxes.T, strict=True)), "confidence": np.ones(len(boxes), "f4")}
+    return {name: np.concatenate([given[name], column[is_kept]]) for name, column in letters.items()}
+
+
 def _words(letters: Columns, lines: Sequence[TranscribedLine]) -> tuple[np.ndarray, Columns]:
     """Each letter's word, or -1, and the words. A word's box holds its doubtful letters too."""
     places = np.column_stack([letters["line"], letters["word_in_line"]])

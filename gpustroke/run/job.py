@@ -38,7 +38,7 @@ from gpustroke.run.gpu_turns import gpu_turn
 from gpustroke.run.parity import trusted_device
 from gpustroke.run.request import Job, input_digests
 from gpustroke.run.tiling import Tile, join_tiles, plan_tiles, trace_tile
-from gpustroke.tables import choose_analyses
+from gpustroke.tables import analyses, choose_analyses
 from gpustroke.version import __version__
 
 Result = TypeVar("Result")
@@ -218,6 +218,9 @@ def _run_analyses(job: Job, record: PageRecord, work: PageWork) -> dict[str, Any
     for name, analysis in choose_analyses(job.analyses).items():
         with gpu_turn(work.device), _timed(record, name):
             tables = run_analysis(analysis, work)
+        # Of two analyses that make one table, the later has the fuller one, whichever the store got first.
+        for later in (other for other in record.analyses if analyses()[other].order > analysis.order):
+            tables = {table: each for table, each in tables.items() if table not in record.analyses[later]["rows"]}
         with _timed(record, "write"):
             files |= {f"{table}.parquet": encode_table(columns) for table, columns in tables.items()}
         record.analyses[name] = {"rows": row_counts(tables), "device": work.device, "versions": _software_versions()}

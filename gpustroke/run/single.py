@@ -10,7 +10,7 @@ import numpy as np
 from gpustroke.backend.arrays import Array, to_host
 from gpustroke.config import Config, load_settings
 from gpustroke.io.names import Location
-from gpustroke.io.read.guidance import checked_mask, read_mask, read_zones_file
+from gpustroke.io.read.guidance import GuidanceFiles, checked_mask, read_mask
 from gpustroke.io.read.images import scan_from_array
 from gpustroke.io.read.reading import read_named
 from gpustroke.page import Page
@@ -41,7 +41,7 @@ def analyze(
     image : path or array
         A file, or an (H, W), (H, W, 3) or (H, W, 4) array of NumPy or CuPy. A boolean array is the ink itself.
     analyses : str or list of str
-        Some of strokes, hands, marks and initials; in one text, with commas between them.
+        Some of strokes, hands, marks, initials and letters; in one text, with commas between them.
     config, overrides
         As in `load_settings`.
     dpi : float, optional
@@ -54,7 +54,7 @@ def analyze(
     mask : path or (H, W) bool array, optional
         Your own ink. In a file it is black.
     zones : path, optional
-        An ALTO or PAGE file.
+        An ALTO or PAGE file. The analysis letters reads its transcription too.
     boxes : (n, 4) array, optional
         x0, y0, x1, y1 of each letter, in px.
 
@@ -77,7 +77,7 @@ def analyze(
 
 
 def _guidance(scan: Scan, mask: Any, zones: Location | None, boxes: Any) -> Guidance:
-    given = Guidance(zones=read_zones_file(fspath(zones), scan) if zones else None)
+    given = GuidanceFiles(zones=fspath(zones) if zones else None).read(scan)
     if isinstance(mask, str | PathLike):
         given = replace(given, mask=read_mask(fspath(mask), scan))
     elif mask is not None:

@@ -197,18 +197,25 @@ ENDINGS = Table(
 
 LETTERS = Table(
     "letters",
-    "A row for each box given with `--boxes`.",
+    "A row for each box given with `--boxes` and, `--with letters`, for each letter of the transcription that was "
+    "found. The columns from role to confidence need `--with letters`.",
     (
         PAGE,
-        ("letter", "", "The number of the box, in the file's order"),
-        ("label", "", "As given"),
+        ("letter", "", "The number of the letter: first the given boxes, then the transcription's, each in order"),
+        ("label", "", "As given, or the transcribed letter with its combining marks"),
         *BOX,
+        ROLE,
+        ("line", "", "The number of its line among all TextLine elements of the zones file; -1 for a given box"),
+        ("word", "", "The number of its word in the table words; -1 for a given box"),
+        ("word_in_line", "", "The number of that word in the text of its line; -1 for a given box"),
+        ("confidence", "0 to 1", "The estimated chance that the box holds this letter; 1 for a given box"),
         *COUNTS,
         *PALAEOGRAPHIC,
     ),
     geometry="box",
     colour=PURPLE,
     summary=("label", "strokes", "knots", "holes"),
+    is_rejectable=True,
     page_region=("other", "CustomZone:letter"),
 )
 

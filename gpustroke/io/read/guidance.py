@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +13,9 @@ from gpustroke.errors import ImageError, UsageError
 from gpustroke.io.names import portable_name
 from gpustroke.io.read.formats import PAGE_SUFFIXES
 from gpustroke.io.read.reading import read_source
+from gpustroke.io.read.transcriptions import read_lines
 from gpustroke.io.read.zones import read_zones
-from gpustroke.records import Guidance, Scan, Zone
+from gpustroke.records import Guidance, Scan, TranscribedLine, Zone
 
 _MASK_SUFFIXES = (".png", ".tif", ".tiff", ".bmp")
 
@@ -35,6 +37,7 @@ class GuidanceFiles:
         return Guidance(
             mask=read_mask(self.masks, scan) if self.masks else None,
             zones=read_zones_file(self.zones, scan) if self.zones else None,
+            read_lines=partial(read_lines_file, self.zones, scan) if self.zones else tuple,
             boxes=None if self.boxes is None else np.array(self.boxes, float).reshape(-1, 4),
             box_labels=None if self.box_labels is None else np.array(self.box_labels, str),
         )
@@ -60,11 +63,18 @@ def find_guidance(page: str, masks: Path | None, zones: Path | None) -> Guidance
 
 
 def read_zones_file(location: str, scan: Scan) -> tuple[Zone, ...]:
+    return read_zones(_zones_content(location), location, scan.grey.shape, scan.dpi, scan.scales)
+
+
+def read_lines_file(location: str, scan: Scan) -> tuple[TranscribedLine, ...]:
+    return read_lines(_zones_content(location), location, scan)
+
+
+def _zones_content(location: str) -> bytes:
     try:
-        content = Path(location).read_bytes()
+        return Path(location).read_bytes()
     except OSError as error:
         raise UsageError(f"cannot open the zones file {location}: {error.strerror}") from None
-    return read_zones(content, location, scan.grey.shape, scan.dpi, scan.scales)
 
 
 def read_mask(location: str, scan: Scan) -> np.ndarray:

@@ -9,6 +9,7 @@ import numpy as np
 
 from gpustroke.io.read.layout_files import alto_outline, explaining, open_layout, page_points, tag_of
 from gpustroke.records import Zone
+from gpustroke.tables import declared_tables
 
 _MAIN, _MARGIN = "MainZone", "MarginTextZone"
 _ALTO_BLOCKS = ("TextBlock", "ComposedBlock", "Illustration", "GraphicalElement")
@@ -81,7 +82,9 @@ def _read_alto(labels: dict[str | None, str], block: Element) -> Reading:
 
 
 def _read_page_xml(region: Element) -> Reading:
-    if not tag_of(region).endswith("Region") or (outline := region.find("{*}Coords")) is None:
+    # The strokes and endings of an earlier export are no zones.
+    is_measured = tag_of(region) == "CustomRegion" and f"{region.get('type')}s" in declared_tables()
+    if is_measured or not tag_of(region).endswith("Region") or (outline := region.find("{*}Coords")) is None:
         return [], None
     custom = re.search(r"structure\s*\{[^}]*type:([^;}]*)", region.get("custom", ""))
     label = custom[1] if custom else region.get("type", "")
