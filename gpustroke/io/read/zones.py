@@ -66,7 +66,9 @@ def _kind(label: str) -> str:
 def _alto_labels(root: Element) -> dict[str | None, str]:
     """Tags for roles and named entities speak of people, unless they name a zone."""
     kinds = {tag: _kind(tag.get("LABEL", "")) for tag in root.iterfind(".//{*}Tags/*")}
-    of_layout = (tag for tag in kinds if tag_of(tag) not in ("RoleTag", "NamedEntityTag") or kinds[tag].endswith("Zone"))
+    of_layout = (
+        tag for tag in kinds if tag_of(tag) not in ("RoleTag", "NamedEntityTag") or kinds[tag].endswith("Zone")
+    )
     return {tag.get("ID"): kinds[tag] for tag in of_layout}
 
 

@@ -1,0 +1,87 @@
+"""Cuts the pictures of letters from the stored pages, all of one label at one scale."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+import pandas as pd
+
+from gpustroke.io.store.reader import Store, has_image
+from gpustroke.letters.forms import SIDE
+from gpustroke.letters.tones import darkness_of, resized, stretched
+from gpustroke.pictures.overlay import enlarged
+from gpustroke.records import CORNERS
+
+MOST_PAGES, MOST_INSTANCES = 20, 300  # of a group; of a letter in a group
+_ROOM = 1.3  # of a picture's side, against the longer side of a large instance
+_LARGEST_SCRIPT = 60  # px: a page with larger letters is reduced before they are cut
+_PALE = 0.3  # of the ink outside the box, where it is shown
+
+
+@dataclass(frozen=True)
+class Instances:
+    """For each row of `table`, its tones within its box, and the same with its neighbours in a pale tone."""
+
+    table: pd.DataFrame
+    alone: np.ndarray
+    shown: np.ndarray
+
+
+def sampled(letters: pd.DataFrame) -> pd.DataFrame:
+    """Evenly through one group. Its first pages with each label come too, so that no rare letter is lost."""
+    pages = letters["page"].unique()
+    chosen = letters[letters["page"].isin(pages[_evenly(len(pages), MOST_PAGES)])]
+    lacking = letters[~letters["label"].isin(chosen["label"])]
+    chosen = pd.concat([chosen, lacking[lacking["page"].isin(lacking["page"].unique()[:MOST_PAGES])]])
+    return pd.concat([own.iloc[_evenly(len(own), MOST_INSTANCES)] for _, own in chosen.groupby("label")])
+
+
+def cut_instances(store: Store, letters: pd.DataFrame) -> Instances:
+    letters = letters.reset_index(drop=True)
+    longer = np.maximum(letters["x1"] - letters["x0"], letters["y1"] - letters["y0"]) + 1
+    reach = (longer / letters["size"]).groupby(letters["label"]).transform("quantile", 0.85).clip(lower=0.8)
+    steps = (_ROOM * reach * letters["size"] / SIDE).to_numpy()
+    alone, shown = np.zeros((2, len(letters), SIDE, SIDE), np.uint8)
+    for page, own in letters.groupby("page", sort=False):
+        tones = _PageTones(store, str(page), own[CORNERS].to_numpy(float), own["size"].iloc[0])
+        for row, box in zip(own.index, tones.boxes, strict=True):
+            alone[row], shown[row] = tones.cut(box, steps[row])
+    return Instances(letters, alone, shown)
+
+
+def _evenly(count: int, most: int) -> np.ndarray:
+    return np.unique(np.linspace(0, count - 1, min(count, most)).round().astype(int))
+
+
+class _PageTones:
+    """Of the part of a page that holds these boxes, which `boxes` has in that part's own pixels."""
+
+    def __init__(self, store: Store, page: str, boxes: np.ndarray, size: float) -> None:
+        record = store.record(page)
+        shape = np.array([record.height, record.width])
+        top, left = (boxes[:, 1::-1].min(axis=0) - 3 * size).clip(0, shape - 1).astype(int)
+        bottom, right = np.maximum(boxes[:, :1:-1].max(axis=0) + 3 * size, (top + 1, left + 1)).astype(int)
+        if has_image(record, "grey"):
+            grey = store.array(record, "grey")[top:bottom, left:right]
+        else:
+            grey = enlarged(store.read_image(page, "preview"), record.preview_factor, tuple(shape))[top:bottom, left:right]
+        if "negative" in (record.note or ""):
+            grey = cv2.bitwise_not(grey)
+        self._scale = 0.5 ** max(np.ceil(np.log2(size / _LARGEST_SCRIPT)), 0)
+        darkness = darkness_of(resized(np.ascontiguousarray(grey), self._scale), size * self._scale)
+        self.boxes = (boxes - (left, top, left, top) + (0, 0, 1, 1)) * self._scale
+        inside = [darkness[y0:y1, x0:x1].ravel() for x0, y0, x1, y1 in self.boxes[:200].clip(0).astype(int)]
+        self._tones = stretched(darkness, np.concatenate(inside))
+        placing = store.columns(page, "search_maps", ["placing"])["placing"] if "search_maps" in record.rows else None
+        self._turns = 0 if placing is None else int(placing[0, 3])
+
+    def cut(self, box: np.ndarray, step: float) -> tuple[np.ndarray, np.ndarray]:
+        """`step` is in px of the page."""
+        step *= self._scale
+        left, top = (box[:2] + box[2:]) / 2 - 0.5 - step * (SIDE - 1) / 2
+        matrix = np.array([[step, 0, left], [0, step, top]])
+        picture = cv2.warpAffine(self._tones, matrix, (SIDE, SIDE), flags=cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP)
+        from_middle = np.abs(np.arange(SIDE, dtype=np.float32) - (SIDE - 1) / 2)
+        across, down = (((half - from_middle) / 3 + 1).clip(0, 1) for half in ((box[2:] - box[:2]) / 2 / step).tolist())
+        inside = picture * np.outer(down, across)
+        return np.rot90(inside, -self._turns), np.rot90(inside + _PALE * (picture - inside), -self._turns)
