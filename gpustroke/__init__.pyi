@@ -14,6 +14,7 @@ from .learning.knn import ScaledKnn as ScaledKnn
 from .learning.recogniser import Recogniser as Recogniser
 from .learning.svm import DagSvm as DagSvm
 from .page import Page as Page
+from .resources import sample_folder as sample_folder
 from .run.batch import analyze_collection as analyze_collection
 from .run.single import analyze as analyze
 from .run.status import status as status
