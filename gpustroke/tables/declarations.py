@@ -40,13 +40,13 @@ class Table:
     colour: Colour = BLACK
     kinds: Mapping[str, Colour] = field(default_factory=dict)  # colours by the value of `kind_column`
     kind_column: str = "kind"
-    summary: tuple[str, ...] = ()  # the columns that describe a row in svg, iiif and page-xml
-    exports: tuple[str, ...] = ("overlay", "svg", "iiif", "page-xml")  # those that show it by default
-    page_region: tuple[str, str] | None = None  # the types of PAGE and SegmOnto, if it is a text region
-    page_regions: Mapping[str, tuple[str, str]] = field(default_factory=dict)  # the same, by kind
+    summary: tuple[str, ...] = ()  # the columns that describe a row in svg, iiif, page-xml and alto
+    exports: tuple[str, ...] = ("overlay", "svg", "iiif", "page-xml")  # that show it by default; alto as page-xml
+    segmonto: str | Mapping[str, str] = ""  # the type of its rows if they are zones in PAGE and ALTO, or that by kind
     axes: tuple[str, str] | None = None  # those that its plot starts with
     question: str | None = None  # what the labels of its rows name
     is_rejectable: bool = False  # and then its kinds can be corrected too
+    measure: str | None = None  # `module:function` that measures boxes which users draw in, if they can
     parent: str | None = None  # the table whose rows these are parts of, and are shown and rejected with
     is_dense: bool = False  # thousands to a page, and so drawn finely and plotted from fewer pages
     is_find: bool = False  # looked for in its own right, and so counted, numbered and shown at once
@@ -81,6 +81,17 @@ class Table:
     def correction(self) -> str:
         """The question under which the true kinds are saved."""
         return f"kind of {self.name}"
+
+    @property
+    def drawing(self) -> str:
+        """The question under which the boxes that users drew in are saved."""
+        return f"drawn {self.name}"
+
+    @property
+    def edits(self) -> list[str]:
+        """The questions by which users can correct it."""
+        asked = {self.rejection: True, self.correction: self.kinds, self.drawing: self.measure}
+        return [question for question, applies in asked.items() if applies and self.is_rejectable]
 
 
 @dataclass(frozen=True)
