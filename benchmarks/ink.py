@@ -19,13 +19,14 @@ from gpustroke.backend import networks
 from gpustroke.imaging import ink_network, quality
 from gpustroke.imaging.ink import find_ink
 from gpustroke.io.read.reading import read_source
+from gpustroke.pipeline.work import PageWork
 
 
 def labelled_sets(preset):
-    rows, settings = [], gpustroke.load_settings(preset).ink
+    rows, settings = [], gpustroke.load_settings(preset)
     for image in sorted((SHARED / "data").glob("ink*/images/*/*")):
         truth = read_source(str(image.parents[2] / "masks" / image.parent.name / f"{image.stem}.png")).grey < 128
-        ink = find_ink(read_source(str(image)).grey, settings).mask
+        ink = PageWork(read_source(str(image)), settings, "cpu").mask
         measures = {"F": quality.f_measure, "PSNR": quality.psnr, "DRD": quality.drd}
         rows.append({"set": image.parent.name} | {name: measure(ink, truth) for name, measure in measures.items()})
     by_set = pd.DataFrame(rows).groupby("set")
@@ -85,7 +86,7 @@ if __name__ == "__main__":
     parser.add_argument("preset", nargs="?", default="default")
     choice = parser.add_mutually_exclusive_group()
     choice.add_argument("--only", choices=parts)
-    choice.add_argument("--weights", type=Path, help="a folder with another ink.onnx, to be scored on the sets")
+    choice.add_argument("--weights", type=Path, help="a folder with other weights, to be scored on the sets")
     options = parser.parse_args()
     if options.weights:
         networks.WEIGHTS, options.only = options.weights, "sets"

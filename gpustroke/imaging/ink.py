@@ -19,7 +19,7 @@ from gpustroke.imaging.survey import Survey, stroke_width_of, survey
 _PEAK_RADIUS = 0.3  # stroke widths
 _SPECK = 3.5  # px: a narrower median says nothing of the strokes
 _PINHOLE, _PORE = 0.1, 0.3  # square widths
-_FLAKY, _GRAINY = 0.15, 1.5  # pinholes in a square width of ink
+_FLAKY, _CRAMPED, _GRAINY = 0.15, 0.3, 1.5  # pinholes in a square width of ink
 _NARROWEST_CHALK = 12  # px
 _GRAIN, _COARSEST_GRAIN = 0.15, 3  # stroke widths; px
 _MISJUDGED = 2  # the factor by which the survey's stroke width may be off
@@ -48,22 +48,25 @@ class Ink:
         return filters.ratio(self.darkness, peaks)
 
 
-def find_ink(grey: Array, settings: InkSettings, within: Within | None = None) -> Ink:
-    """Find the ink in an (H, W) 8-bit image."""
+def find_ink(grey: Array, settings: InkSettings, within: Within | None = None, has_text: bool = False) -> Ink:
+    """Find the ink in an (H, W) 8-bit image. Where it `has_text`, a small hole is a letter's eye and no pore."""
     if settings.method == "otsu":
         return given_ink(grey, grey <= _otsu_threshold(filters.histogram(grey)), within)
     look = _Look.at(grey, survey(grey))
-    # The survey can take the grain of chalk, or a stain, for the strokes. The ink itself knows better.
+    # The survey can take the grain of chalk, a stain or a row of close minims for a stroke. The ink knows better.
     expected, found = look.measured.stroke_width, stroke_width_of(look.answer.mask)
-    if _pinholes(look.marks, max(expected, found)) > _GRAINY:
+    pinholes = _pinholes(look.marks, max(expected, found))
+    # In text they are what a coarse view leaves of the gaps between strokes.
+    is_cramped = has_text and pinholes > _CRAMPED and found < expected
+    if pinholes > _GRAINY:
         del look  # a large image's memory is needed again
         grey = _blurred(grey, min(round(_GRAIN * max(expected, found)), _COARSEST_GRAIN))
         look = _Look.at(grey, survey(grey))
-    elif found > _SPECK and not 1 / _MISJUDGED < found / expected < _MISJUDGED:
+    elif found > _SPECK and (is_cramped or not 1 / _MISJUDGED < found / expected < _MISJUDGED):
         measured = replace(look.measured, stroke_width=found)
         del look
         look = _Look.at(grey, measured)
-    return _tidied(look, settings, within)
+    return _tidied(look, settings, within, has_text)
 
 
 def given_ink(grey: Array, mask: Array, within: Within | None = None) -> Ink:
@@ -96,7 +99,7 @@ class _Look:
         return cls(measured, flat, answer, Components.of(answer.mask))
 
 
-def _tidied(look: _Look, settings: InkSettings, within: Within | None) -> Ink:
+def _tidied(look: _Look, settings: InkSettings, within: Within | None, has_text: bool) -> Ink:
     """Without specks, doubtful marks and what lies off the leaf, and with its pinholes filled."""
     marks, width = look.marks, look.measured.stroke_width
     ink = Ink(mask=look.answer.mask, darkness=look.flat.darkness, stroke_width=width)
@@ -108,8 +111,8 @@ def _tidied(look: _Look, settings: InkSettings, within: Within | None) -> Ink:
     marks.paint(ink.mask, ~kept, False)
 
     marks = marks.only(kept)
-    # Where ink has flaked or skipped all over, a pore is no letter's eye.
-    smallest_hole = max(settings.min_hole, _PORE * (_pinholes(marks, width) > _FLAKY))
+    is_porous = not has_text and _pinholes(marks, width) > _FLAKY
+    smallest_hole = max(settings.min_hole, _PORE * is_porous)
     gaps = marks.gaps()
     gaps.paint(ink.mask, ~gaps.touch_border & (gaps.areas < smallest_hole * width**2), True)
     return ink

@@ -69,6 +69,10 @@ class PageMaps:
         """(rows, columns): the likeliest class."""
         return self.shares.argmax(axis=0).astype(np.uint8)
 
+    @property
+    def has_text(self) -> bool:
+        return bool(np.mean(self.classes == TEXT) >= _LEAST_TEXT)
+
     def depths(self, points: np.ndarray) -> np.ndarray:
         """How many cells below the top of the upright page each of (n, 2) points x, y lies."""
         axis = 1 - self.quarter_turns % 2
@@ -99,9 +103,9 @@ def map_page(scan: Scan, device: str = "cpu") -> PageMaps:
 
 def _begins_lines(box: np.ndarray, maps: PageMaps) -> bool:
     """Whether text lies close beside it, as it does not beside a square woodcut. A cutting has no text at all."""
-    is_text = maps.classes == TEXT
-    if is_text.mean() < _LEAST_TEXT:
+    if not maps.has_text:
         return True
+    is_text = maps.classes == TEXT
     along = maps.quarter_turns % 2
     for side, direction in ((along, -1), (along + 2, 1)):
         strip = box.astype(float)

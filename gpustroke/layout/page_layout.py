@@ -10,7 +10,8 @@ from gpustroke.imaging.components import Components
 from gpustroke.layout.boxes import cells_of
 from gpustroke.layout.classes import CLASSES, GROUND, INITIAL, LABEL, NOTE, PICTURE, ROLE_OF_CLASS, STAMP, TEXT
 from gpustroke.layout.maps import PageMaps
-from gpustroke.layout.votes import formation_votes, is_ruled, is_ruled_stroke, sampled
+from gpustroke.layout.ruling import is_ruled, is_ruled_stroke
+from gpustroke.layout.votes import formation_votes, sampled
 from gpustroke.layout.zones import Outlined, fitted_zones, given_zones, with_labels, zones_table
 from gpustroke.records import Columns, Tables, Zone
 
@@ -82,9 +83,11 @@ class Layout:
         lines = strokes["centreline"]
         middles = lines.points.take((lines.offsets[:-1] + lines.offsets[1:] - 1) // 2, axis=0)
         classes = self._classes_at(middles, strokes["formation"])
-        classes[is_ruled_stroke(strokes, self.least_rule) & _IS_WRITING[classes]] = GROUND
+        is_ruling = is_ruled_stroke(strokes, self.least_rule) & _IS_WRITING[classes]
+        classes[is_ruling] = GROUND
+        is_all_ruling = np.bincount(strokes["formation"], ~is_ruling, len(self.formation_classes)) == 0
         roles = {
-            "formations": self.formation_roles,
+            "formations": _ROLES[np.where(is_all_ruling, GROUND, self.formation_classes)],
             "strokes": _ROLES[classes],
             "endings": _ROLES[classes[endings["stroke"]]],
         }

@@ -64,8 +64,9 @@ class PageWork:
         if self.guidance.mask is not None:
             return given_ink(self.grey, to_device(self.guidance.mask, self.device), self._within_main_zones(0))
         # The network's answer depends on the turn: on its side, one page lost a fifth of its endings.
-        turns = self.maps.quarter_turns if self.settings.ink.method == "adaptive" else 0
-        ink = find_ink(_turned(self.grey, -turns), self.settings.ink, self._within_main_zones(turns))
+        is_learnt = self.settings.ink.method == "adaptive"
+        turns, has_text = (self.maps.quarter_turns, self.maps.has_text) if is_learnt else (0, False)
+        ink = find_ink(_turned(self.grey, -turns), self.settings.ink, self._within_main_zones(turns), has_text)
         return replace(ink, mask=_turned(ink.mask, turns), darkness=_turned(ink.darkness, turns))
 
     def _within_main_zones(self, quarter_turns: int) -> Within | None:

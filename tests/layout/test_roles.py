@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import gpustroke
 from gpustroke.imaging.components import Components
 from gpustroke.layout.boxes import likely_boxes
 from gpustroke.layout.classes import BOXED, CELL, CLASSES, GROUND, INITIAL, LABEL, NOTE, PICTURE, TEXT
@@ -15,7 +16,8 @@ from gpustroke.layout.initials import initial_boxes
 from gpustroke.layout.lines import line_pitch
 from gpustroke.layout.maps import PageMaps
 from gpustroke.layout.page_layout import lay_out
-from gpustroke.layout.votes import formation_votes, is_ruled, sampled
+from gpustroke.layout.ruling import is_ruled, is_ruled_stroke
+from gpustroke.layout.votes import formation_votes, sampled
 from gpustroke.records import Zone, box_corners
 
 SHAPE, STEP = (480, 400), 8
@@ -193,6 +195,18 @@ def test_a_line_is_ruled_at_any_angle_and_a_bow_is_not(angle, width):
         return is_ruled(Components.of(mask.view(bool)), 100).tolist()
 
     assert (drawn(0), drawn(40)) == ([True], [False])
+
+
+@pytest.mark.parametrize("quarter_turns", [0, 1])
+def test_a_row_of_thin_dashes_is_ruling_and_one_dash_above_a_word_is_not(quarter_turns):
+    mask = np.zeros((200, 400), bool)
+    for x in range(20, 380, 20):
+        mask[60:100, x : x + 10] = True
+        mask[120 + x // 60 :][:2, x : x + 14] = True
+    mask[40:42, 100:130] = True
+    strokes = gpustroke.analyze(np.rot90(mask, quarter_turns)).tables["strokes"]
+    depths = strokes["centreline"].points[strokes["centreline"].offsets[:-1], 1 - quarter_turns]
+    assert (is_ruled_stroke(strokes, 100) == (depths > 110)).all() and (depths > 110).sum() == 18
 
 
 @given(st.integers(7, 60))

@@ -1,3 +1,5 @@
+import re
+
 import cv2
 import numpy as np
 import pytest
@@ -211,3 +213,11 @@ def test_no_line_of_clean_text_is_lost(data, name):
     found = ink_of(data / f"ink-more/images/2013/{name}.webp")
     for rows in np.array_split(np.arange(len(truth)), len(truth) // 60):
         assert truth[rows].mean() < 0.01 or found[rows][truth[rows]].mean() > 0.75
+
+
+@pytest.mark.parametrize("folio", ["86r", "91r"])
+def test_close_letters_in_a_corroding_ink_keep_their_eyes(folio):
+    page = gpustroke.analyze(gpustroke.sample_folder() / f"{folio}.webp")
+    alto = (gpustroke.sample_folder() / f"{folio}.xml").read_text("utf-8")
+    eyes = sum(letter in "abdegopq" for letter in "".join(re.findall('CONTENT="(.*?)"', alto)))
+    assert page.formations.holes.sum() > eyes
