@@ -19,7 +19,10 @@ from gpustroke.io.store.writer import create_store, write_record
 from tests.drawing import bars, save
 from tests.released.test_documented_names import PATHS
 
-PACKAGES = ["gpustroke", *(f"gpustroke.collection{name}" for name in ("", ".tools", ".hands", ".marks", ".initials"))]
+PACKAGES = [
+    "gpustroke",
+    *(f"gpustroke.collection{name}" for name in ("", ".tools", ".hands", ".marks", ".initials", ".letters")),
+]
 EXPORTED = [(package, name) for package in PACKAGES for name in import_module(package).__all__]
 
 

@@ -16,6 +16,7 @@ from gpustroke.cli import (
     export,
     hands,
     initials,
+    letters,
     marks,
     merge,
     remove,
@@ -89,6 +90,7 @@ for module in (
     report,
     tools,
     hands,
+    letters,
     marks,
     initials,
 ):

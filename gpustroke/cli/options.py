@@ -26,16 +26,17 @@ def _table_name(context: click.Context, parameter: click.Parameter, output: str 
     if output is None:
         return None
     if Path(output).suffix.lower() not in (".csv", ".parquet", ".xlsx"):
-        raise click.UsageError(f"-o must name a .csv, .parquet or .xlsx file, not {output}.")
+        raise click.UsageError(f"{parameter.opts[0]} must name a .csv, .parquet or .xlsx file, not {output}.")
     labels = context.params.get("labels")
     if labels and Path(output).exists() and Path(labels).exists() and Path(output).samefile(labels):
-        raise click.UsageError("-o names the labels file, which would be overwritten.")
+        raise click.UsageError(f"{parameter.opts[0]} names the labels file, which would be overwritten.")
     return output
 
 
 store = click.argument("store")
 plot_file = partial(click.option, callback=_plot_name)
-table_file = partial(click.option, "-o", "--output", metavar="FILE", callback=_table_name)
+named_table_file = partial(click.option, metavar="FILE", callback=_table_name)
+table_file = partial(named_table_file, "-o", "--output")
 # Eager, so that it is known when the output is checked.
 labels_file = partial(click.option, "--labels", metavar="CSV", is_eager=True)
 labels = labels_file(required=True, help="A table with the columns page and label.")

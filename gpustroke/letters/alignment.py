@@ -144,7 +144,7 @@ class _Line:
         return likelihoods
 
     def _search(self, likelihoods: np.ndarray, width: int) -> tuple[float, np.ndarray, np.ndarray]:
-        """Around the present alignment. Returns the log likelihood, the frames' shares of the rows, and their states."""
+        """Around the present alignment. Gives the log likelihood, and the frames' shares of the rows and states."""
         chain, states = self._chain, len(self._row_of_state)
         width = min(width, states)
         middles = np.interp(self._progress, np.arange(len(chain.gaps)), chain.gaps)

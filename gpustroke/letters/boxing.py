@@ -78,7 +78,7 @@ def _claim_ink(tones: np.ndarray, columns: np.ndarray, has_marks: np.ndarray) ->
 def _spread(
     tones: np.ndarray, columns: np.ndarray, spans: np.ndarray, claims: np.ndarray, queue: np.ndarray, count: int
 ) -> None:
-    """Breadth first from the first `count` pixels of the queue, so that a pixel goes to the letter nearest along the ink."""
+    """Breadth first from the `count` pixels in the queue, so that each goes to the letter nearest along the ink."""
     done = 0
     while done < count:
         row, column = queue[done, 0], queue[done, 1]
@@ -87,7 +87,11 @@ def _spread(
         for y in range(max(row - 1, 0), min(row + 2, ROWS)):
             reach = 2 if HEADLINE - 2 <= y < HEADLINE + BAND + 2 else _OVERHANG
             for x in range(max(column - 1, 0), min(column + 2, len(columns))):
-                if claims[y, x] < 0 and tones[y, x] >= _INK and spans[letter, 0] - reach <= x <= spans[letter, 1] + reach:
+                if (
+                    claims[y, x] < 0
+                    and tones[y, x] >= _INK
+                    and spans[letter, 0] - reach <= x <= spans[letter, 1] + reach
+                ):
                     claims[y, x] = letter
                     queue[count, 0], queue[count, 1] = y, x
                     count += 1

@@ -25,7 +25,7 @@ _MOST_SAMPLED = 3000
 class Frames:
     """`features` are white: their mean is 0 and their covariance 1. A last column of ones counts the frames in sums.
 
-    `blanks` is the chance that a frame has no ink, and `partings` are greater where one letter may end and the next begin.
+    `blanks` is the chance that a frame has no ink, and `partings` are greater where two letters may meet.
     """
 
     features: np.ndarray

@@ -136,7 +136,9 @@ def _add_bits(codes: np.ndarray, width: int, cells: np.ndarray, sums: np.ndarray
     c, d = codes[cells[2, 0] * width + cells[2, 1] :], codes[cells[3, 0] * width + cells[3, 1] :]
     p, q, r, s = np.uint8(cells[0, 2]), np.uint8(cells[1, 2]), np.uint8(cells[2, 2]), np.uint8(cells[3, 2])
     for i in range(len(sums)):
-        sums[i] += _differing_bits(a[i], p) + _differing_bits(b[i], q) + _differing_bits(c[i], r) + _differing_bits(d[i], s)
+        sums[i] += (
+            _differing_bits(a[i], p) + _differing_bits(b[i], q) + _differing_bits(c[i], r) + _differing_bits(d[i], s)
+        )
 
 
 @jit_views

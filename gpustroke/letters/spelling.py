@@ -3,7 +3,7 @@
 import unicodedata
 from dataclasses import dataclass
 from functools import cache
-from itertools import groupby
+from itertools import groupby, pairwise
 
 _NARROW, _WIDE = "iıjlſfrt1Iاו", "mwæœMWшщжюسشصض"  # noqa: RUF001
 _TATWEEL = "\u0640"
@@ -60,7 +60,7 @@ def _shapes(labels: list[str]) -> list[str]:
     """An Arabic letter has up to four shapes, by the sides on which it is joined."""
     bare = [_bare(label) for label in labels]
     joins_next, joins_previous = _joining()
-    is_joined = [False, *(a in joins_next and b in joins_previous for a, b in zip(bare, bare[1:], strict=False)), False]
+    is_joined = [False, *(a in joins_next and b in joins_previous for a, b in pairwise(bare)), False]
     return [letter + "<" * is_joined[place] + ">" * is_joined[place + 1] for place, letter in enumerate(bare)]
 
 

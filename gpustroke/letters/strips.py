@@ -73,13 +73,18 @@ def straighten(grey: np.ndarray, courses: Sequence[np.ndarray], widths: np.ndarr
     offsets = np.cumsum([0, *map(len, paths)])
     centres = np.concatenate(paths)
     downs = np.concatenate(
-        [_normals(path, 4 * LETTER_FRAMES * FRAME) * size * band / BAND for path, size in zip(paths, sizes, strict=True)]
+        [
+            _normals(path, 4 * LETTER_FRAMES * FRAME) * size * band / BAND
+            for path, size in zip(paths, sizes, strict=True)
+        ]
     )
     downs *= 1 + 1j * _slant(page, centres, downs, advance / band)
     tops = centres - (HEADLINE + (BAND - 1) / 2) * downs
     tones = page.sample(tops, downs, ROWS)
     for start, stop in pairwise(offsets):
-        tones[:, start:stop] = stretched(tones[:, start:stop], tones[HEADLINE - 4 : HEADLINE + BAND + 4 : 2, start:stop])
+        tones[:, start:stop] = stretched(
+            tones[:, start:stop], tones[HEADLINE - 4 : HEADLINE + BAND + 4 : 2, start:stop]
+        )
     return Strips(_evened(tones), offsets, tops, downs)
 
 

@@ -1,4 +1,4 @@
-"""The forward-backward algorithm for one line, whose states are the slices of its letters with a gap between each two."""
+"""The forward-backward algorithm for one line, whose states are the slices of its letters and the gaps between."""
 
 from dataclasses import dataclass
 
@@ -55,7 +55,7 @@ def forward_backward(
 ) -> float:
     """Returns the line's log likelihood, and fills in each frame's `shares` of the rows and its median state.
 
-    Frame t may be in the `width` states from `firsts[t]`. `partings[t]` weighs a letter that begins there without a gap.
+    Frame t may be in the `width` states from `firsts[t]`. `partings[t]` weighs a letter that begins there with no gap.
     """
     frames, states = len(likelihoods), len(rows)
     stay, step, skip = arrivals[0], arrivals[1], arrivals[2].copy()

@@ -42,7 +42,9 @@ def _features_without_ink(work: PageWork, boxes: np.ndarray) -> Columns:
     ink = given_ink(to_device(grey, work.device), to_device(mask, work.device))
     page = UprightPage.of(analyze_strokes(ink, work.settings), mask, quarter_turns=work.layout.quarter_turns)
     features = page.describe_letters(moved, np.full(len(boxes), ""))
-    return {name: column for name, column in features.items() if name not in ("letter", "label", "x0", "y0", "x1", "y1")}
+    return {
+        name: column for name, column in features.items() if name not in ("letter", "label", "x0", "y0", "x1", "y1")
+    }
 
 
 def _band(work: PageWork) -> float:

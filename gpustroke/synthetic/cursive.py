@@ -81,7 +81,9 @@ class CursiveScribe:
             for letter in letters:
                 knots = self._knots(letter, random.random() < shares.get(self.labels[letter], 0))
                 knots[1:-1] += random.normal(0, 0.035, knots[1:-1].shape)
-                along, up = CubicSpline(np.linspace(0, 1, len(knots)), knots, bc_type="natural")(np.linspace(0, 1, 50)).T
+                along, up = CubicSpline(np.linspace(0, 1, len(knots)), knots, bc_type="natural")(
+                    np.linspace(0, 1, 50)
+                ).T
                 along = along * random.normal(1, 0.08) + x
                 x = along[-1]
                 down = self._baseline(along, number) - up

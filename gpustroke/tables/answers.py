@@ -188,4 +188,39 @@ ANSWERS = (
             ("adjusted_rand", "none", "The agreement of clusters and labels; 0 is chance and 1 is perfect"),
         ),
     ),
+    Table(
+        "letters search",
+        "A row for each match.",
+        (PAGE, *BOX, MATCH[2], ("distance", "none", "From 0 for the same shape; under about 0.2 the two are alike")),
+    ),
+    Table(
+        "letters show",
+        "A row for each form of each letter in each group. The page and the box are of its most typical instance.",
+        (
+            ("group", "", "The folder, hand or page"),
+            ("label", "", "The letter"),
+            ("instances", "count", "Of the letter in the group"),
+            ("measured", "count", "Those of them that were looked at"),
+            ("form", "", "1 for the letter's commonest form"),
+            ("share", "share", "Of the measured instances that have this form"),
+            PAGE,
+            *BOX,
+        ),
+    ),
+    Table(
+        "letters compare",
+        "A row for each letter that both sides have, the most different first.",
+        (
+            ("label", "", "The letter"),
+            (
+                "difference",
+                "none",
+                "The distance between the two means, over an instance's usual distance from its own",
+            ),
+            ("first_instances", "count", "Of the letter on the first side"),
+            ("second_instances", "count", "On the second"),
+            ("first_forms", "count", "Variant forms on the first side"),
+            ("second_forms", "count", "On the second"),
+        ),
+    ),
 )

@@ -1,4 +1,4 @@
-"""The analysis `letters` and its tables. It shares the table `letters` with `strokes`, which fills it from `--boxes`."""
+"""The analysis `letters` and its tables. `strokes` makes the table `letters` too, but only from `--boxes`."""
 
 from gpustroke.tables.declarations import BOX, ORANGE, PAGE, Analysis, Table
 from gpustroke.tables.strokes import LETTERS

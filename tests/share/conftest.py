@@ -35,7 +35,11 @@ def made(tmp_path_factory, scheduler):
     (images / "broken.png").write_text("no image")
     label = LABEL.replace('"', '""')
     (folder / "boxes.csv").write_text(f'page,x0,y0,x1,y1,label\n*x & *,270,240,310,310,"{label}"\n*x & *,-9,0,30,30,\n')
-    options = {"analyses": "strokes,hands,marks,initials", "overrides": {"hands.method": "zipf"}, "device": "cpu"}
+    options = {
+        "analyses": "strokes,hands,marks,initials,letters",
+        "overrides": {"hands.method": "zipf"},
+        "device": "cpu",
+    }
     return analyze_collection(
         images, folder / "store", boxes=folder / "boxes.csv", scheduler=scheduler, **options
     ).store

@@ -53,7 +53,10 @@ class Entry:
             for number, form in enumerate(self.forms)
             for place in range(len(form.typical))
         ]
-        return [self.forms[number].typical[place] for _, number, place in sorted(sorted(ranked)[:count], key=lambda r: r[1:])]
+        return [
+            self.forms[number].typical[place]
+            for _, number, place in sorted(sorted(ranked)[:count], key=lambda r: r[1:])
+        ]
 
 
 def alphabetical(label: str) -> tuple[object, ...]:

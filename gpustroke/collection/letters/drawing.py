@@ -40,7 +40,9 @@ class _Slots:
 
 def printed_label(label: str) -> str:
     """A private sign, such as those of the Medieval Unicode Font Initiative, is in no common font."""
-    return "".join(f"U+{ord(each):04X}" if unicodedata.category(each) in ("Co", "Cc") else each for each in label) or "?"
+    return (
+        "".join(f"U+{ord(each):04X}" if unicodedata.category(each) in ("Co", "Cc") else each for each in label) or "?"
+    )
 
 
 def plate_figure(
@@ -58,7 +60,9 @@ def plate_figure(
             _side_by_side(sheet, groups[first : first + _GROUPS_ACROSS], entries, slots, differences)
     notes = ["Under each letter is the number of its instances, and under each mean the share of that form."]
     if differences:
-        notes.append("At a difference of 1, the two means are as far apart as an instance usually is from its own mean.")
+        notes.append(
+            "At a difference of 1, the two means are as far apart as an instance usually is from its own mean."
+        )
     for note in notes + ["These pages are simulated."] * is_simulated:
         sheet.text(0, sheet.bottom + 0.3, note, 6, color=_GREY)
         sheet.bottom += 0.3
@@ -67,7 +71,9 @@ def plate_figure(
 
 def _one_alphabet(sheet: "_Sheet", entries: Sequence[Entry], forms: int) -> None:
     is_long = len(entries) > _ONE_COLUMN
-    slots, rows = (_Slots(forms, 4, 2), -(-len(entries) // 2)) if is_long else (_Slots(forms, TYPICAL, UNUSUAL), len(entries))
+    slots, rows = (
+        (_Slots(forms, 4, 2), -(-len(entries) // 2)) if is_long else (_Slots(forms, TYPICAL, UNUSUAL), len(entries))
+    )
     for number, entry in enumerate(entries):
         column, row = divmod(number, rows)
         left, top = column * (_HEAD + slots.width + _GUTTER), _HEADING + row * _ROW

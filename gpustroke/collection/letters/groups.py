@@ -17,7 +17,7 @@ _LEAST_CONFIDENCE = 0.5
 
 
 class StoredLetters:
-    """Without the rejected and the doubtful ones. `labels` is a file that names hands, in place of the store's names."""
+    """Without the rejected and the doubtful ones. `labels` is a file that names hands, in place of the viewer."""
 
     def __init__(self, store: Store, labels: Location | None = None) -> None:
         self.store, self._corrections = store, store.corrections()
@@ -47,11 +47,11 @@ class StoredLetters:
 
     def named(self, name: str) -> pd.DataFrame:
         """Those of a page, or else of a hand, or else of a folder or glob."""
-        named = {row.page: row.label for row in self._hands.rows if spelling(row.label) == spelling(name)}
+        named = {row.label for row in self._hands.rows if spelling(row.label) == spelling(name)}
         if named and name not in self.all_pages:
             rows = self._hands.by_page.items()
-            letters = self._of_pages({page for page, own in rows if any(row.page in named for row in own)})
-            letters = letters[letters["hand"].isin(named.values())]
+            letters = self._of_pages({page for page, own in rows if any(row.label in named for row in own)})
+            letters = letters[letters["hand"].isin(named)]
         else:
             letters = self._of_pages(self._chosen(name))
         if letters.empty:

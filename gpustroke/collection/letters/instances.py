@@ -64,7 +64,9 @@ class _PageTones:
         if has_image(record, "grey"):
             grey = store.array(record, "grey")[top:bottom, left:right]
         else:
-            grey = enlarged(store.read_image(page, "preview"), record.preview_factor, tuple(shape))[top:bottom, left:right]
+            grey = enlarged(store.read_image(page, "preview"), record.preview_factor, tuple(shape))[
+                top:bottom, left:right
+            ]
         if "negative" in (record.note or ""):
             grey = cv2.bitwise_not(grey)
         self._scale = 0.5 ** max(np.ceil(np.log2(size / _LARGEST_SCRIPT)), 0)

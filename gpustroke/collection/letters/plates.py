@@ -122,7 +122,16 @@ def plate_of(
         )
     entries = [entry for own, _ in describe_groups(store, groups, chosen) for entry in own]
     rows = [
-        (entry.group, entry.label, entry.count, entry.measured, number, form.share, form.typical[0].page, *form.typical[0].box)
+        (
+            entry.group,
+            entry.label,
+            entry.count,
+            entry.measured,
+            number,
+            form.share,
+            form.typical[0].page,
+            *form.typical[0].box,
+        )
         for entry in entries
         for number, form in enumerate(entry.forms, 1)
     ]
@@ -169,11 +178,15 @@ def compare(
         raise UsageError(f"{first} and {second} do not both have any of the letters {_LEAST_COMPARED} times.")
     found = [(difference(*vectors), pair) for pair, vectors in describe_groups(opened, groups, chosen)]
     found.sort(key=lambda item: -item[0])
-    rows = [(one.label, apart, one.count, other.count, len(one.forms), len(other.forms)) for apart, (one, other) in found]
+    rows = [
+        (one.label, apart, one.count, other.count, len(one.forms), len(other.forms)) for apart, (one, other) in found
+    ]
     columns = ["label", "difference", "first_instances", "second_instances", "first_forms", "second_forms"]
     entries = [entry for _, pair in found for entry in pair]
     differences = {pair[0].label: apart for apart, pair in found}
-    plate = Plate(pd.DataFrame(rows, columns=columns), list(groups), entries, differences, _is_simulated(opened, entries))
+    plate = Plate(
+        pd.DataFrame(rows, columns=columns), list(groups), entries, differences, _is_simulated(opened, entries)
+    )
     return _written(plate, output)
 
 
