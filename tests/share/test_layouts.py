@@ -175,6 +175,9 @@ def test_a_users_own_file_is_never_replaced(run, tmp_path):
     with pytest.raises(UsageError, match="no zones file for any page"):
         gpustroke.export(store, "alto", tmp_path / "out", zones=tmp_path)
     assert (zones / "a.png.xml").read_text("utf-16") == TRANSKRIBUS
+    (tmp_path / "a.xml").touch()
+    with pytest.raises(UsageError, match="not an ALTO or PAGE file"):
+        gpustroke.export(store, "alto", tmp_path / "out", zones=tmp_path)
     store.folder.remove(f"{store.page_folder('a.png')}/zones.xml")
     with pytest.raises(StoreError, match=r"zones\.xml of a\.png is missing"):
         gpustroke.export(store, "alto", tmp_path / "out")

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from lxml import html
 from PIL import Image
 
-from gpustroke import load_settings
+from gpustroke import export, load_settings
 from gpustroke.cli import main
 from gpustroke.collection import tools
 from gpustroke.collection.synth import synthesize
@@ -128,7 +128,7 @@ def test_counts_leave_rejected_items_out_and_only_a_sample_is_called_one(run, tm
     assert "a sample of 2 endings, on 1 page taken at even steps from 2" in found["strokes"]
 
 
-def test_a_stopped_run_and_a_damaged_image_are_said_first(small, tmp_path):
+def test_a_stopped_run_and_a_damaged_image_are_said_first(small, tmp_path, caplog):
     with pytest.raises(KeyboardInterrupt), Lease(small) as lease:
         lease.begin(40)
         assert "while a run was going on" in sections(report(small, tmp_path / "out", pictures=0))["overview"]
@@ -137,6 +137,8 @@ def test_a_stopped_run_and_a_damaged_image_are_said_first(small, tmp_path):
     text = sections(report(small, tmp_path / "out"))["overview"]
     assert text.startswith("Overview This report is incomplete. The last run was stopped after 0 of 40 pages.")
     assert "images of a.png are damaged" in text
+    export(small, "endings", tmp_path / "endings.csv")
+    assert "The export is incomplete" in caplog.text
 
 
 def test_a_browser_shows_it_from_a_copy(written, tmp_path):

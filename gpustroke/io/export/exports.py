@@ -28,6 +28,7 @@ from gpustroke.io.folder import write_whole
 from gpustroke.io.names import Location, distinct_names, export_path, some_names
 from gpustroke.io.read.guidance import find_guidance
 from gpustroke.io.read.labels import PageNames
+from gpustroke.io.store.lease import unfinished
 from gpustroke.io.store.page_record import ZONES_FILE, PageRecord
 from gpustroke.io.store.reader import Store, StoreLike, open_store
 from gpustroke.pictures.overlay import encoded
@@ -86,6 +87,8 @@ def export(
         if given[option] is not None and what not in exports:
             raise UsageError(f"`{option}` applies to {', '.join(exports)}, not to {what}.")
     store = open_store(store)
+    if what != "dictionary" and (notice := unfinished(store)):
+        log.warning("The export is incomplete. %s", notice)
     wanted = _chosen_pages(store, [pages] if isinstance(pages, str) else list(pages))
     if what not in PAGE_EXPORTS:
         return _export_table(store, what, output, wanted)

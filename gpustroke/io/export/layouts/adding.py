@@ -29,7 +29,10 @@ def layout_file(
 ) -> bytes:
     """`given` is the user's file, whose coordinates and image's name are kept. `tables` are those asked for."""
     size = [record.width or 1, record.height or 1]
-    document, scale = _opened(kind, record, given) if given else (kind.blank("", size, record.dpi), np.ones(2))
+    if given is None:
+        document, scale = kind.blank("", size, record.dpi), np.ones(2)
+    else:
+        document, scale = _opened(kind, record, given)
     if not document.image:
         image = record.source if "canvas" in record.details else record.page.rpartition("/")[2]
         document.name_image(xml_characters(image))
