@@ -1,0 +1,105 @@
+"""What a plate shows of one letter in one group: its forms, and typical and unusual instances."""
+
+import unicodedata
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from gpustroke.collection.letters.instances import Instances, cut_instances, sampled
+from gpustroke.io.store.reader import Store
+from gpustroke.letters.forms import Form, describe, find_forms, registered
+from gpustroke.records import CORNERS
+
+TYPICAL, UNUSUAL = 6, 3
+_SURE = 0.8  # the confidence from which an odd shape is more likely the scribe's than a wrong box
+
+
+@dataclass(frozen=True)
+class Instance:
+    """`picture` is square, with black ink on white."""
+
+    page: str
+    letter: int
+    box: tuple[float, ...]
+    picture: np.ndarray
+
+
+@dataclass(frozen=True)
+class LetterForm:
+    """`mean` is a picture, and `typical` begins with the instance that is most like it."""
+
+    share: float
+    mean: np.ndarray
+    typical: list[Instance]
+
+
+@dataclass(frozen=True)
+class Entry:
+    """Of the `count` instances of a label in a group, `measured` were looked at. The commonest form is first."""
+
+    label: str
+    group: str
+    count: int
+    measured: int
+    forms: list[LetterForm]
+    unusual: list[Instance]
+
+    def typical(self, count: int) -> list[Instance]:
+        """Each form has one, and beyond that as many as its share."""
+        ranked = [
+            (place / form.share, number, place)
+            for number, form in enumerate(self.forms)
+            for place in range(len(form.typical))
+        ]
+        return [
+            self.forms[number].typical[place]
+            for _, number, place in sorted(sorted(ranked)[:count], key=lambda r: r[1:])
+        ]
+
+
+def alphabetical(label: str) -> tuple[object, ...]:
+    """Small letters first, then capitals, then those with marks, then signs."""
+    parts = unicodedata.normalize("NFD", label)
+    has_marks = any(unicodedata.category(part)[0] == "M" for part in parts)
+    return not label[:1].isalpha(), has_marks, label.isupper(), parts
+
+
+def describe_groups(
+    store: Store, groups: Mapping[str, pd.DataFrame], labels: Sequence[str]
+) -> Iterator[tuple[list[Entry], list[np.ndarray]]]:
+    """For each label, the entries of the groups that have it, and the vectors of their instances."""
+    wanted = {name: letters[letters["label"].isin(labels)] for name, letters in groups.items()}
+    samples = [sampled(letters).assign(group=name) for name, letters in wanted.items() if len(letters)]
+    counts = {name: letters["label"].value_counts() for name, letters in wanted.items()}
+    instances = cut_instances(store, pd.concat(samples))
+    rows_of = instances.table.groupby("label").indices
+    for label in labels:
+        rows = rows_of[label]
+        # All groups together, so that a difference between them is not one of position.
+        pictures = registered(instances.alone[rows])
+        vectors = describe(pictures)
+        entries, parts = [], []
+        for name, own in instances.table.iloc[rows].groupby("group", sort=False).indices.items():
+            forms = find_forms(pictures[own], vectors[own])
+            entries.append(_entry(label, str(name), int(counts[name][label]), forms, instances, rows[own]))
+            parts.append(vectors[own])
+        order = np.argsort([list(groups).index(entry.group) for entry in entries])
+        yield [entries[place] for place in order], [parts[place] for place in order]
+
+
+def _entry(label: str, group: str, count: int, forms: list[Form], instances: Instances, rows: np.ndarray) -> Entry:
+    table = instances.table.iloc[rows]
+    pages, numbers, boxes = table["page"].to_numpy(), table["letter"].to_numpy(), table[CORNERS].to_numpy(float)
+
+    def instance(member: int) -> Instance:
+        picture = 255 - instances.shown[rows[member]]
+        return Instance(pages[member], int(numbers[member]), tuple(boxes[member].tolist()), picture)
+
+    shown = [LetterForm(len(f.members) / len(rows), 255 - f.mean, [*map(instance, f.members[:TYPICAL])]) for f in forms]
+    others = np.concatenate([form.members[TYPICAL:] for form in forms])
+    distances = np.concatenate([form.distances[TYPICAL:] for form in forms])
+    is_sure = table["confidence"].to_numpy()[others] >= _SURE
+    unusual = others[np.lexsort((-distances, ~is_sure))[:UNUSUAL]]
+    return Entry(label, group, count, len(rows), shown, [*map(instance, unusual)])
