@@ -23,5 +23,6 @@ def command(store: str, port: int, browser: bool, device: str) -> None:
         click.echo(f"The viewer is at {viewer.url}\nLabels are saved as you give them. Ctrl+C stops it.")
         # Without a screen, a text browser would take over the terminal.
         if browser and viewer.has_screen:
-            viewer.open_browser()
+            with suppress(OSError):  # The printed address does as well.
+                viewer.open_browser()
         viewer.wait()

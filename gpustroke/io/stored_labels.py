@@ -186,6 +186,8 @@ def _file_rows(question: str, path: str | PathLike[str]) -> list[LabelRow]:
         if (asked := asked or question) in answers:
             if (label := spelling(label)) not in ("", *answers[asked]):
                 raise UsageError(f"{path}, line {row.line}: the answer must be {' or '.join(answers[asked])}.")
+            if row.box is None and any(asked == table.drawing for table in declared_tables().values()):
+                raise UsageError(f"{path}, line {row.line}: what is drawn in needs a box x0, y0, x1, y1.")
         elif asked not in QUESTIONS:
             raise UsageError(f"{path}, line {row.line}: the questions are {', '.join([*QUESTIONS, *answers])}.")
         found.append(replace(row, label=label, group=row.cells.get("group", ""), cells={"question": asked}))

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from gpustroke import StoredLabels
 from gpustroke.collection import marks
-from gpustroke.io.edits.places import anchors, inside
+from gpustroke.io.edits.places import anchors, inside, label_row
 from gpustroke.io.folder import Folder
 from gpustroke.io.names import digest
 from gpustroke.io.parquet import encode_table
@@ -133,3 +133,12 @@ def test_a_correction_reads_neither_the_whole_log_again_nor_other_pages(store, t
     for _ in range(10):
         marks.correct(tmp_path / "store", "p", 0, "symbol")
     assert sum(name.startswith("edits/") for name in files) < 10
+
+
+def test_a_drawn_mark_escapes_the_rejection_under_it_and_gives_way_to_its_find(store):
+    marks.correct(store, "p", 2, "rejected")
+    store.edits.add({"drawn marks": [label_row("p", "writing", box=BOXES[2])]})
+    finds = store.corrections().finds("p", "marks")
+    assert list(finds.rejected) == [False, False, True, False, False] and finds.kinds[4] == "writing"
+    marks.correct(store, "p", 2, None)
+    assert kinds(store) == {0: "vertical", 1: "vertical", 2: "writing", 3: "vertical"}

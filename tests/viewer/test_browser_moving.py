@@ -8,6 +8,7 @@ from PIL import Image
 from gpustroke.io.parquet import encode_table
 from gpustroke.io.store.writer import new_revision, write_files, write_record
 from gpustroke.viewer.app import view
+from gpustroke.viewer.app.key import opening_page
 from tests.conftest import wait_until
 from tests.viewer.browser import colour_at, new_context, on_screen, settle, wait_for_pictures
 from tests.viewer.conftest import HANDS, MARKED, SHEETS, add_copies
@@ -106,6 +107,11 @@ def test_the_key_is_asked_for_once_and_layers_recover_after_a_restart(visit, sto
     assert first.key not in tab.url
     wait_for_pictures(tab)
 
+    # The browser that the command opens comes by a private file.
+    own.context.clear_cookies()
+    (opened := own.context.new_page()).goto(opening_page(first.url).as_uri())
+    opened.locator(".summary", has_text="9 pages").wait_for()
+    opened.close()
     own.close()
     first.close()
     tab.check("[name=strokes]")
@@ -134,6 +140,7 @@ def test_zoom_and_crops_have_the_colours_of_the_source_while_it_is_there(visit, 
     """A red and a blue line of 2 px, side by side, are one purple line in a preview that is reduced by 4."""
     image = np.full((160, 3200, 3), 230, np.uint8)
     image[80:82, 100:300], image[82:84, 100:300] = (200, 0, 0), (0, 40, 255)
+    image[20:32, 100:300] = 30
     Image.fromarray(image).save(path := tmp_path / "lines.png", compress_level=1)
     store = run(path).store
     tab = visit(store, "#page?page=lines.png&table=endings&number=0&at=200,82,4&layers=none")

@@ -115,11 +115,9 @@ def test_an_open_page_and_a_bookmark_follow_a_new_analysis(visit, run, tmp_path)
 
 
 def test_the_block_search_lists_no_strangers(visit, books):
-    count = books.record("reprint.png").rows["initials"]
-    targets = [{"page": "reprint.png", "table": "initials", "number": 0}]
-    Api(books).post("reject", table="initials", rejected=True, targets=targets)
-    if count == 1:
-        Api(books).post("draw", table="initials", targets=[{"page": "reprint.png", "box": [300, 300, 500, 500]}])
+    api = Api(books)
+    api.post("reject", table="initials", rejected=True, targets=[{"page": "reprint.png", "box": [0, 0, 9999, 9999]}])
+    api.post("draw", table="initials", targets=[{"page": "reprint.png", "box": [300, 300, 500, 500]}])
     tab = visit(books, "#similar?table=initials&page=first.png&number=0&by=block")
     wait_for_view(tab)
     assert "No other impression" in tab.inner_text(".matches") and not tab.locator(".card").count()

@@ -1,5 +1,6 @@
 """Saved labels: what they mean, what they outlive, and what training makes of them."""
 
+import shutil
 import uuid
 
 import numpy as np
@@ -9,13 +10,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from gpustroke.collection import tools
-from gpustroke.errors import StoreError
+from gpustroke.collection import initials, marks, remove, tools
+from gpustroke.errors import StoreError, UsageError
 from gpustroke.io.read.labels import read_labels
 from gpustroke.io.store.writer import create_store, forget_page
 from gpustroke.io.stored_labels import StoredLabels
+from gpustroke.run.status import status
 from tests.conftest import wait_until
-from tests.viewer.conftest import BLANK, ORIGIN, SHEETS, UNSEEN, Api
+from tests.viewer.conftest import BLANK, MARKED, ORIGIN, SHEETS, UNSEEN, Api
 
 PAGE = SHEETS["charcoal"][0]
 
@@ -176,3 +178,40 @@ def test_a_rejected_initial_is_no_match(books):
     assert (
         "Restore" in api.response("similar", page=best["page"], table="initials", number=best["number"]).json["error"]
     )
+
+
+def test_a_name_that_a_later_row_replaced_everywhere_is_no_class(store, tmp_path):
+    rows = ["metal-nib/*,nib,,,,", f"{PAGE},charcaol,0,0,660,660", f"{PAGE},charcoal,0,0,700,700"]
+    (path := tmp_path / "labels.csv").write_text("\n".join(["page,label,x0,y0,x1,y1", *rows]))
+    assert set(tools.train(store, path, device="cpu").classes) == {"charcoal", "nib"}
+    path.write_text(f"{path.read_text()}\n{PAGE},chalk,0,0,2,2")
+    with pytest.raises(UsageError, match="chalk has 0"):
+        tools.train(store, path, device="cpu")
+
+
+def test_a_redone_label_does_not_fall_to_an_image_that_took_its_pages_name(api, store, run, originals, tmp_path):
+    api.post("undo", change=(change := api.label("reed", [UNSEEN])))
+    remove(store, [UNSEEN])
+    run(shutil.copy(originals / "written" / "anna" / "0.png", tmp_path / UNSEEN))
+    api.post("redo", change=change)
+    assert UNSEEN in store.pages() and not StoredLabels(store).rows("tool")
+
+
+@pytest.mark.parametrize("box", ["0,0,0,0", "2,2,9,9", "-50,-50,-20,-20", "5,9000,9000,9500", "0,0,9000,3"])
+def test_a_box_without_ink_from_a_file_is_a_row_without_measures(books, tmp_path, box):
+    rows = [f"{MARKED},drawn marks,symbol,{box}", f"first.png,Drawn initials,initial,{box}"]
+    (path := tmp_path / "edits.csv").write_text("\n".join(["page,question,answer,x0,y0,x1,y1", *rows]))
+    before = status(books).rows
+    assert StoredLabels(books).add_file("all", path)[1] == []
+    for table in ("marks", "initials"):
+        assert len(books.table(table)) == status(books).rows[table] == before[table] + 1
+    assert list(marks.corrections(books)["kind"]) == ["symbol"] and books.table("marks")["length_px"].isna().sum() == 1
+    assert set(initials.search(books, 1, "reprint.png")["match_page"]) == {"first.png"}
+
+
+@pytest.mark.parametrize("row", ["drawn marks,symbol,,,,", "kind of marks,blot,0,0,9,9", "colour,red,0,0,9,9"])
+def test_a_wrong_row_of_a_file_of_edits_saves_nothing(books, tmp_path, row):
+    (path := tmp_path / "edits.csv").write_text(f"page,question,answer,x0,y0,x1,y1\n*,hand,Anna,,,,\n{MARKED},{row}")
+    with pytest.raises(UsageError, match="line 3"):
+        StoredLabels(books).add_file("all", path)
+    assert not books.edits.names()

@@ -22,7 +22,7 @@ from gpustroke.cli import main
 from gpustroke.io.names import page_folder
 from gpustroke.io.store.writer import create_store, new_revision, write_record
 from gpustroke.io.stored_labels import StoredLabels
-from gpustroke.viewer.app import view
+from gpustroke.viewer.app import create_app, view
 from gpustroke.viewer.app.pages import StoredPage
 from tests.conftest import wait_until
 from tests.viewer.conftest import BLANK, BROKEN, HANDS, ORIGIN, SHEETS, UNSEEN, Api
@@ -57,6 +57,19 @@ def test_reading_is_refused_under_another_name_or_from_another_site(api):
         assert response.status_code in (400, 403) and "charcoal" not in response.text
     with api.client.get("/", headers={"Sec-Fetch-Site": "cross-site"}) as linked:
         assert linked.status_code == 200 and "frame-ancestors 'none'" in linked.headers["Content-Security-Policy"]
+
+
+def test_nothing_is_answered_without_the_stores_own_key(store, books, tmp_path):
+    app = create_app(store, "cpu")
+    client, key = app.test_client(), app.config["KEY"]
+    assert key == create_app(store).config["KEY"] != (other := create_app(books).config["KEY"])
+    for wrong in ("", other, key[:-1], "é"):
+        assert client.get("/", query_string={"key": wrong}).status_code == 403
+    for rule in (rule for rule in app.url_map.iter_rules() if not rule.arguments):
+        assert {client.open(rule.rule, method=m, headers=ORIGIN).status_code for m in rule.methods} == {403}
+    assert client.get("/", query_string={"key": key}).location == "/" and client.get("/api/pages").json["total"]
+    if sys.platform == "linux":
+        assert (tmp_path / "state/gpustroke/viewer-secret").stat().st_mode & 0o077 == 0
 
 
 def test_nothing_outside_the_store_is_given_out(books, originals, tmp_path, monkeypatch):

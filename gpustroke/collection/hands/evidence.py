@@ -104,7 +104,7 @@ def example_boxes(row: Columns) -> dict[str, tuple[int, int, int, int]]:
     dict
         x0, y0, x1, y1 in px, by trait.
     """
-    half = np.roll(EXAMPLE_SHAPE, _quarter_turns(row)) * row["script_size_px"][0] / 2
+    half = np.roll(EXAMPLE_SHAPE, line_turns(row)) * row["script_size_px"][0] / 2
     return {
         trait.name: tuple(np.rint([*(centre - half), *(centre + half)]).astype(int).tolist())
         for trait, centre in zip(TRAITS, unpack(row, "examples"), strict=False)
@@ -112,8 +112,8 @@ def example_boxes(row: Columns) -> dict[str, tuple[int, int, int, int]]:
     }
 
 
-def _quarter_turns(row: Columns) -> int:
-    """A row of the first method has no angle, and took its page to be upright."""
+def line_turns(row: Columns) -> int:
+    """Quarter turns from level. A row of the first method has no angle, and took its page to be upright."""
     return round(np.nan_to_num(row["line_angle"][0]) / 90) if "line_angle" in row else 0
 
 
@@ -124,7 +124,7 @@ def _crops(page: "Page") -> list[np.ndarray | None]:
         left, top = (
             max(0, min(a, side - (b - a))) for a, b, side in zip((x0, y0), (x1, y1), grey.shape[::-1], strict=True)
         )
-        return np.rot90(grey[top : top + y1 - y0, left : left + x1 - x0], -_quarter_turns(page.tables["hands"])).copy()
+        return np.rot90(grey[top : top + y1 - y0, left : left + x1 - x0], -line_turns(page.tables["hands"])).copy()
 
     return [crop(*boxes[trait.name]) if trait.name in boxes else None for trait in TRAITS]
 

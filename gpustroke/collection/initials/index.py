@@ -31,7 +31,7 @@ class Initials:
     def __init__(self, store: StoreLike) -> None:
         self.store = open_store(store)
         self._corrections = self.store.corrections()
-        edited = {page for question in INITIALS.edits for page in self.store.edits.labels(question).by_page}
+        edited = [page for page in self._corrections.pages if self._corrections.said(page, INITIALS)]
         finds = {page: self._corrections.finds(page, "initials") for page in edited if self._has_initials(page)}
         drawn = {page: finds[page].drawn_boxes.tolist() for page in sorted(finds) if finds[page].drawn}
         self._version = f"{_VERSION}-{digest(repr(drawn))}" if drawn else _VERSION

@@ -121,7 +121,7 @@ def undo_correction(store: StoreLike) -> None:
 
 
 def corrections(store: StoreLike) -> pd.DataFrame:
-    """List the corrections in force.
+    """List the corrections in force, and the marks that were drawn in.
 
     Parameters
     ----------
@@ -134,13 +134,14 @@ def corrections(store: StoreLike) -> pd.DataFrame:
         place, `mark` is empty and the box is the one in which a mark's centre is awaited.
     """
     store, rows = open_store(store), []
-    saved = [store.edits.labels(question) for question in _QUESTIONS]
-    for page in store.pages("marks"):
-        if not (given := [row for labels in saved for row in labels.by_page.get(page, []) if row.label]):
-            continue
+    saved, corrected = [store.edits.labels(question) for question in _QUESTIONS], store.corrections()
+    for page in (page for page in store.pages("marks") if corrected.said(page, MARKS)):
+        given = [row for labels in saved for row in labels.by_page.get(page, []) if row.label]
         marks = store.columns(page, "marks", CORNERS)
         kinds, rejections = (labels.at(page, *centres(marks))[0] for labels in saved)
         said = zip(np.where(rejections == "", kinds, rejections), box_corners(marks).tolist(), strict=True)
         rows += [(page, mark, kind, *box) for mark, (kind, box) in enumerate(said) if kind]
         rows += [(page, None, r.label, *map(round, r.box)) for r in given if r.box and not inside(marks, r.box).any()]
+        finds = corrected.finds(page, "marks")
+        rows += [(page, n, finds.kinds[n], *box) for n, box in enumerate(finds.drawn_boxes.tolist(), finds.found)]
     return pd.DataFrame(rows, columns=PLACE).astype({"mark": "Int64"})

@@ -1,7 +1,7 @@
 """A page's tables as users have corrected them: without what they rejected, with the true kinds and what they drew."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
+from functools import cache, cached_property, lru_cache
 from typing import TypeAlias
 
 import numpy as np
@@ -25,6 +25,14 @@ class Corrections:
     def __init__(self, log: EditLog, read: Read, measure: Measure) -> None:
         self._labels = cache(log.labels)
         self._read, self._measure = read, measure
+        # One answer often asks for the same page several times.
+        self.finds = lru_cache(4)(self._finds)
+
+    @cached_property
+    def pages(self) -> set[str]:
+        """Those that are corrected."""
+        questions = [question for table in declared_tables().values() for question in table.edits]
+        return {page for question in questions for page in self._labels(question).by_page}
 
     def columns(self, page: str, name: str, names: Sequence[str] | None = None) -> Columns:
         """As `Store.columns`."""
@@ -53,15 +61,16 @@ class Corrections:
 
     def rows(self, page: str, analyzed: Mapping[str, int]) -> dict[str, int]:
         """The numbers of rows that `columns` gives, from those that the analysis gave. Every count comes from here."""
-        changes = {name: self._changes(page, name) for name in analyzed if name in declared_tables()}
+        names = analyzed.keys() & declared_tables().keys() if page in self.pages else set()
+        changes = {name: self._changes(page, name) for name in names}
         return {**analyzed, **{name: int((~each["rejected"]).sum()) for name, each in changes.items() if each}}
 
     def edited(self, page: str, tables: Mapping[str, int]) -> dict[str, Finds]:
         """Those of these tables of the page of which anything was said."""
-        declared = [table for name, table in declared_tables().items() if name in tables]
+        declared = [table for name, table in declared_tables().items() if page in self.pages and name in tables]
         return {table.name: self.finds(page, table.name) for table in declared if self.said(page, table)}
 
-    def finds(self, page: str, name: str) -> Finds:
+    def _finds(self, page: str, name: str) -> Finds:
         """Of a table whose rows can be rejected."""
         table = declared_tables()[name]
         names = (table.place or [str(table.curve)]) + ([table.kind_column] if table.kinds else [])

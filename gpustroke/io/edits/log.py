@@ -151,8 +151,8 @@ class EditLog:
         """With the present names and sizes of its pages."""
         return self._followed(name, self.moves.read())
 
-    def _followed(self, name: str, moves: Mapping[str, Move]) -> Entry:
-        after, entry, _ = self._saved(name)
+    def _followed(self, name: str, moves: Mapping[str, Move], folder: str = _FOLDER) -> Entry:
+        after, entry, _ = self._saved(name, folder)
         if after >= max(moves, default=""):
             return entry
 
@@ -181,8 +181,11 @@ class EditLog:
         yield from ((name, self._followed(name, moves)) for name in self.names())
 
     def pages(self) -> set[str]:
-        """Those of which anything was said."""
-        return {row.page for _, entry in self.entries() for rows in entry.values() for row in rows}
+        """Those of which anything was said, even if it is undone: redone, it must not fall to another image."""
+        moves = self.moves.read()
+        undone = [self._followed(name, moves, _UNDONE) for name in self.names(_UNDONE)]
+        entries = [*(entry for _, entry in self.entries()), *undone]
+        return {row.page for entry in entries for rows in entry.values() for row in rows}
 
     def labels(self, question: str) -> Labels:
         """The rows in force: without those that a later row for the same place replaced."""

@@ -102,10 +102,10 @@ class Catalogue:
         return listing.state != self._present_state()
 
     def _as_corrected(self, listing: Listing) -> list[Entry]:
-        questions = [question for table in declared_tables().values() for question in table.edits]
-        edited = {page for question in questions for page in self.store.edits.labels(question).by_page}
         corrections = self.store.corrections()
-        return [self._recount(entry, corrections) if entry.page in edited else entry for entry in listing.entries]
+        return [
+            self._recount(each, corrections) if each.page in corrections.pages else each for each in listing.entries
+        ]
 
     def _recount(self, entry: Entry, corrections: Corrections) -> Entry:
         """A page's tables are read again only when it or its own edits have changed."""

@@ -90,11 +90,13 @@ def window(
     return picture, np.array([x0, y0]) * 2**level - 0.5, scale / 2**level
 
 
-def crop(page: StoredPage, box: Sequence[float], lines: Curves | None, side: int, in_colour: bool = False) -> bytes:
-    """With the lines that show which item is meant."""
+def crop(
+    page: StoredPage, box: Sequence[float], lines: Curves | None, side: int, in_colour: bool = False, turns: int = 0
+) -> bytes:
+    """With the lines that show which item is meant, and turned anticlockwise by quarters."""
     picture, corner, scale = window(page, box, side, in_colour)
     if lines is not None:
         moved = lines.with_points((lines.points[:, :2] - corner) * scale - 0.5)
         draw_curves(picture, moved, (255, 255, 255), 3)
         draw_curves(picture, moved, RED, 2)
-    return encoded(picture, ".jpg", _FULL_COLOUR if in_colour else ())
+    return encoded(np.rot90(picture, turns), ".jpg", _FULL_COLOUR if in_colour else ())

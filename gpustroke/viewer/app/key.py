@@ -3,6 +3,7 @@
 import hashlib
 import hmac
 import html
+import logging
 import secrets
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -11,9 +12,9 @@ from typing import Any
 import platformdirs
 from flask import abort, current_app, redirect, request
 
-from gpustroke.errors import UsageError
 from gpustroke.io.names import digest
 
+log = logging.getLogger("gpustroke")
 _COOKIE_AGE = 400 * 86_400  # seconds, the most that browsers allow
 _SECRET_BYTES = 32
 _PUBLIC = ("/static/style.css",)
@@ -31,7 +32,8 @@ def _secret() -> bytes:
             _write_privately(path, secrets.token_bytes(_SECRET_BYTES))
         return path.read_bytes()
     except OSError as error:
-        raise UsageError(f"The viewer cannot keep its key in {path}: {error.strerror}.") from None
+        log.warning("The viewer's key lasts only until it stops, since %s cannot be used: %s", path, error.strerror)
+        return secrets.token_bytes(_SECRET_BYTES)
 
 
 def _own_folder() -> Path:

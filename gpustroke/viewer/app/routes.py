@@ -100,12 +100,13 @@ def item() -> Any:
 
 @routes.get("/crop")
 def crop() -> Response:
-    """With `colour`, from the source. It is empty if that would be no better."""
+    """Of an item, or of a `trait` of a hand. With `colour` it is the source's, or empty if that is no better."""
     found, side = arguments.item(), min(max(int(arguments.number("side", 256)), 16), _LARGEST_CROP)
-    page, box, in_colour = found[0], items.surroundings(*found), "colour" in request.args
+    page, trait, in_colour = found[0], request.args.get("trait"), "colour" in request.args
+    box, turns = similar.trait_example(page, trait) if trait else (items.surroundings(*found), 0)
     if in_colour and not images.gains_from_source(page, box, side):
         return Response(status=204)
-    return _jpeg(images.crop(page, box, items.outline(*found), side, in_colour))
+    return _jpeg(images.crop(page, box, items.outline(*found), side, in_colour, turns))
 
 
 @routes.get("/scatter")

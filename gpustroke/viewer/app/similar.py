@@ -2,6 +2,7 @@
 
 import base64
 import io
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -60,16 +61,18 @@ def hand_evidence(space: Workspace, first: StoredPage, second: StoredPage) -> di
     from gpustroke.collection import hands
 
     evidence = hands.compare(space.store, *_stored_hands(space, first, second), device=space.device)
-    traits = [row | {"crops": list(map(_inline, evidence.crops[row["trait"]]))} for row in records(evidence.table)]
+    has_crops = {trait: [crop is not None for crop in crops] for trait, crops in evidence.crops.items()}
+    traits = [row | {"has_crops": has_crops[row["trait"]]} for row in records(evidence.table)]
     return {"same_hand": evidence.same_hand, "traits": traits}
 
 
-def _inline(crop: np.ndarray | None) -> str | None:
-    return None if crop is None or not crop.size else _data_url(images.jpeg(crop), "jpeg")
+def trait_example(page: StoredPage, trait: str) -> tuple[Sequence[float], int]:
+    """The box in which a trait of the page's hand shows, and the quarter turns that level its lines."""
+    from gpustroke.collection.hands.evidence import example_boxes, line_turns
 
-
-def _data_url(content: bytes, kind: str) -> str:
-    return f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
+    if trait not in (boxes := example_boxes(row := page.table("hands"))):
+        raise UsageError(f"{page.name} has no example of {trait}.")
+    return boxes[trait], -line_turns(row)
 
 
 def initials_like(space: Workspace, page: StoredPage, number: int, by: str) -> list[dict[str, Any]]:
@@ -100,4 +103,5 @@ def initial_evidence(first: tuple[StoredPage, int], second: tuple[StoredPage, in
     if not comparison.alignment.same_block:
         return {"summary": comparison.summary(), "picture": None}
     replace(comparison, names=("A", "B")).figure().savefig(picture, format="png")
-    return {"summary": comparison.summary(), "picture": _data_url(picture.getvalue(), "png")}
+    encoded = base64.b64encode(picture.getvalue()).decode()
+    return {"summary": comparison.summary(), "picture": f"data:image/png;base64,{encoded}"}

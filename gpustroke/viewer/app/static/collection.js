@@ -7,7 +7,7 @@ import { button, chip, dim, el, fill, note } from "./elements.js";
 import { pageLink } from "./items.js";
 import { Selection } from "./selection.js";
 import { tablesWhere } from "./tables.js";
-import { count, labelWords, number, singular } from "./text.js";
+import { count, number, singular } from "./text.js";
 
 const SHOW = [["", "all pages"], "done", "blank", "failed", "suspect", "labelled", "unlabelled"];
 const COUNTED = ["endings", ...tablesWhere(({ is_find }) => is_find)];
@@ -80,13 +80,21 @@ function card({ page, shelfmark, status, error, suspect, rows, labels, version }
     ? el("img", { loading: "lazy", alt: "", src: address("thumbnail", { page, v: version }) })
     : el("span.cause", {}, error);
   const counts = COUNTED.filter((table) => rows[table]).map((table) => count(rows[table], singular(table)));
+  const names = labels.map(({ question, label, is_part }) => `${question}: ${label}${is_part ? " (in part)" : ""}`);
+  const groups = labels.flatMap(({ group }) => (group ? `group: ${group}` : []));
   const chips = [
     chip(status, status, error),
     suspect && chip("suspect", "suspect", suspect),
-    labels.map(labelWords).map((text) => chip(text, "given", text)),
+    [...new Set([...names, ...groups])].map((text) => chip(text, "given", text)),
   ];
   return [
     el("a.picture", { href, tabIndex: -1 }, picture),
-    el("figcaption", {}, pageLink({ page, shelfmark }, href), dim(counts.join(", ")), el("div", {}, chips)),
+    el(
+      "figcaption",
+      {},
+      pageLink({ page, shelfmark }, href),
+      el("div.dim", {}, counts.join(", ")),
+      el("div", {}, chips),
+    ),
   ];
 }

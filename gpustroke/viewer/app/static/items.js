@@ -25,8 +25,8 @@ function shortened(text, style = "") {
 
 /** It shows at once in the store's colours, and then in those of the source. */
 export function crop(item, side = 256) {
-  const parameters = { ...reference(item), v: item.v, side };
-  const alt = `${singular(item.table)} on ${item.page}`;
+  const parameters = { ...reference(item), v: item.v, trait: item.trait, side };
+  const alt = `${item.trait ?? singular(item.table)} on ${item.page}`;
   const image = el(`img.crop.of-${item.table}`, { loading: "lazy", alt, src: address("crop", parameters) });
   const enqueue = () => (colouring = colouring.then(() => colour(image, parameters)));
   image.addEventListener("load", enqueue, { once: true });

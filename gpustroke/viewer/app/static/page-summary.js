@@ -2,10 +2,12 @@
 
 import { link } from "./addresses.js";
 import { button, chip, dim, el, grid, note, swatch } from "./elements.js";
-import { count, labelWords, number, percent, rgb } from "./text.js";
+import { count, number, percent, rgb } from "./text.js";
 
 const MOST_PARTS = 30;
 const STALE = "Outdated: the labels or the pages have changed since the last training. Train again.";
+
+const labelWords = ({ question, label, group }) => `${question}: ${label}${group && `, group ${group}`}`;
 
 export function pageFacts({ width, height, dpi, simulated, shelfmark, credit }) {
   const size = width && `${number(width)} × ${number(height)} px`;

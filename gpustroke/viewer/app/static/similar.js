@@ -59,7 +59,11 @@ async function showMatches(root, state, signal) {
   fill(pair, side("A", query));
   const compare = latest(
     (match) => get("evidence", { ...query, ...asOther(match) }).catch((error) => ({ error })),
-    (found) => fill(evidence, found.error ? note(found.error.message, ".error") : (isHand ? traits : wear)(found)),
+    (found, match) =>
+      fill(
+        evidence,
+        found.error ? note(found.error.message, ".error") : (isHand ? traits : wear)(found, [query, match]),
+      ),
   );
   const markChosen = () => {
     for (const card of list.querySelectorAll(".card")) card.ariaCurrent = card.value === keyOf(otherOf(state));
@@ -111,10 +115,10 @@ function closeness({ distance, same_hand, same_block }) {
 const wear = ({ picture, summary }) =>
   picture ? el("img", { src: picture, alt: summary }) : el("p.verdict", {}, summary);
 
-function traits({ same_hand, traits }) {
-  const rows = traits.map(({ trait, words, differs, crops }) => [
+function traits({ same_hand, traits }, hands) {
+  const rows = traits.map(({ trait, words, differs, has_crops }) => [
     [el("strong", {}, trait), differs && chip("differs", "suspect"), el("div", {}, words)],
-    ...crops.map((src) => src && el("img", { src, alt: `A sample of ${trait}` })),
+    ...hands.map((hand, n) => has_crops[n] && crop({ ...reference(hand), trait }, 400)),
   ]);
   return [
     el("p.verdict", {}, "Estimated chance that one hand wrote both: ", el("strong", {}, percent(same_hand))),

@@ -21,6 +21,3 @@ export const rgb = (colour) => `rgb(${colour})`;
 // Paul Tol's muted scheme, which colour-blind readers can tell apart.
 const PALETTE = "#332288 #CC6677 #117733 #DDCC77 #88CCEE #882255 #44AA99 #EE7733 #AA4499 #999933".split(" ");
 export const paletteColour = (index) => PALETTE[index] ?? `hsl(${(index * 137.5) % 360} 55% 45%)`;
-
-export const labelWords = ({ question, label, group, is_part }) =>
-  [`${question}: ${label}`, is_part && " (in part)", group && `, group ${group}`].filter(Boolean).join("");

@@ -7,7 +7,7 @@ import { TABLES } from "./tables.js";
 
 const TILE = 1024;
 const [FARTHEST, NEAREST] = [-10, 4];
-const CHOSEN = { color: "#1a56db", weight: 3, fillOpacity: 0.08, interactive: false };
+const CHOSEN = { color: "#1a56db", weight: 3, fill: false, interactive: false };
 // (0, 0) is the centre of the first pixel.
 const PIXELS = L.extend({}, L.CRS.Simple, { transformation: L.transformation(1, 0.5, 1, 0.5) });
 const corners = ([x0, y0, x1, y1]) => L.latLngBounds([y0, x0], [y1, x1]);
