@@ -140,7 +140,7 @@ def test_zoom_and_crops_have_the_colours_of_the_source_while_it_is_there(visit, 
     """A red and a blue line of 2 px, side by side, are one purple line in a preview that is reduced by 4."""
     image = np.full((160, 3200, 3), 230, np.uint8)
     image[80:82, 100:300], image[82:84, 100:300] = (200, 0, 0), (0, 40, 255)
-    image[20:32, 100:300] = 30
+    image[20:32, 100:3000] = 30
     Image.fromarray(image).save(path := tmp_path / "lines.png", compress_level=1)
     store = run(path).store
     tab = visit(store, "#page?page=lines.png&table=endings&number=0&at=200,82,4&layers=none")

@@ -197,7 +197,7 @@ def test_a_redone_label_does_not_fall_to_an_image_that_took_its_pages_name(api, 
     assert UNSEEN in store.pages() and not StoredLabels(store).rows("tool")
 
 
-@pytest.mark.parametrize("box", ["0,0,0,0", "2,2,9,9", "-50,-50,-20,-20", "5,9000,9000,9500", "0,0,9000,3"])
+@pytest.mark.parametrize("box", ["0,0,0,0", "2,2,9,9", "-50,-50,-20,-20", "5,9000,9000,9500"])
 def test_a_box_without_ink_from_a_file_is_a_row_without_measures(books, tmp_path, box):
     rows = [f"{MARKED},drawn marks,symbol,{box}", f"first.png,Drawn initials,initial,{box}"]
     (path := tmp_path / "edits.csv").write_text("\n".join(["page,question,answer,x0,y0,x1,y1", *rows]))

@@ -62,7 +62,8 @@ def test_reading_is_refused_under_another_name_or_from_another_site(api):
 def test_nothing_is_answered_without_the_stores_own_key(store, books, tmp_path):
     app = create_app(store, "cpu")
     client, key = app.test_client(), app.config["KEY"]
-    assert key == create_app(store).config["KEY"] != (other := create_app(books).config["KEY"])
+    again, other = (create_app(each).config["KEY"] for each in (store, books))
+    assert key == again != other
     for wrong in ("", other, key[:-1], "é"):
         assert client.get("/", query_string={"key": wrong}).status_code == 403
     for rule in (rule for rule in app.url_map.iter_rules() if not rule.arguments):
