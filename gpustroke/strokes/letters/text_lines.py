@@ -35,8 +35,8 @@ _FARTHEST, _HIGHEST = 1.5, 5.0  # band heights: from a glyph's middle to its lin
 
 
 @dataclass(frozen=True)
-class TextLines:
-    """Bands by strip, then downwards: `tops` and `bottoms` are their y in the middle of their strip."""
+class Bands:
+    """By strip, then downwards: `tops` and `bottoms` are their y in the middle of their strip."""
 
     strip_width: int
     strips: np.ndarray
@@ -44,20 +44,34 @@ class TextLines:
     bottoms: np.ndarray
     slopes: np.ndarray
 
-    def at(self, x: np.ndarray, y: np.ndarray, heights: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Headline, baseline and slope for glyphs with these middles and heights; NaN for those on no line."""
-        if not len(self.strips):
-            return np.full(len(x), np.nan), np.full(len(x), np.nan), np.full(len(x), np.nan)
+    def only(self, chosen: np.ndarray) -> "Bands":
+        return Bands(self.strip_width, self.strips[chosen], self.tops[chosen], self.bottoms[chosen], self.slopes[chosen])
+
+    def nearest(self, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For each point the nearest band of its strip, and how far off its middle is: infinitely, if there is none."""
         middles, strips = (self.tops + self.bottoms) / 2, x // self.strip_width
         stride = 2 * max(middles.max(), y.max(initial=0)) + 2
         below = np.searchsorted(self.strips * stride + middles, strips * stride + y)
         bands = np.stack([below - 1, below]).clip(0, len(middles) - 1)
         distances = np.where(self.strips[bands] == strips, np.abs(middles[bands] - y), np.inf)
-        band = np.choose(distances.argmin(axis=0), bands)
+        return np.choose(distances.argmin(axis=0), bands), distances.min(axis=0)
+
+
+@dataclass(frozen=True)
+class TextLines(Bands):
+    """The bands that look like text by themselves. `candidates` are all of them, for one who knows where text is."""
+
+    candidates: Bands
+
+    def at(self, x: np.ndarray, y: np.ndarray, heights: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Headline, baseline and slope for glyphs with these middles and heights; NaN for those on no line."""
+        if not len(self.strips):
+            return np.full(len(x), np.nan), np.full(len(x), np.nan), np.full(len(x), np.nan)
+        band, distances = self.nearest(x, y)
         size = (self.bottoms - self.tops)[band]
-        is_on = (distances.min(axis=0) <= _FARTHEST * size) & (heights <= _HIGHEST * size)
+        is_on = (distances <= _FARTHEST * size) & (heights <= _HIGHEST * size)
         slopes = np.where(is_on, self.slopes[band], np.nan)
-        rises = slopes * (x - (strips + 0.5) * self.strip_width)
+        rises = slopes * (x - (self.strips[band] + 0.5) * self.strip_width)
         return self.tops[band] + rises, self.bottoms[band] + rises, slopes
 
 
@@ -81,7 +95,8 @@ def find_text_lines(page: Glyphs) -> TextLines:
     is_text = _are_text(lines, bottoms - tops, masses / max(ink.sum(), 1), crossed / cell, pen / cell)
     is_text &= _has_letters(page)
     tops, bottoms = tops * cell - 0.5, bottoms * cell - 0.5
-    return TextLines(strip_width, strips[is_text], tops[is_text], bottoms[is_text], slopes[is_text] / _CELLS)
+    candidates = Bands(strip_width, strips, tops, bottoms, slopes / _CELLS)
+    return TextLines(**vars(candidates.only(is_text)), candidates=candidates)
 
 
 def _are_text(lines: np.ndarray, sizes: np.ndarray, shares: np.ndarray, crossed: np.ndarray, pen: float) -> np.ndarray:
