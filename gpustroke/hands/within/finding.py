@@ -1,6 +1,6 @@
 """The lines of a page's main text, from the bands in which its ink lies.
 
-All places here are those of the page turned upright by whole quarters.
+The lines are traced on the page turned upright by whole quarters.
 """
 
 from dataclasses import dataclass
@@ -8,6 +8,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from gpustroke.geometry.turning import Turn
+from gpustroke.hands.outline import as_complex
+from gpustroke.hands.within.strips import Course
 from gpustroke.records import Columns, Curves
 from gpustroke.strokes.letters.text_lines import Bands
 
@@ -19,9 +22,11 @@ _LIKE = 1.6  # the ratio of heights up to which a band goes on from another
 _RECALLED = 4  # bands from which a line's further course is foreseen
 _GUTTER_WIDTH, _GUTTER_HEIGHT, _BESIDE = 3, 60, 15  # cells, of which three make a band's height
 _FLANKED = 0.3  # of a gutter's rows have writing beside them
-_SHORTEST = 3  # band heights
+_SHORTEST, _LEAST_TO_EDGE = 3, 0.75  # band heights
 _LEAST_MAIN = 0.5
-_STRONGER, _BETWEEN = 2, 0.72  # a gloss has so much less ink than its line, and is so near it, in line pitches
+_STRONGER, _SMALLER = 2, 0.75  # a gloss has so much less ink than its line, or so small letters
+_BETWEEN = 0.72  # line pitches: and it is so near that line
+_WIDEST_PITCH = 6  # band heights
 _BETWEEN_COLUMNS = 0.2  # of the most lines that lie above one another
 
 
@@ -60,8 +65,21 @@ class _Filled:
     main: np.ndarray
 
 
-def find_lines(strokes: Columns, bands: Bands) -> list[Line]:
-    """Column by column from the left, and downwards in each. Glosses between the lines are left out."""
+def find_courses(strokes: Columns, bands: Bands, turn: Turn, shape: tuple[int, ...]) -> list[Course]:
+    """Column by column from the left, and downwards in each. `turn` leads from the image, of this shape, to the bands.
+
+    Glosses between the lines are left out, and so are lines that the image's edge cuts along their length.
+    """
+    courses = []
+    for line in _find_lines(turn.columns(strokes), bands):
+        points = turn.inverse.points(line.course)
+        to_edge = np.minimum(points, np.array(shape[::-1]) - points).min(axis=1)
+        if np.median(to_edge) > _LEAST_TO_EDGE * line.height:
+            courses.append(Course(as_complex(points), line.height))
+    return courses
+
+
+def _find_lines(strokes: Columns, bands: Bands) -> list[Line]:
     points, lengths, is_main = _writing_points(strokes)
     if not len(bands.strips) or not is_main.any():
         return []
@@ -192,11 +210,12 @@ def _distances(lines: list[Line]) -> np.ndarray:
 def _without_glosses(lines: list[Line]) -> list[Line]:
     """A gloss stands nearer to a line than that line's like do."""
     distances, ink = _distances(lines), np.array([line.ink for line in lines])
-    is_stronger = ink > _STRONGER * ink[:, None]
-    pitches = np.where(is_stronger.T, np.inf, distances).min(axis=1)
+    heights = np.array([line.height for line in lines])
+    is_lesser = (ink > _STRONGER * ink[:, None]) | (_SMALLER * heights > heights[:, None]) & (_STRONGER * ink > ink[:, None])
+    pitches = np.where(is_lesser.T, np.inf, distances).min(axis=1)
     usual = np.quantile(pitches, 0.5, weights=ink, method="inverted_cdf")
-    pitches = np.minimum(pitches, np.minimum(_LIKE * usual, [6 * line.height for line in lines]))
-    is_gloss = (is_stronger & (distances < _BETWEEN * pitches)).any(axis=1)
+    pitches = np.minimum(pitches, np.minimum(_LIKE * usual, _WIDEST_PITCH * heights))
+    is_gloss = (is_lesser & (distances < _BETWEEN * pitches)).any(axis=1)
     return [line for line, is_left_out in zip(lines, is_gloss, strict=True) if not is_left_out]
 
 

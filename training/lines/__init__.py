@@ -1,0 +1,1 @@
+"""Fits `gpustroke/weights/lines.npz`, by which lines of writing are compared."""
