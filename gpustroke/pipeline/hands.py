@@ -5,6 +5,7 @@ from gpustroke.hands.skew import line_angle
 from gpustroke.hands.texture import describe_texture, four_directions
 from gpustroke.hands.within.finding import find_courses
 from gpustroke.hands.within.strips import Course
+from gpustroke.hands.within.table import describe_lines
 from gpustroke.pipeline.work import PageWork
 from gpustroke.records import Tables
 
@@ -14,6 +15,7 @@ def run(work: PageWork) -> Tables:
     angle = line_angle(work.strokes, work.layout.quarter_turns)
     hand = describe_hand(work.strokes, work.mask.shape, angle, work.device)
     tables = {"hands": hand | {"appearance": appearance(work.scan)}}
+    tables["lines"] = describe_lines(work.scan, line_courses(work))
     if settings.method == "zipf":
         offsets = four_directions(settings.offset_x, settings.offset_y)
         tables["textures"] = describe_texture(work.grey, offsets if settings.four_directions else offsets[:1])

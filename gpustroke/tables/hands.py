@@ -1,6 +1,6 @@
 """The analysis `hands` and its tables."""
 
-from gpustroke.tables.declarations import PAGE, Analysis, Table
+from gpustroke.tables.declarations import BOX, GREEN, PAGE, Analysis, Table
 
 HANDS = Table(
     "hands",
@@ -32,6 +32,28 @@ HANDS = Table(
     question="hand",
 )
 
+LINE = ("line", "", "The number of the line: column by column from the left, and downwards in each")
+
+LINES = Table(
+    "lines",
+    "A row for each line of the main text of a page analyzed `--with hands`.",
+    (
+        PAGE,
+        LINE,
+        *BOX,
+        ("letter_height_px", "px", "The height of its small letters"),
+        ("stroke_width_px", "px", "The usual width of its strokes"),
+        ("writing", "letter heights", "The length of its letters' outlines"),
+        ("ink_depth", "none", "The logarithm of the ink's optical density against the paper: -1 is pale, and 1 is black"),
+        ("ink_brownness", "none", "How much more blue than red light the ink takes: 0 for grey ink, and 1 for yellow-brown"),
+        ("ink_redness", "none", "How much more green light it takes than the mean of those two"),
+    ),
+    geometry="box",
+    colour=GREEN,
+    exports=(),
+    axes=("letter_height_px", "ink_brownness"),
+)
+
 TEXTURES = Table(
     "textures",
     'A row for each offset, with `hands.method = "zipf"`: measures of the grey-level co-occurrence matrix.',
@@ -60,7 +82,7 @@ TEXTURES = Table(
 
 ANALYSIS = Analysis(
     "gpustroke.pipeline.hands:run",
-    (HANDS, TEXTURES),
+    (HANDS, LINES, TEXTURES),
     sections=("snake", "skeleton", "endings", "hands"),
     needs_strokes=True,
     order=2,

@@ -52,8 +52,8 @@ class Examples:
 
 
 def is_held_out(hand: str) -> bool:
-    """A quarter of the hands of each set are never fitted on."""
-    return zlib.crc32(hand.encode()) % 4 == 0
+    """About half of the whole manuscripts, and a quarter of the other hands, are never fitted on."""
+    return zlib.crc32(hand.encode()) % (2 if hand.startswith("medieval/") else 4) == 0
 
 
 def sample_pages(folder: Path, name: str) -> list[Path]:
@@ -72,7 +72,7 @@ def gather(folder: Path) -> Examples:
 
 def _worn(strip: Strip, random: np.random.Generator) -> Strip:
     """Blurred, faded and grainy, as the lines of one page are by different amounts."""
-    grey = cv2.GaussianBlur(strip.grey.astype(np.float32), (0, 0), random.uniform(0.3, 1.0))
+    grey = cv2.GaussianBlur(strip.grey.astype(np.float32), (0, 0), random.uniform(0.3, 1.4))
     grey = 200 - (grey.max() - grey) / max(np.ptp(grey), 1) * random.uniform(40, 140)
     grey += cv2.GaussianBlur(random.standard_normal(grey.shape, np.float32), (0, 0), 0.8) * random.uniform(3, 10)
     return replace(strip, grey=grey.clip(0, 255).astype(np.uint8))

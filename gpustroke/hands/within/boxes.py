@@ -10,8 +10,8 @@ from scipy.signal import find_peaks
 from gpustroke.hands.within.strips import Course, Strip, resampled
 from gpustroke.records import Scan
 
-_MOSTLY = 0.6  # of a line's length
-_MANY = 4  # lines in a box are its subject, whatever stands between them
+MOSTLY = 0.6  # of a line's length
+MANY = 4  # lines in a box are its subject, whatever stands between them
 _SMALL = 0.8  # of the main text's height: a line so small may be a gloss
 # These are in letter heights of the main text.
 _SHORTEST, _MARGIN, _FRAME = 1.0, 2.0, 0.7
@@ -21,6 +21,8 @@ _SLOPES = np.linspace(-0.12, 0.12, 9)
 _FURTHER_LINE = 0.6  # of the darkness of a note's strongest line
 _SPREAD = 0.35  # of the box's width, along which a gloss has ink
 _LEAST_HEIGHT = 0.3
+_STROKES_HIGH = 5
+_FAINTEST = 0.06  # of the paper's light: the grain of bare parchment takes less
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,16 @@ class WrittenPage:
     height: float
     heading: complex
 
+    @classmethod
+    def of(cls, scan: Scan, ink: np.ndarray, courses: list[Course], stroke_width: float) -> "WrittenPage":
+        """Without a main text the page is taken to be upright, and its letters to be a few strokes high."""
+        if not courses:
+            return cls(scan, ink, courses, _STROKES_HIGH * stroke_width, 1)
+        heights, lengths = np.array([(course.height, course.length) for course in courses]).T
+        height = np.quantile(heights, 0.5, weights=lengths, method="inverted_cdf")
+        heading = sum(course.places[-1] - course.places[0] for course in courses)
+        return cls(scan, ink, courses, float(height), complex(heading / abs(heading)))
+
     def strips_in(self, box: np.ndarray) -> tuple[list[Strip], bool]:
         """The strips of the writing in x0, y0, x1, y1, and whether they are main text.
 
@@ -44,12 +56,12 @@ class WrittenPage:
             return [], False
         main, parts = [], []
         for course in self.courses:
-            part, share = _part_inside(course, box)
-            if share < _MOSTLY or course.height > _SMALL * self.height:
+            part, share = part_inside(course, box)
+            if share < MOSTLY or course.height > _SMALL * self.height:
                 main.append(course)
             if share * course.length > _SHORTEST * course.height:
                 parts.append(part)
-        if len(parts) < _MANY and not any(_is_framed(part, box) for part in parts):
+        if len(parts) < MANY and not any(_is_framed(part, box) for part in parts):
             is_own = self._beside(main, box)
             glosses, spread = self._glosses(box, is_own)
             if spread > _SPREAD or not parts:
@@ -103,11 +115,13 @@ class WrittenPage:
         ]
         top, bottom = bands[0]
         darkest = sheared[best][int(top) : int(bottom) + 1].max(axis=0)
+        if np.quantile(darkest, 0.95) < _FAINTEST:
+            return [], 0.0
         is_inked = darkest > max(0.4 * np.quantile(darkest, 0.95), 0.2 * np.quantile(darkness, 0.99))
         return courses, float(is_inked.mean())
 
 
-def _part_inside(course: Course, box: np.ndarray) -> tuple[Course, float]:
+def part_inside(course: Course, box: np.ndarray) -> tuple[Course, float]:
     """The part of a line whose middle lies in the box, and its share of the line."""
     places = np.interp(np.linspace(0, course.length, int(4 * course.length / course.height) + 2), course.ways, course.places)
     is_inside = (places.real >= box[0]) & (places.real <= box[2]) & (places.imag >= box[1]) & (places.imag <= box[3])

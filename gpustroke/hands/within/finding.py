@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+from scipy.ndimage import median_filter
 
 from gpustroke.geometry.turning import Turn
 from gpustroke.hands.outline import as_complex
@@ -24,6 +25,7 @@ _GUTTER_WIDTH, _GUTTER_HEIGHT, _BESIDE = 3, 60, 15  # cells, of which three make
 _FLANKED = 0.3  # of a gutter's rows have writing beside them
 _SHORTEST, _LEAST_TO_EDGE = 3, 0.75  # band heights
 _LEAST_MAIN = 0.5
+_STEADY = 5  # lines
 _STRONGER, _SMALLER = 2, 0.75  # a gloss has so much less ink than its line, or so small letters
 _BETWEEN = 0.72  # line pitches: and it is so near that line
 _WIDEST_PITCH = 6  # band heights
@@ -70,13 +72,25 @@ def find_courses(strokes: Columns, bands: Bands, turn: Turn, shape: tuple[int, .
 
     Glosses between the lines are left out, and so are lines that the image's edge cuts along their length.
     """
-    courses = []
-    for line in _find_lines(turn.columns(strokes), bands):
+    lines, courses = _find_lines(turn.columns(strokes), bands), []
+    for line, height in zip(lines, _steady_heights(lines), strict=True):
         points = turn.inverse.points(line.course)
         to_edge = np.minimum(points, np.array(shape[::-1]) - points).min(axis=1)
-        if np.median(to_edge) > _LEAST_TO_EDGE * line.height:
-            courses.append(Course(as_complex(points), line.height))
+        if np.median(to_edge) > _LEAST_TO_EDGE * height:
+            courses.append(Course(as_complex(points), height))
     return courses
+
+
+def _steady_heights(lines: list[Line]) -> list[float]:
+    """A running median, which keeps the step where a hand changes. In Arabic, a band's height varies by half.
+
+    A short line keeps its own height, since it may be a gloss.
+    """
+    heights, lengths = np.array([(line.height, line.right - line.left) for line in lines]).reshape(-1, 2).T
+    if len(lines):
+        is_long = lengths > np.median(lengths) / 2
+        heights[is_long] = median_filter(heights[is_long], _STEADY, mode="mirror")
+    return heights.tolist()
 
 
 def _find_lines(strokes: Columns, bands: Bands) -> list[Line]:

@@ -1,0 +1,139 @@
+"""Names the hands of boxes, lines and pages from labels that may have boxes, and searches from a box."""
+
+import logging
+from collections import defaultdict
+
+import numpy as np
+import pandas as pd
+from scipy.cluster.vq import vq
+
+from gpustroke.collection.hands.index import NOT_ANALYZED, TOO_LITTLE
+from gpustroke.collection.hands.lines import PartedPages, analyzed_pages, parted_pages, stated
+from gpustroke.collection.hands.specimens import Box, LinedPage, NamedHands
+from gpustroke.errors import UsageError
+from gpustroke.hands.certainty import chance
+from gpustroke.hands.within.model import line_model
+from gpustroke.hands.within.naming import Specimens
+from gpustroke.hands.within.samples import Sums
+from gpustroke.io.names import Location
+from gpustroke.io.read.labels import LabelRow, Labels, match_rows, read_label_rows, read_labels
+from gpustroke.io.store.reader import Store
+from gpustroke.records import CORNERS
+
+log = logging.getLogger("gpustroke")
+UNKNOWN, NO_SUCH_PAGE = "unknown", "no such page"
+
+
+def identify_regions(store: Store, labels_file: Location, regions_file: Location, threshold: float) -> pd.DataFrame:
+    counts = analyzed_pages(store)
+    regions = _read_regions(regions_file, list(counts))
+    named = NamedHands.of(store, read_labels(labels_file, counts), counts)
+    by_page, found = defaultdict(list), {}
+    for number, (page, _) in enumerate(regions):
+        by_page[page].append(number)
+    for name, numbers in by_page.items():
+        if counts.get(name) is not None:
+            page = LinedPage(store, name)
+            found |= {number: specimen for number in numbers if (specimen := page.specimen(regions[number][1].box))}
+    nearest, confidence = np.full(len(regions), None, object), np.full(len(regions), np.nan)
+    if found:
+        hands, chances = named.likeliest(Specimens.join(list(found.values())))
+        nearest[list(found)], confidence[list(found)] = named.names[hands], stated(chances)
+    labelled = {(page, row.box): row.label for page, row in named.rows}
+    given = np.array([labelled.get((page, row.box), "") for page, row in regions], object)
+    notes = [NO_SUCH_PAGE if page not in counts else NOT_ANALYZED if counts[page] is None else TOO_LITTLE for page, _ in regions]
+    corners = pd.DataFrame([row.box or [np.nan] * 4 for _, row in regions], columns=CORNERS).convert_dtypes()
+    table = pd.DataFrame({"page": [page for page, _ in regions], **corners, **_verdicts(nearest, confidence, given, threshold)})
+    return table.assign(note=pd.Series(notes, dtype="string").where(table["confidence"].isna()))
+
+
+def _read_regions(path: Location, pages: list[str]) -> list[tuple[str, LabelRow]]:
+    """In the file's order, a row for each page that a line of it matches. One that matches none keeps its place."""
+    matched = match_rows(read_label_rows(path, ["page"]), pages)
+    if not matched.by_page:
+        first = f", such as {matched.unmatched[0].page!r}" if matched.unmatched else ""
+        raise UsageError(f"No row of {path} names a page of the store{first}. `gpustroke export STORE pages` lists them.")
+    for row in matched.unmatched:
+        log.warning("Line %d of the regions matches no page: %s", row.line, row.page)
+    regions = [(page, row) for page, rows in matched.by_page.items() for row in rows]
+    return sorted(regions + [(row.page, row) for row in matched.unmatched], key=lambda region: region[1].line)
+
+
+def _verdicts(nearest: np.ndarray, confidence: np.ndarray, given: np.ndarray, threshold: float) -> dict[str, np.ndarray]:
+    """What is `given`, where that is not empty, overrules the rest."""
+    is_given = given != ""
+    nearest, confidence = np.where(is_given, given, nearest), np.where(is_given, 1, confidence)
+    label = np.where(confidence >= threshold, nearest, UNKNOWN)
+    return {"label": label, "nearest_label": nearest, "confidence": confidence, "given": is_given}
+
+
+def identify_lines(store: Store, labels_file: Location, threshold: float) -> pd.DataFrame:
+    counts = analyzed_pages(store)
+    labels, parted = read_labels(labels_file, counts), parted_pages(store)
+    parted.report_unlined()
+    return named_lines(store, parted, labels, NamedHands.of(store, labels, counts), threshold)
+
+
+def named_lines(
+    store: Store, parted: PartedPages, labels: Labels, named: NamedHands, threshold: float, lines: slice = slice(None)
+) -> pd.DataFrame:
+    """Of whole pages. A line is named with the part of its page that one hand wrote."""
+    table = parted.table(lines)
+    parts, places = np.unique(parted.line_parts[lines], return_inverse=True)
+    hands, chances = named.likeliest(_specimens(parted, parts))
+    given = np.full(len(table), "", object)
+    for page, own in table.groupby("page", sort=False).indices.items():
+        if rows := labels.by_page.get(str(page)):
+            names = np.array([row.label if row.is_known else "" for row in rows] + [""], object)
+            given[own] = names[LinedPage(store, str(page)).owners(rows)]
+    confidence = stated(chances[places] * parted.line_chances[lines])
+    verdicts = _verdicts(named.names[hands[places]], confidence, given, threshold)
+    return table.drop(columns=["label", "confidence"]).assign(**verdicts)
+
+
+def _specimens(parted: PartedPages, parts: np.ndarray) -> Specimens:
+    sums = Sums(parted.part_sums[parts])
+    return Specimens(sums, sums.ink)
+
+
+def pages_by_boxes(store: Store, labels: Labels) -> pd.DataFrame:
+    """By page: nearest_label, confidence and nearest_page, for the hand that wrote most of it."""
+    parted, named = parted_pages(store), NamedHands.of(store, labels, analyzed_pages(store))
+    order = np.lexsort([-Sums(parted.part_sums).weight, parted.part_pages])
+    largest = _specimens(parted, order[np.unique(parted.part_pages, return_index=True)[1]])
+    hands, chances = named.likeliest(largest)
+    nearest = np.empty(len(hands), object)
+    for hand in np.unique(hands):
+        examples = np.flatnonzero(named.hands == hand)
+        best = vq(largest.sums.style[hands == hand], named.examples.sums.style[examples])[0]
+        nearest[hands == hand] = [named.rows[example][0] for example in examples[best]]
+    columns = {"nearest_label": named.names[hands], "confidence": stated(chances), "nearest_page": nearest}
+    return pd.DataFrame(columns, parted.pages)
+
+
+def search_box(store: Store, page: str, box: Box, top: int) -> pd.DataFrame:
+    """The parts of pages whose hand is nearest to that in the box, less those that the box lies in."""
+    parted = parted_pages(store)
+    if "lines" not in store.record(page).rows:
+        raise UsageError(f"The hand of {page} cannot be compared: {NOT_ANALYZED}.")
+    lined = LinedPage(store, page)
+    if not (query := lined.specimen(box)):
+        raise UsageError(f"That box of {page} holds no writing. Its corners are x0, y0, x1, y1, in px of the page.")
+    candidates = Sums(parted.part_sums)
+    odds = line_model().odds_across(query.sums, candidates) - np.log1p(parted.part_hands.max() / 2)
+    own = parted.lines_of(page)
+    if np.array_equal(query.page_inks, query.sums.ink):  # the box is main text, and no gloss on it
+        odds[parted.line_parts[own][lined.lines_in(box, share=1e-3)]] = -np.inf
+    best = np.argsort(-odds, kind="stable")[: min(top, np.isfinite(odds).sum())]
+    boxes = [parted.line_boxes[parted.line_parts == part] for part in best]
+    corners = np.array([[*each[:, :2].min(axis=0), *each[:, 2:].max(axis=0)] for each in boxes], int).reshape(-1, 4)
+    return pd.DataFrame(
+        {
+            "query_page": page,
+            "match_page": parted.pages[parted.part_pages[best]],
+            **dict(zip(CORNERS, corners.T, strict=True)),
+            "rank": np.arange(len(best)) + 1,
+            "distance": np.linalg.norm(candidates[best].style - query.sums.style, axis=1),
+            "same_hand": chance(odds[best]),
+        }
+    )
