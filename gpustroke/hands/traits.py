@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from gpustroke.backend.arrays import Array, to_host
+from gpustroke.geometry.angles import turn_between
+from gpustroke.hands.pen import Pen
 from gpustroke.hands.writing import Writing
 
 EXAMPLE_SHAPE = (10, 4)  # width and height, in sizes
-LEAST_SHADING = 1.3  # below this the pen has no edge whose angle could show
 _STRAIGHT, _POINTED = 0.97, 0.7
 _SLANT_WINDOWS = (25, 20, 20, 15, 12, 12)  # degrees either way
 _WORD_GAP = 2  # sizes
@@ -30,7 +31,16 @@ class Trait:
         """An angle is that of a line, so 85 and -85 degrees are 10 apart. Ratios differ by their logarithms."""
         if self.unit == "ratio":
             return float(np.log(second / first))
-        return (second - first + 90) % 180 - 90 if self.unit == "degrees" else second - first
+        return turn_between(first, second) if self.unit == "degrees" else second - first
+
+    def finding(self, first: float, second: float) -> str:
+        """What is said of the second hand. A pen is steeper only if it leans to the same side of the level."""
+        change = self.change(first, second)
+        if self.column != "pen_angle":
+            return self.more if change > 0 else self.less
+        if first * second < 0:
+            return f"has its pen turned further {'anticlockwise' if change > 0 else 'clockwise'}"
+        return self.more if abs(second) > abs(first) else self.less
 
     def show(self, value: float) -> str:
         if np.isnan(value):
@@ -77,19 +87,20 @@ class Reading:
         return centre.real, centre.imag
 
 
-def read_traits(writing: Writing) -> list[Reading]:
+def read_traits(writing: Writing, pen: Pen) -> list[Reading]:
     """In the order of `TRAITS`."""
     outline, short = writing.outline, abs(writing.outline.chords(1))
     # Measured along chords, a stretch is no longer for a ragged edge.
     ways = short + short.take(outline.ahead(2)) + short.take(outline.ahead(-2))
     places, chords, ways = _some(writing.border.places, outline.chords(3).take(writing.kept), ways.take(writing.kept))
     is_straight = abs(chords) > _STRAIGHT * ways
-    path, directions, widths = _some(writing.path.places, *writing.path.values.values())
+    path, widths = _some(writing.path.places, writing.path.values["width"])
     tips, fullness = _some(writing.endings.places, writing.endings.values["rectangularity"])
     nodes = np.concatenate([to_host(writing.endings.places), to_host(writing.knots.places)])
     return [
         _slant(places[is_straight], chords[is_straight]),
-        *_pen(path, directions, widths),
+        Reading(pen.angle, pen.places, pen.agreement),
+        Reading(pen.shading, pen.places, pen.agreement),
         Reading.mean_of(path, widths / writing.size),
         _spacing(to_host(writing.crossings), writing.size),
         Reading.mean_of(places, is_straight),
@@ -117,18 +128,3 @@ def _spacing(crossings: np.ndarray, size: float) -> Reading:
     gaps = np.diff(crossings.real) / size
     near = (gaps > 0) & (gaps < _WORD_GAP)
     return Reading.mean_of(crossings[1:][near], gaps[near])
-
-
-def _pen(places: np.ndarray, directions: np.ndarray, widths: np.ndarray) -> tuple[Reading, Reading]:
-    """Fit one wave to the logarithm of the width against the direction. A broad nib is thinnest along its edge."""
-    if not len(places):
-        return (Reading(np.nan, places, widths),) * 2
-    doubled, logs = -2 * np.angle(directions), np.log(widths)
-    waves = np.stack([np.cos(doubled), np.sin(doubled)])
-    waves, logs = waves - waves.mean(axis=1, keepdims=True), logs - logs.mean()
-    fit = np.linalg.solve(waves @ waves.T + np.eye(2), waves @ logs)
-    shading, angle = float(np.exp(2 * np.hypot(*fit))), float(np.degrees(np.arctan2(-fit[1], -fit[0])) / 2)
-    agreement = (fit @ waves) * logs
-    return Reading(angle if shading >= LEAST_SHADING else np.nan, places, agreement), Reading(
-        shading, places, agreement
-    )

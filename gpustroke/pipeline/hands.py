@@ -13,7 +13,7 @@ from gpustroke.records import Tables
 def run(work: PageWork) -> Tables:
     settings = work.settings.hands
     angle = line_angle(work.strokes, work.layout.quarter_turns)
-    hand = describe_hand(work.strokes, work.mask.shape, angle, work.device)
+    hand = describe_hand(work.strokes, work.scan.grey, angle, work.device)
     tables = {"hands": hand | {"appearance": appearance(work.scan)}}
     tables["lines"] = describe_lines(work.scan, line_courses(work))
     if settings.method == "zipf":

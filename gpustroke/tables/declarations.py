@@ -44,6 +44,7 @@ class Table:
     exports: tuple[str, ...] = ("overlay", "svg", "iiif", "page-xml")  # that show it by default; alto as page-xml
     segmonto: str | Mapping[str, str] = ""  # the type of its rows if they are zones in PAGE and ALTO, or that by kind
     axes: tuple[str, str] | None = None  # those that its plot starts with
+    periods: Mapping[str, float] = field(default_factory=dict)  # of the columns that are angles round a circle
     question: str | None = None  # what the labels of its rows name
     is_rejectable: bool = False  # and then its kinds can be corrected too
     measure: str | None = None  # `module:function` that measures boxes which users draw in, if they can

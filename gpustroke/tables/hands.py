@@ -19,7 +19,7 @@ HANDS = Table(
         (
             "pen_angle",
             "degrees",
-            "The direction of the thinnest strokes, anticlockwise from level; empty for an even line",
+            "The direction of the thinnest strokes, anticlockwise from the line of writing, from -90 to 90; empty for an even line",
         ),
         ("shading", "none", "The width of thick strokes over that of thin ones"),
         ("weight", "script sizes", "The mean stroke width"),
@@ -27,8 +27,12 @@ HANDS = Table(
         ("straightness", "share", "Of the outline that is straight"),
         ("pointed_endings", "share", "Of the endings that are pointed"),
         ("joins", "share", "Of knots among all knots and endings"),
+        ("pen_angle_error", "degrees", "The standard error of the pen angle"),
+        ("nib_width_px", "px", "The width of the strokes that run across the pen's edge; of any stroke for an even line"),
+        ("nib_width_error_px", "px", "Its standard error"),
     ),
     axes=("slant", "script_size_px"),
+    periods={"pen_angle": 180, "line_angle": 360},
     question="hand",
 )
 

@@ -131,7 +131,7 @@ def test_either_device_describes_a_page_alike(device, monkeypatch):
     page = gpustroke.analyze(SCRIBES["bede"].write(0), analyses="strokes,hands", device="cpu")
     expected, found = (
         page.tables["hands"],
-        describe_hand(page.tables, page.ink.shape, page.hands["line_angle"][0], device),
+        describe_hand(page.tables, page.grey, page.hands["line_angle"][0], device),
     )
     for name, column in flat_columns(found).items():
         assert column[0] == pytest.approx(expected[name][0], rel=0.01, abs=0.05), name

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from gpustroke.errors import UsageError
+from gpustroke.geometry.angles import unrolled
 from gpustroke.records import Columns, flat_columns, joined_rows, take_rows
 from gpustroke.tables import declared_tables
 from gpustroke.tables.declarations import GREY, Colour, Table
@@ -44,6 +45,9 @@ def scatter(
         for wanted, usual, other in zip(axes, table.axes or (), names, strict=False)
     )
     sample = _sample(space, chosen, name, (x, y), colour)
+    for axis, column in (("across", x), ("up", y)):
+        if column in table.periods:
+            sample[axis] = unrolled(sample[axis], table.periods[column])
     values = np.stack([sample["across"], sample["up"]])
     is_measured = np.isfinite(values).all(axis=0)
     is_drawn = is_measured & ((values > 0).all(axis=0) | (not is_log))
