@@ -35,7 +35,11 @@ def describe_hand(tables: Tables, grey: np.ndarray, line_angle: float, device: s
         arrays = {name: to_host(count(writing)) for name, count in _COUNTED.items()}
         arrays["examples"] = turn.inverse.points(np.array([reading.example(writing.size) for reading in readings]))
         arrays["patches"] = to_host(patches(writing))
-    row |= {"pen_angle_error": pen.angle_error, "nib_width_px": pen.nib_width, "nib_width_error_px": pen.nib_width_error}
+    row |= {
+        "pen_angle_error": pen.angle_error,
+        "nib_width_px": pen.nib_width,
+        "nib_width_error_px": pen.nib_width_error,
+    }
     flat = {name: np.array([value], bool if name == "enough_writing" else np.float32) for name, value in row.items()}
     return flat | pack(arrays)
 

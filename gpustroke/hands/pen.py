@@ -6,7 +6,6 @@ darkness summed across it, which a blur spreads out but does not change.
 
 from dataclasses import dataclass, field
 
-
 import numpy as np
 from scipy.ndimage import map_coordinates
 
@@ -104,7 +103,9 @@ def _cross_sections(
     lanes, rows, sums = np.arange(_LANES + 1) * steps[:, None], np.arange(len(places)), np.zeros(len(places))
     peaks = np.zeros(len(places))
     for side in (1j, -1j):
-        darkness = 1 - _grey_at(grey, places[:, None] + side * directions[:, None] * lanes) / np.maximum(paper, 1)[:, None]
+        darkness = (
+            1 - _grey_at(grey, places[:, None] + side * directions[:, None] * lanes) / np.maximum(paper, 1)[:, None]
+        )
         lightest = np.where(lanes >= borders[:, None] / 2, darkness, np.inf).argmin(axis=1)
         sums += (darkness.cumsum(axis=1)[rows, lightest] - (darkness[:, 0] + darkness[rows, lightest]) / 2) * steps
         peaks = np.maximum(peaks, darkness[:, :3].max(axis=1))
@@ -115,7 +116,9 @@ def _grey_at(grey: np.ndarray, places: np.ndarray) -> np.ndarray:
     return map_coordinates(grey, [places.imag, places.real], np.float32, order=1, mode="nearest")
 
 
-def _fit_wave(waves: np.ndarray, logs: np.ndarray, doubled: np.ndarray, blocks: np.ndarray) -> tuple[complex, np.ndarray]:
+def _fit_wave(
+    waves: np.ndarray, logs: np.ndarray, doubled: np.ndarray, blocks: np.ndarray
+) -> tuple[complex, np.ndarray]:
     """The wave's amplitude and phase as one number, and the same without each block. Blots and knots count little."""
     sectors = (doubled / (2 * np.pi) % 1 * _DIRECTIONS).astype(int)
     weights = evened = np.bincount(sectors)[sectors] ** -_EVENING

@@ -127,7 +127,10 @@ def _build(store: Store, pattern: str | None, level: float) -> Arrays:
         boxes.append(box_corners(lines))
         chances.append(found.chances.astype(np.float32))
         first += len(sums[-1])
-    part_pages, part_sums = np.repeat(np.arange(len(pages), dtype=np.int32), [len(each) for each in sums]), np.vstack(sums)
+    part_pages, part_sums = (
+        np.repeat(np.arange(len(pages), dtype=np.int32), [len(each) for each in sums]),
+        np.vstack(sums),
+    )
     hands, sure = link_parts(Sums(part_sums), part_pages, np.array(turns), line_model(), level)
     unlined = [page for page, count in counts.items() if not count and page in wanted]
     return vars(

@@ -27,7 +27,7 @@ UNKNOWN, NO_SUCH_PAGE = "unknown", "no such page"
 def identify_regions(store: Store, labels_file: Location, regions_file: Location, threshold: float) -> pd.DataFrame:
     counts = analyzed_pages(store)
     regions = _read_regions(regions_file, list(counts))
-    named = NamedHands.of(store, read_labels(labels_file, counts), counts)
+    named = _named_hands(store, read_labels(labels_file, counts), counts)
     by_page, found = defaultdict(list), {}
     for number, (page, _) in enumerate(regions):
         by_page[page].append(number)
@@ -41,10 +41,21 @@ def identify_regions(store: Store, labels_file: Location, regions_file: Location
         nearest[list(found)], confidence[list(found)] = named.names[hands], stated(chances)
     labelled = {(page, row.box): row.label for page, row in named.rows}
     given = np.array([labelled.get((page, row.box), "") for page, row in regions], object)
-    notes = [NO_SUCH_PAGE if page not in counts else NOT_ANALYZED if counts[page] is None else TOO_LITTLE for page, _ in regions]
+    notes = [
+        NO_SUCH_PAGE if page not in counts else NOT_ANALYZED if counts[page] is None else TOO_LITTLE
+        for page, _ in regions
+    ]
     corners = pd.DataFrame([row.box or [np.nan] * 4 for _, row in regions], columns=CORNERS).convert_dtypes()
-    table = pd.DataFrame({"page": [page for page, _ in regions], **corners, **_verdicts(nearest, confidence, given, threshold)})
+    table = pd.DataFrame(
+        {"page": [page for page, _ in regions], **corners, **_verdicts(nearest, confidence, given, threshold)}
+    )
     return table.assign(note=pd.Series(notes, dtype="string").where(table["confidence"].isna()))
+
+
+def _named_hands(store: Store, labels: Labels, line_counts: dict[str, int | None]) -> NamedHands:
+    if named := NamedHands.of(store, labels, line_counts):
+        return named
+    raise UsageError("The labels name the hand of no page or box that holds writing.")
 
 
 def _read_regions(path: Location, pages: list[str]) -> list[tuple[str, LabelRow]]:
@@ -52,14 +63,18 @@ def _read_regions(path: Location, pages: list[str]) -> list[tuple[str, LabelRow]
     matched = match_rows(read_label_rows(path, ["page"]), pages)
     if not matched.by_page:
         first = f", such as {matched.unmatched[0].page!r}" if matched.unmatched else ""
-        raise UsageError(f"No row of {path} names a page of the store{first}. `gpustroke export STORE pages` lists them.")
+        raise UsageError(
+            f"No row of {path} names a page of the store{first}. `gpustroke export STORE pages` lists them."
+        )
     for row in matched.unmatched:
         log.warning("Line %d of the regions matches no page: %s", row.line, row.page)
     regions = [(page, row) for page, rows in matched.by_page.items() for row in rows]
     return sorted(regions + [(row.page, row) for row in matched.unmatched], key=lambda region: region[1].line)
 
 
-def _verdicts(nearest: np.ndarray, confidence: np.ndarray, given: np.ndarray, threshold: float) -> dict[str, np.ndarray]:
+def _verdicts(
+    nearest: np.ndarray, confidence: np.ndarray, given: np.ndarray, threshold: float
+) -> dict[str, np.ndarray]:
     """What is `given`, where that is not empty, overrules the rest."""
     is_given = given != ""
     nearest, confidence = np.where(is_given, given, nearest), np.where(is_given, 1, confidence)
@@ -71,7 +86,7 @@ def identify_lines(store: Store, labels_file: Location, threshold: float) -> pd.
     counts = analyzed_pages(store)
     labels, parted = read_labels(labels_file, counts), parted_pages(store)
     parted.report_unlined()
-    return named_lines(store, parted, labels, NamedHands.of(store, labels, counts), threshold)
+    return named_lines(store, parted, labels, _named_hands(store, labels, counts), threshold)
 
 
 def named_lines(
@@ -98,7 +113,7 @@ def _specimens(parted: PartedPages, parts: np.ndarray) -> Specimens:
 
 def pages_by_boxes(store: Store, labels: Labels) -> pd.DataFrame:
     """By page: nearest_label, confidence and nearest_page, for the hand that wrote most of it."""
-    parted, named = parted_pages(store), NamedHands.of(store, labels, analyzed_pages(store))
+    parted, named = parted_pages(store), _named_hands(store, labels, analyzed_pages(store))
     order = np.lexsort([-Sums(parted.part_sums).weight, parted.part_pages])
     largest = _specimens(parted, order[np.unique(parted.part_pages, return_index=True)[1]])
     hands, chances = named.likeliest(largest)

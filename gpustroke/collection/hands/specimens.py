@@ -34,7 +34,9 @@ class LinedPage:
 
     def lines_in(self, box: Box | None, share: float = MOSTLY) -> np.ndarray:
         """Marks those of which this share lies in the box. No box is the whole page."""
-        return np.array([box is None or part_inside(course, np.array(box))[1] >= share for course in self.courses], bool)
+        return np.array(
+            [box is None or part_inside(course, np.array(box))[1] >= share for course in self.courses], bool
+        )
 
     def owners(self, rows: Sequence[LabelRow]) -> np.ndarray:
         """For each line the last of the rows that holds it, or -1."""
@@ -66,7 +68,9 @@ class LinedPage:
                 "Analyze the pages into a new store, with the setting store.keep_image=true."
             )
         grey, preview, ink = (self.store.read_image(self.name, kind) for kind in ("grey", "preview", "ink"))
-        return WrittenPage.of(Scan(grey, preview, record.preview_factor), ink, self.courses, record.stroke_width_px or 1)
+        return WrittenPage.of(
+            Scan(grey, preview, record.preview_factor), ink, self.courses, record.stroke_width_px or 1
+        )
 
 
 @dataclass(frozen=True)
@@ -79,7 +83,8 @@ class NamedHands:
     rows: list[tuple[str, LabelRow]]
 
     @classmethod
-    def of(cls, store: Store, labels: Labels, line_counts: dict[str, int | None]) -> "NamedHands":
+    def of(cls, store: Store, labels: Labels, line_counts: dict[str, int | None]) -> "NamedHands | None":
+        """None where no label holds writing."""
         examples, rows, empty = [], [], []
         for name, given in labels.by_page.items():
             if line_counts.get(name) is None or not any(row.is_known for row in given):
@@ -97,7 +102,7 @@ class NamedHands:
         if empty:
             log.warning("These boxes of the labels hold no writing: %s", some_names(empty, _NAMES_SHOWN))
         if not examples:
-            raise UsageError("The labels name the hand of no page or box that holds writing.")
+            return None
         names, hands = np.unique(np.array([row.label for _, row in rows], object), return_inverse=True)
         return cls(names, hands, Specimens.join(examples), rows)
 

@@ -95,22 +95,33 @@ class WrittenPage:
         step = self.height / _WORKING_HEIGHT
         centre, along = complex(*(box[:2] + box[2:]) / 2), step * self.heading
         corners = (box[[0, 2, 2, 0]] + 1j * box[[1, 1, 3, 3]] - centre) / along
-        x, y = (np.arange(-int(reach), int(reach) + 1) for reach in (corners.real.max(), corners.imag.max() + _WORKING_HEIGHT))
+        x, y = (
+            np.arange(-int(reach), int(reach) + 1)
+            for reach in (corners.real.max(), corners.imag.max() + _WORKING_HEIGHT)
+        )
         grid = (centre + along * (x + 1j * y[:, None])).astype(np.complex64)
         grey = cv2.GaussianBlur(resampled(self.scan.grey, grid, step), (0, 0), 1)
         paper = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, np.ones((_WORKING_HEIGHT // 2 + 1,) * 2, np.uint8))
         darkness = 1 - grey / np.maximum(paper, 1, dtype=np.float32)
         darkness = np.maximum(darkness - np.median(darkness), 0)
         own = darkness * resampled(is_own, grid, 1)
-        sheared = [cv2.warpAffine(own, np.array([[1, 0, 0], [-slope, 1, slope * len(x) / 2]]), own.shape[::-1]) for slope in _SLOPES]
-        profiles = gaussian_filter1d(np.stack([(each * np.sqrt(each)).sum(axis=1) for each in sheared]), _WORKING_HEIGHT / 16)
+        sheared = [
+            cv2.warpAffine(own, np.array([[1, 0, 0], [-slope, 1, slope * len(x) / 2]]), own.shape[::-1])
+            for slope in _SLOPES
+        ]
+        profiles = gaussian_filter1d(
+            np.stack([(each * np.sqrt(each)).sum(axis=1) for each in sheared]), _WORKING_HEIGHT / 16
+        )
         best = int(((profiles**2).sum(axis=1) * (1 - 0.3 * abs(_SLOPES))).argmax())
         bands = _bands(profiles[best])
         if not bands:
             return [], 0.0
         ends = x[[0, -1]] * (1 + 1j * _SLOPES[best])
         courses = [
-            Course(centre + along * (ends + 1j * (y[0] + (top + bottom) / 2)), step * max(bottom - top, _LEAST_HEIGHT * _WORKING_HEIGHT))
+            Course(
+                centre + along * (ends + 1j * (y[0] + (top + bottom) / 2)),
+                step * max(bottom - top, _LEAST_HEIGHT * _WORKING_HEIGHT),
+            )
             for top, bottom in bands
         ]
         top, bottom = bands[0]
@@ -123,7 +134,9 @@ class WrittenPage:
 
 def part_inside(course: Course, box: np.ndarray) -> tuple[Course, float]:
     """The part of a line whose middle lies in the box, and its share of the line."""
-    places = np.interp(np.linspace(0, course.length, int(4 * course.length / course.height) + 2), course.ways, course.places)
+    places = np.interp(
+        np.linspace(0, course.length, int(4 * course.length / course.height) + 2), course.ways, course.places
+    )
     is_inside = (places.real >= box[0]) & (places.real <= box[2]) & (places.imag >= box[1]) & (places.imag <= box[3])
     inside = np.flatnonzero(is_inside)
     return Course(places[inside[0] : inside[-1] + 1], course.height) if len(inside) else course, float(is_inside.mean())

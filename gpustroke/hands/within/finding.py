@@ -181,7 +181,11 @@ def _chains(bands: _Filled, gutters: _Gutters) -> list[list[int]]:
         heights[going] += (bands.heights[strip[taken]] - heights[going]) / _RECALLED
         new = np.delete(strip, taken)
         numbers = np.append(numbers, len(chains) + np.arange(len(new)))
-        lasts, levels, heights = np.append(lasts, new), np.append(levels, bands.y[new]), np.append(heights, bands.heights[new])
+        lasts, levels, heights = (
+            np.append(lasts, new),
+            np.append(levels, bands.y[new]),
+            np.append(heights, bands.heights[new]),
+        )
         chains += [[band] for band in new.tolist()]
     return chains
 
@@ -225,7 +229,9 @@ def _without_glosses(lines: list[Line]) -> list[Line]:
     """A gloss stands nearer to a line than that line's like do."""
     distances, ink = _distances(lines), np.array([line.ink for line in lines])
     heights = np.array([line.height for line in lines])
-    is_lesser = (ink > _STRONGER * ink[:, None]) | (_SMALLER * heights > heights[:, None]) & (_STRONGER * ink > ink[:, None])
+    is_lesser = (ink > _STRONGER * ink[:, None]) | (_SMALLER * heights > heights[:, None]) & (
+        _STRONGER * ink > ink[:, None]
+    )
     pitches = np.where(is_lesser.T, np.inf, distances).min(axis=1)
     usual = np.quantile(pitches, 0.5, weights=ink, method="inverted_cdf")
     pitches = np.minimum(pitches, np.minimum(_LIKE * usual, _WIDEST_PITCH * heights))
@@ -256,7 +262,9 @@ def _mended(pieces: list[Line], gutters: _Gutters, slope: float) -> list[Line]:
     is_like = sizes < _LIKE * np.minimum(heights[:, None], heights)
     firsts, seconds = _mutual(np.where((costs < 1) & (gaps.real > -sizes) & is_like, abs(gaps), np.inf))
     lines: dict[int, Line] = dict(enumerate(pieces))
-    for first, second in sorted(zip(firsts.tolist(), seconds.tolist(), strict=True), key=lambda pair: -stops[pair[0]].real):
+    for first, second in sorted(
+        zip(firsts.tolist(), seconds.tolist(), strict=True), key=lambda pair: -stops[pair[0]].real
+    ):
         one, other = lines[first], lines[second]
         if not gutters.lie_between(np.array([one.right]), np.array([other.left]), one.course[-1:, 1])[0]:
             course = np.concatenate([one.course, other.course[other.course[:, 0] > one.right]])

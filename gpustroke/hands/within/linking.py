@@ -1,4 +1,7 @@
-"""Follows the hands of the pages' parts through a book. Time grows with the parts times the hands, and memory with the parts."""
+"""Follows the hands of the pages' parts through a book.
+
+Time grows with the parts times the hands, and memory with the parts.
+"""
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment

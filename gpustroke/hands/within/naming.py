@@ -33,7 +33,7 @@ class Specimens:
 
 
 def name_specimens(asked: Specimens, known: Specimens, hands: np.ndarray, model: LineModel) -> np.ndarray:
-    """(asked, hands): the chance of each hand, where `hands` numbers those of the `known`. The rest is that of a stranger."""
+    """(asked, hands): the chance of each hand, or else of a stranger. `hands` numbers those of the `known`."""
     totals = known.sums.by_group(hands)
     count = len(totals.weight)
     batches = np.array_split(np.arange(len(asked.page_inks)), len(asked.page_inks) * count // _ROWS_A_BATCH + 1)

@@ -76,7 +76,10 @@ def _divided(members: np.ndarray, lines: Samples, model: LineModel, level: float
 def _merged(groups: list[np.ndarray], lines: Samples, model: LineModel, level: float) -> list[np.ndarray]:
     """The likeliest pair first."""
     while len(groups) > 1:
-        sums, pairs = Sums.stack([lines[group].summed() for group in groups]), np.array([*combinations(range(len(groups)), 2)])
+        sums, pairs = (
+            Sums.stack([lines[group].summed() for group in groups]),
+            np.array([*combinations(range(len(groups)), 2)]),
+        )
         odds = model.odds_on_page(sums[pairs[:, 0]], sums[pairs[:, 1]])
         if odds.max() <= level:
             break

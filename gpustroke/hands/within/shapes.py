@@ -1,4 +1,4 @@
-"""Counts the shapes in a strip's letters. Every length is in px of the strip, and so relative to the letters' height."""
+"""Counts the shapes in a strip's letters. Lengths are in px of the strip, and so follow the letters' height."""
 
 import math
 
@@ -33,7 +33,11 @@ def count_shapes(inked: np.ndarray) -> tuple[np.ndarray, float, float]:
     steps, log_widths = _walk_outlines(points, offsets, inked, hinges, edges)
     _count_rings(is_ink, rings)
     shares = [counts.ravel() / max(counts.sum(), 1) for counts in (*hinges, *edges, rings)]
-    return np.sqrt(np.concatenate(shares), dtype=np.float32), steps * _STEP / HEIGHT, math.exp(log_widths / max(steps, 1))
+    return (
+        np.sqrt(np.concatenate(shares), dtype=np.float32),
+        steps * _STEP / HEIGHT,
+        math.exp(log_widths / max(steps, 1)),
+    )
 
 
 @jit

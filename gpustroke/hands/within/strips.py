@@ -35,7 +35,9 @@ class Course:
         step, rows = coarser * self.height / HEIGHT, ROWS // coarser
         columns = int(np.clip(self.length / self.height * HEIGHT, HEIGHT, _LONGEST)) // COARSER * COARSER // coarser
         along = (np.arange(columns) + 0.5) * step
-        before, here, after = (np.interp(along + way * self.height, self.ways, self.places) for way in (-_HEADING, 0, _HEADING))
+        before, here, after = (
+            np.interp(along + way * self.height, self.ways, self.places) for way in (-_HEADING, 0, _HEADING)
+        )
         downwards = (1j * step * np.exp(1j * np.angle(after - before))).astype(np.complex64)
         return here.astype(np.complex64) + downwards * np.arange(0.5 - rows / 2, rows / 2, dtype=np.float32)[:, None]
 
@@ -68,7 +70,8 @@ def resampled(image: np.ndarray, grid: np.ndarray, step: float, factor: int = 1)
     """The image at these places, which are `step` px apart. It is `factor` times smaller than the page."""
     places = (grid + np.complex64(0.5 + 0.5j)) / np.float32(factor)
     left, top = (
-        int(np.clip(axis.min() - 2, 0, side - 1)) for axis, side in ((places.real, image.shape[1]), (places.imag, len(image)))
+        int(np.clip(axis.min() - 2, 0, side - 1))
+        for axis, side in ((places.real, image.shape[1]), (places.imag, len(image)))
     )
     crop = image[top : max(int(places.imag.max()), top) + 3, left : max(int(places.real.max()), left) + 3]
     shrink = min(step / factor, *crop.shape[:2])

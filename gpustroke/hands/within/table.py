@@ -30,4 +30,7 @@ def describe_strips(strips: list[Strip]) -> Columns:
 
 
 def stored_courses(lines: Columns) -> list[Course]:
-    return [Course(lines["course"][line] @ [1, 1j], height) for line, height in enumerate(lines["letter_height_px"].tolist())]
+    return [
+        Course(lines["course"][line] @ [1, 1j], height)
+        for line, height in enumerate(lines["letter_height_px"].tolist())
+    ]

@@ -45,7 +45,9 @@ class Bands:
     slopes: np.ndarray
 
     def only(self, chosen: np.ndarray) -> "Bands":
-        return Bands(self.strip_width, self.strips[chosen], self.tops[chosen], self.bottoms[chosen], self.slopes[chosen])
+        return Bands(
+            self.strip_width, self.strips[chosen], self.tops[chosen], self.bottoms[chosen], self.slopes[chosen]
+        )
 
     def nearest(self, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For each point the nearest band of its strip, and how far off its middle is: infinitely, if there is none."""

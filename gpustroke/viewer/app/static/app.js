@@ -9,6 +9,7 @@ const VIEWS = {
   collection: "",
   page: "collection",
   compare: "collection",
+  region: "collection",
   plots: "",
   similar: "",
   train: "",

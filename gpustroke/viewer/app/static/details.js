@@ -3,6 +3,7 @@
 import { link } from "./addresses.js";
 import { chip, el, fill, grid, note, swatch } from "./elements.js";
 import { crop, reference } from "./items.js";
+import { lineLinks, regionHand } from "./line-hands.js";
 import { tablesWhere } from "./tables.js";
 import { capital, count, percent, rgb, singular } from "./text.js";
 import { columnWords, meaning, valueWords } from "./wording.js";
@@ -11,6 +12,7 @@ const NUMBERS = new Set(["start_knot", "end_knot", ...tablesWhere(({ geometry })
 const HINT = "Click anything that is drawn for its measurements. Shift+click adds to the selection.";
 /** By table: links that lead on from one of its items. */
 const ONWARD = {
+  lines: lineLinks,
   initials: (item) => el("a", { href: link("similar", reference(item)) }, "Find similar initials"),
 };
 
@@ -23,12 +25,13 @@ export function selectionDetails(targets, info, predicted, form) {
   return [el("h2", {}, count(targets.length, singular(first.table))), el("div.strip", {}, crops), form];
 }
 
-function regionDetails({ box, saved }, info, form) {
+function regionDetails({ page, v, box, saved }, info, form) {
   const [x0, y0, x1, y1] = box.map(Math.round);
   const about = saved ? "Removing this label shows again what lies under it." : "Its label holds for what lies inside.";
   return [
     el("h2", {}, saved ? "Labelled region" : "Region"),
     note(`From ${x0}, ${y0} to ${x1}, ${y1}. ${about}`),
+    "lines" in info.rows && regionHand({ page, v, box }),
     form,
   ];
 }

@@ -1,6 +1,7 @@
 // What is drawn over a page. Each layer paints one tile at a time, in the page's own pixels.
 
 import { address, get, request } from "./addresses.js";
+import { LINE_HANDS } from "./line-hands.js";
 import { TABLES, tablesWhere } from "./tables.js";
 import { capital, rgb, singular } from "./text.js";
 
@@ -195,6 +196,7 @@ export const LAYERS = {
   contours: { ...tableLayer("contours"), picks: "formations" },
   skeleton: { ...tableLayer("strokes", "#00d5e8"), title: "Skeleton" },
   ...Object.fromEntries(PLAIN.map((name) => [name, tableLayer(name)])),
+  lines: LINE_HANDS,
   tools: {
     title: "Tools",
     colour: "linear-gradient(90deg, #332288, #CC6677, #117733)",
