@@ -25,7 +25,9 @@ JOINS = 20  # of each set
 
 def analyzed(inputs, name):
     BUILD.mkdir(parents=True, exist_ok=True)
-    return gpustroke.analyze_collection(inputs, BUILD / f"{name}.store", analyses="hands", workers=1, device="cpu").store
+    return gpustroke.analyze_collection(
+        inputs, BUILD / f"{name}.store", analyses="hands", workers=1, device="cpu"
+    ).store
 
 
 def held_out(name):
@@ -35,7 +37,9 @@ def held_out(name):
 def codex():
     table = hands.segment(analyzed(DATA / "codex", "codex"), per="line")
     for page, lines in table.groupby("page"):
-        print(f"{page}: " + ", ".join(f"{label} from line {line + 1}" for line, label in _runs(lines)), f"of {len(lines)}")
+        print(
+            f"{page}: " + ", ".join(f"{label} from line {line + 1}" for line, label in _runs(lines)), f"of {len(lines)}"
+        )
 
 
 def _runs(lines):
@@ -55,13 +59,22 @@ def glosses():
         print(f"{column}: balanced accuracy {recalls.mean():.1%}", recalls.round(2).to_dict())
     bands = pd.cut(table["confidence"], [0, 0.5, 0.7, 0.9, 1])
     is_right = table["nearest_label"] == truth["label"]
-    print(table.assign(right=is_right).groupby(bands, observed=True)[["confidence", "right"]].agg(["mean", "size"]).round(2))
+    print(
+        table.assign(right=is_right)
+        .groupby(bands, observed=True)[["confidence", "right"]]
+        .agg(["mean", "size"])
+        .round(2)
+    )
 
 
 def _writing(path):
     """The middle rows of a page's writing, cut between lines, and the height of its letters."""
     image, lines = cv2.imread(str(path)), gpustroke.analyze(path, analyses="hands", device="cpu").lines
-    lines = lines[(lines["x0"] < lines["x1"].iloc[0]) & (lines["x1"] > lines["x0"].iloc[0])].tail(12) if len(lines) else lines
+    lines = (
+        lines[(lines["x0"] < lines["x1"].iloc[0]) & (lines["x1"] > lines["x0"].iloc[0])].tail(12)
+        if len(lines)
+        else lines
+    )
     if len(lines) < 3:
         return None
     height = lines["letter_height_px"].median()
@@ -71,7 +84,9 @@ def _writing(path):
 
 def _alike(image, height):
     """Grey, with letters of one height, and with paper and ink of one tone."""
-    grey = cv2.resize(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), None, fx=22 / height, fy=22 / height, interpolation=cv2.INTER_AREA)
+    grey = cv2.resize(
+        cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), None, fx=22 / height, fy=22 / height, interpolation=cv2.INTER_AREA
+    )
     ink, paper = np.quantile(grey, [0.02, 0.7])
     return np.dstack([np.clip(60 + (grey - ink) * 150 / (paper - ink), 0, 255).astype(np.uint8)] * 3)
 
@@ -90,13 +105,20 @@ def _stacked(parts):
 def joined():
     """One hand's lines above another's: as they were scanned, and made alike in all but their shapes."""
     random, seams, folder = np.random.default_rng(0), {}, BUILD / "joined"
-    pairs = [("codex", DATA / f"codex/{a}.webp", DATA / f"codex/{b}.webp") for a, b in (("f21v", "f22v"), ("f23r", "f03r"))]
+    pairs = [
+        ("codex", DATA / f"codex/{a}.webp", DATA / f"codex/{b}.webp") for a, b in (("f21v", "f22v"), ("f23r", "f03r"))
+    ]
     for name in SETS:
         drawn = [random.choice(held_out(name), 2) for _ in range(10 * JOINS)]
-        pairs += [(name, *pair) for pair in drawn if pair[0].parent != pair[1].parent][: JOINS // (1 + (name == "medieval"))]
+        pairs += [(name, *pair) for pair in drawn if pair[0].parent != pair[1].parent][
+            : JOINS // (1 + (name == "medieval"))
+        ]
     for number, (name, *paths) in enumerate(pairs):
         if None not in (found := [_writing(path) for path in paths]):
-            for way, parts in (("scanned", [image for image, _ in found]), ("alike", [_alike(*each) for each in found])):
+            for way, parts in (
+                ("scanned", [image for image, _ in found]),
+                ("alike", [_alike(*each) for each in found]),
+            ):
                 seams[page := f"{way}/{name}/{number}.png"] = len(parts[0])
                 if not (folder / page).exists():
                     (folder / page).parent.mkdir(parents=True, exist_ok=True)
@@ -113,7 +135,9 @@ def whole():
     for name in SETS:
         labels = hands.segment(analyzed(held_out(name), name), per="line").groupby("page")["label"]
         largest = labels.agg(lambda page: page.value_counts().max()).sum() / labels.size().sum()
-        print(f"{name}: {(labels.nunique() == 1).sum()} of {labels.ngroups} pages keep one hand; {largest:.1%} of lines")
+        print(
+            f"{name}: {(labels.nunique() == 1).sum()} of {labels.ngroups} pages keep one hand; {largest:.1%} of lines"
+        )
 
 
 def pen():
@@ -136,7 +160,11 @@ def pen():
                 / np.hypot(given["nib_width_error_px"], scale * other["nib_width_error_px"]),
             }
             rows.append({"way": way, **angles, **{name: 100 * (share - 1) for name, share in shares.items()}, **errors})
-    summary = pd.DataFrame(rows).groupby("way").agg(["median", lambda change: change.abs().mean(), lambda change: change.abs().max()])
+    summary = (
+        pd.DataFrame(rows)
+        .groupby("way")
+        .agg(["median", lambda change: change.abs().mean(), lambda change: change.abs().max()])
+    )
     print(summary.rename(columns={"<lambda_0>": "mean size", "<lambda_1>": "largest"}).T.round(1))
 
 
@@ -152,7 +180,8 @@ def speed():
     path, store = DATA / "codex/f03r.webp", analyzed(DATA / "codex", "codex")
     work = PageWork(read_source(str(path)), gpustroke.load_settings(), "cpu")
     page = seconds(lambda: gpustroke.analyze(path, analyses="hands", device="cpu"))
-    print(f"a page of 14 MP: {page:.2f} s, of which lines {seconds(lambda: describe_lines(work.scan, line_courses(work))):.3f} s")
+    lines = seconds(lambda: describe_lines(work.scan, line_courses(work)))
+    print(f"a page of 14 MP: {page:.2f} s, of which the lines take {lines:.3f} s")
     print(f"segment, 9 pages, not from the index: {seconds(lambda: hands.segment(store, '*', per='line')):.3f} s")
     boxes = DATA / "codex/glosses.csv"
     print(f"194 regions from 194 labelled boxes: {seconds(lambda: hands.identify(store, boxes, regions=boxes)):.2f} s")

@@ -20,6 +20,9 @@ _method = click.option(
 _threshold = click.option(
     "--threshold", default=0.5, show_default=True, help="The chance from which pages count as one hand."
 )
+_per = click.option(
+    "--per", type=click.Choice(["page", "line"]), default="page", show_default=True, help="What is given a hand."
+)
 _plot = options.plot_file("--plot", metavar="PICTURE", help="Draw it, as .png, .pdf or .svg.")
 
 
@@ -35,14 +38,16 @@ def command() -> None:
 @options.store
 @click.option("--top", default=10, show_default=True, help="The number of matches for each page.")
 @click.option("--query", metavar="PAGE|IMAGE", help="One page of the store, or an image file.  [default: all pages]")
+@click.option("--box", metavar="x0,y0,x1,y1", help="Search from the writing in this box of that page, in px.")
 @_method
 @options.table_output
 @options.device
-def search(output: str | None, **choices: Any) -> None:
+def search(box: str | None, output: str | None, **choices: Any) -> None:
     """List the pages whose hand is nearest.
 
     Example: gpustroke hands search scans.store --top 5 --query fragment.jpg
     """
+    choices["box"] = None if box is None else box.replace(",", " ").split()
     table = hands.search(**choices)
     options.answer(table, output, "The store has no other page with enough writing." if table.empty else None)
 
@@ -50,18 +55,21 @@ def search(output: str | None, **choices: Any) -> None:
 @command.command()
 @options.store
 @options.labels
+@click.option("--regions", metavar="CSV", help="Name the hands of these boxes: a table of page, x0, y0, x1 and y1.")
+@_per
 @_threshold
 @options.table_output
 @options.device
 def identify(output: str | None, **choices: Any) -> None:
-    """Give each page one of the labelled hands, or `unknown`.
+    """Give each page, line or region one of the labelled hands, or `unknown`.
 
     Example: gpustroke hands identify scans.store --labels scribes.csv -o found.csv
     """
     table = hands.identify(**choices)
-    asked = table[~table["given"] & table["note"].isna()]
-    heading = f"{table['given'].sum():,} pages were labelled. Of the {len(asked):,} others:"
-    options.answer(table, output, _summary(table, heading, _counts(asked)))
+    asked, things = table[~table["given"] & table["nearest_label"].notna()], f"{choices['per']}s"
+    things = "regions" if choices["regions"] else things
+    heading = f"{table['given'].sum():,} {things} were labelled. Of the {len(asked):,} others:"
+    options.answer(table, output, _summary(table, heading, _counts(asked), things))
 
 
 @command.command()
@@ -82,18 +90,24 @@ def cluster(output: str | None, **choices: Any) -> None:
 @command.command()
 @options.store
 @click.option("--pages", metavar="FOLDER|GLOB", help="One codex of the store, such as ms12.  [default: all pages]")
+@_per
 @_threshold
 @_plot
 @options.table_output
 @options.device
 def segment(plot: str | None, output: str | None, **choices: Any) -> None:
-    """Find the folios where the hand changes. Pages are taken in the order of their names or IIIF manifest.
+    """Find the folio or the line where the hand changes. Pages are taken in the order of their names or IIIF manifest.
 
     Example: gpustroke hands segment codex.store -o hands.csv --plot hands.png
     """
     table = hands.segment(**choices)
-    lines = [f"{row.page}: {row.label} ({row.change_chance:.0%})" for row in table[table["change"]].itertuples()]
-    heading = f"Hands: {table['label'].nunique():,}. Pages: {table['label'].count():,}. Changes: {len(lines):,}."
+    changes = table[table["change"]].itertuples()
+    if choices["per"] == "line":
+        lines = [f"{row.page}, line {row.line}: {row.label} ({row.confidence:.0%})" for row in changes]
+    else:
+        lines = [f"{row.page}: {row.label} ({row.change_chance:.0%})" for row in changes]
+    counted = f"{choices['per'].capitalize()}s: {table['label'].count():,}"
+    heading = f"Hands: {table['label'].nunique():,}. {counted}. Changes: {len(lines):,}."
     options.answer(table, output, _summary(table, heading, lines))
     if plot:
         from gpustroke.pictures.hands import codex_figure
@@ -151,9 +165,10 @@ def _counts(table: "pd.DataFrame") -> list[str]:
     return [f"{label}: {count:,}" for label, count in table["label"].value_counts().items()]
 
 
-def _summary(table: "pd.DataFrame", heading: str, lines: list[str]) -> str:
+def _summary(table: "pd.DataFrame", heading: str, lines: list[str], things: str = "pages") -> str:
     more = [f"and {len(lines) - _LINES_SHOWN:,} more"] * (len(lines) > _LINES_SHOWN)
-    notes = [f"Pages left out, {note}: {count:,}" for note, count in table["note"].value_counts().items()]
+    left_out = table["note"].value_counts() if "note" in table else {}
+    notes = [f"{things.capitalize()} left out, {note}: {count:,}" for note, count in left_out.items()]
     return "\n".join([heading, *(f"  {line}" for line in lines[:_LINES_SHOWN] + more), *notes])
 
 

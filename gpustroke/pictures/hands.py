@@ -9,6 +9,8 @@ from matplotlib import colormaps
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator
 
 from gpustroke.pictures.lettering import shortened
 from gpustroke.pictures.plots import new_figure
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _MOST_NAMED, _LONGEST_NAME = 40, 36
+_MOST_BARS = 20_000  # that a PDF holds as shapes
 _BAR = np.array([(-0.5, -0.4), (0.5, -0.4), (0.5, 0.4), (-0.5, 0.4)])
 _CHANGE, _QUIET = "#d53c00", "#8a8a8a"
 
@@ -51,12 +54,14 @@ def codex_figure(table: "pd.DataFrame") -> Figure:
     Parameters
     ----------
     table : DataFrame
-        The result of `hands.segment`.
+        The result of `hands.segment`. If that is by line, each page is a column in the colours of its lines' hands.
 
     Returns
     -------
     matplotlib.figure.Figure
     """
+    if "line" in table:
+        return _lines_figure(table)
     figure = new_figure(figsize=(12, 7), layout="constrained")
     hands, changes = figure.subplots(2, sharex=True, height_ratios=(3, 2))
     (codes, labels), places = table["label"].factorize(), np.arange(len(table))
@@ -81,6 +86,26 @@ def codex_figure(table: "pd.DataFrame") -> Figure:
     # Names that would stand on each other give way to the first of them.
     named = named[np.unique(named * 2 * _MOST_NAMED // len(table) // 2, return_index=True)[1]]
     changes.set_xticks(named, [_short(name) for name in table["page"].iloc[named]], rotation=90, fontsize=8)
+    return figure
+
+
+def _lines_figure(table: "pd.DataFrame") -> Figure:
+    figure = new_figure(figsize=(12, 7), layout="constrained")
+    axis = figure.subplots()
+    (codes, labels), (columns, pages) = table["label"].factorize(), table["page"].factorize()
+    colours = colormaps["tab10"](codes % 10)
+    colours[:, 3] = 0.3 + 0.7 * table["confidence"].to_numpy()
+    bars = np.column_stack([columns, table["line"]])[:, None] + _BAR * (0.9, 1)
+    axis.add_collection(PolyCollection(list(bars), facecolors=colours, linewidths=0, rasterized=len(bars) > _MOST_BARS))
+    axis.set(title="Hands line by line (paler where less sure)", ylabel="line")
+    axis.set(xlim=(-0.5, len(pages) - 0.5), ylim=(table["line"].max() + 0.5, -0.5))
+    axis.yaxis.set_major_locator(MaxNLocator(integer=True))
+    named = np.arange(0, len(pages), len(pages) // _MOST_NAMED + 1)
+    axis.set_xticks(named, [_short(name) for name in pages[named]], rotation=90, fontsize=8)
+    keys = [Patch(color=colormaps["tab10"](code), label=label) for code, label in enumerate(labels[:10])]
+    figure.legend(
+        handles=keys, title="colours repeat" if len(labels) > 10 else None, loc="outside right upper", frameon=False
+    )
     return figure
 
 

@@ -1,6 +1,7 @@
 """The tables that the commands answer with, each named as its command."""
 
 from gpustroke.tables.declarations import BOX, PAGE, Table
+from gpustroke.tables.hands import LINE
 from gpustroke.tables.initials import INITIAL
 from gpustroke.tables.marks import KIND, MARK
 from gpustroke.tables.strokes import FORMATION, STROKE, TIP
@@ -20,6 +21,11 @@ HAND = (
     ("label", "", "The hand"),
     ("confidence", "share", "The estimated chance that the page is by that hand"),
     ("note", "", "Why the page was left out, if it was"),
+)
+HAND_OF_PART = (("label", "", "The hand"), ("confidence", "share", "The estimated chance of that hand"))
+NAMED_PART = (
+    ("nearest_label", "", "The likeliest labelled hand, to which the confidence belongs where the label is unknown"),
+    ("given", "true or false", "The label comes from the labels file"),
 )
 MATCH = (
     ("query_page", "", "The page asked about"),
@@ -84,6 +90,32 @@ ANSWERS = (
             ("change", "true or false", "Another hand begins here"),
             ("change_chance", "share", "The estimated chance of that"),
         ),
+    ),
+    Table(
+        "hands segment --per line",
+        "A row for each line of the main text.",
+        (PAGE, LINE, *BOX, *HAND_OF_PART, ("change", "true or false", "Another hand begins with this line")),
+    ),
+    Table(
+        "hands identify --per line",
+        "A row for each line of the main text.",
+        (PAGE, LINE, *BOX, *HAND_OF_PART, *NAMED_PART),
+    ),
+    Table(
+        "hands identify --regions",
+        "A row for each region, in the file's order and with the corners that it gives.",
+        (
+            PAGE,
+            *BOX,
+            *HAND_OF_PART,
+            *NAMED_PART,
+            ("note", "", "Why the region has no hand: too little writing, not analyzed or no such page"),
+        ),
+    ),
+    Table(
+        "hands search --box",
+        "A row for each match: the lines of a page that one hand wrote.",
+        (*MATCH, *BOX, ("same_hand", "share", "The estimated chance that one scribe wrote both")),
     ),
     Table(
         "marks cluster",

@@ -41,7 +41,9 @@ def test_a_blank_page_has_the_table_without_rows():
 def test_the_hue_of_the_ink_does_not_depend_on_the_paper():
     cover = (230 - SCRIBES["bede"].write(0, 3)[..., None]) / 190
     brown, grey = np.array([0.6, 0.4, 0.25]), np.full(3, 0.4)
-    pages = [(paper * ink**cover).astype(np.uint8) for ink in (brown, grey) for paper in (np.full(3, 240), [230, 200, 150])]
+    pages = [
+        (paper * ink**cover).astype(np.uint8) for ink in (brown, grey) for paper in (np.full(3, 240), [230, 200, 150])
+    ]
     found = [lines_of(page)["ink_brownness"].median() for page in pages]
     densities = -np.log(brown)
     assert found == pytest.approx([(densities[2] - densities[0]) / densities.mean()] * 2 + [0, 0], abs=0.15)

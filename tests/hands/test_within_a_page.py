@@ -99,7 +99,7 @@ def test_a_search_from_a_box_finds_that_hand_and_not_itself(store, tmp_path):
     run("search", store, "--query", "4.png", "--box", LOWER, "--top", 3, "-o", tmp_path / "found.csv")
     table = pd.read_csv(tmp_path / "found.csv")
     assert sorted(table["match_page"][:2]) == ["1.png", "2.png"] and (table["same_hand"] > 0.5).tolist() == [1, 1, 0]
-    assert table.set_index("match_page")["y1"][["1.png", "2.png"]].gt(HALF).tolist() == [True, False]
+    assert table[:2].set_index("match_page")["y1"][["1.png", "2.png"]].gt(HALF).tolist() == [True, False]
 
 
 def test_what_cannot_be_answered_is_explained(store, labels, table_file):
@@ -138,6 +138,8 @@ def test_three_glossators_are_told_apart_on_pages_without_labels(codex, data, tm
     for page, own in truth.groupby("page"):
         truth[truth["page"] != page].to_csv(tmp_path / "labels.csv", index=False)
         own.drop(columns="label").to_csv(tmp_path / "regions.csv", index=False)
-        found.append(hands.identify(codex, tmp_path / "labels.csv", regions=tmp_path / "regions.csv").set_index(own.index))
+        found.append(
+            hands.identify(codex, tmp_path / "labels.csv", regions=tmp_path / "regions.csv").set_index(own.index)
+        )
     is_right = pd.concat(found)["nearest_label"].sort_index() == truth["label"]
     assert is_right.groupby(truth["label"]).mean().mean() > 0.72

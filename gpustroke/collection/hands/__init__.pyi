@@ -4,6 +4,6 @@ from .evidence import compare as compare
 from .evidence import example_boxes as example_boxes
 from .evidence import texture_plot as texture_plot
 from .scribes import cluster as cluster
-from .scribes import identify as identify
-from .scribes import segment as segment
-from .searching import search as search
+from .verbs import identify as identify
+from .verbs import search as search
+from .verbs import segment as segment

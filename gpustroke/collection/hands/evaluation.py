@@ -1,5 +1,6 @@
 """How well the labelled hands find each other, beside what the look of the images alone would score."""
 
+import logging
 from collections.abc import Iterator
 from typing import Any
 
@@ -14,6 +15,8 @@ from gpustroke.io.names import Location, natural_key
 from gpustroke.io.read.labels import Labels
 from gpustroke.io.store.reader import StoreLike
 from gpustroke.learning.retrieval import Metric, distance_blocks, rank_matches, retrieval_scores
+
+log = logging.getLogger("gpustroke")
 
 
 def evaluate(
@@ -46,6 +49,8 @@ def evaluate(
     index = open_index(store, device)
     method, kind = index.choose_method(method), choose_device(device).kind
     named, file = labelled_pages(index, labels)
+    if any(row.box for row in file.rows):
+        log.warning("Whole pages are evaluated, so the labels with a box are not used.")
     pages, hands = index.pages[list(named)].tolist(), np.array(list(named.values()))
     values = _cells(file, pages, by) if by else np.array([], str)
     groups = np.unique([file.group_of(page) for page in pages], return_inverse=True)[1]

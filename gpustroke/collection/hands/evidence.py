@@ -78,7 +78,7 @@ def _difference(trait: Trait, first: float, second: float) -> dict[str, object]:
     """`strength` is the difference in tolerances."""
     change = trait.change(first, second)
     strength, values = abs(change) / trait.tolerance, f"A {trait.show(first)}, B {trait.show(second)}"
-    finding = f"B {trait.more if change > 0 else trait.less}"
+    finding = f"B {trait.finding(first, second)}"
     verdict = finding if strength > 1 else f"perhaps: {finding}" if strength > _HINT else "alike"
     return {
         "trait": trait.name,

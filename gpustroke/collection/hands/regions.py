@@ -111,9 +111,25 @@ def _specimens(parted: PartedPages, parts: np.ndarray) -> Specimens:
     return Specimens(sums, sums.ink)
 
 
-def pages_by_boxes(store: Store, labels: Labels) -> pd.DataFrame:
+def with_boxes(by_pages: pd.DataFrame | None, store: Store, labels_file: Location, threshold: float) -> pd.DataFrame:
+    """The table of `identify` for pages. Where the labelled pages leave one unknown, the labelled boxes may name it."""
+    counts = analyzed_pages(store)
+    labels = read_labels(labels_file, counts, quiet=by_pages is not None)
+    found = _largest_hands(parted_pages(store), _named_hands(store, labels, counts))
+    found = found.reindex(list(counts) if by_pages is None else by_pages["page"]).reset_index(drop=True)
+    found["label"] = found["nearest_label"].where(found["confidence"] >= threshold, UNKNOWN)
+    if by_pages is None:
+        notes = pd.Series([NOT_ANALYZED if count is None else TOO_LITTLE for count in counts.values()], dtype="string")
+        found = found.assign(page=list(counts), given=False, note=notes.where(found["confidence"].isna()))
+        return found[["page", "label", "confidence", "given", "nearest_label", "nearest_page", "note"]]
+    is_boxed = found["label"].isin([row.label for row in labels.rows if row.box and row.is_known])
+    by_pages = by_pages.astype({"confidence": float})
+    by_pages.update(found[is_boxed & (by_pages["label"] == UNKNOWN) & by_pages["note"].isna()])
+    return by_pages
+
+
+def _largest_hands(parted: PartedPages, named: NamedHands) -> pd.DataFrame:
     """By page: nearest_label, confidence and nearest_page, for the hand that wrote most of it."""
-    parted, named = parted_pages(store), _named_hands(store, labels, analyzed_pages(store))
     order = np.lexsort([-Sums(parted.part_sums).weight, parted.part_pages])
     largest = _specimens(parted, order[np.unique(parted.part_pages, return_index=True)[1]])
     hands, chances = named.likeliest(largest)

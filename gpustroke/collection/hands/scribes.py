@@ -24,8 +24,6 @@ def labelled_pages(index: HandIndex, labels_file: Location) -> tuple[dict[int, s
     """The hands by the page's number in the index, and the whole file. `unknown` is no label."""
     pages = index.pages.tolist()
     labels = read_labels(labels_file, [*pages, *index.left_out])
-    if any(row.box for row in labels.rows):
-        log.warning("Hands are told page by page, so the labels with a box are not used.")
     hands = {number: row.label for number, page in enumerate(pages) if (row := labels.of_page(page)) and row.is_known}
     if not hands:
         raise UsageError(f"{labels_file} gives a label to no whole page that has enough writing.")
