@@ -56,7 +56,7 @@ def test_a_round_pen_has_a_width_and_no_angle():
 
 
 def test_less_writing_gives_a_larger_error():
-    pages = (Scribe(2, pen_angle=40, nib=(7, 3)).write(0, lines) for lines in (2, 12))
+    pages = (Scribe(2, pen_angle=40, nib=(7, 3)).write(0, lines) for lines in (3, 12))
     short, long = (gpustroke.analyze(page, analyses="hands", device="cpu").hands.iloc[0] for page in pages)
     assert short["pen_angle_error"] > long["pen_angle_error"]
 

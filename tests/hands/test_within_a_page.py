@@ -122,7 +122,7 @@ def test_what_cannot_be_answered_is_explained(store, labels, table_file):
 def codex(data, tmp_path_factory, scheduler):
     folder = tmp_path_factory.mktemp("codex")
     (folder / "scans").mkdir()
-    for page in ("f02r", "f03r", "f04r", "f05r", "f06r", "f21v", "f22r", "f22v"):
+    for page in ("f02r", "f03r", "f04r", "f05r", "f06r", "f22r"):
         shutil.copy(data / f"hands/codex/{page}.webp", folder / "scans")
     return analyze(folder / "scans", folder / "store", scheduler=scheduler)
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import gpustroke
-from gpustroke.collection import marks, merge, tools
+from gpustroke.collection import hands, marks, merge, tools
 from gpustroke.errors import UsageError
 from tests.drawing import bars, save
 from tests.released.test_released_files import ARCHIVE
@@ -85,7 +85,7 @@ def test_a_page_whose_source_is_gone_or_changed_keeps_its_results(old, run, tmp_
 
 
 def test_edits_follow_a_renumbering_before_any_upgrade(old, run, tmp_path):
-    scans, hands, corrected = tmp_path / "scans", gpustroke.StoredLabels(old).rows("hand"), marks.corrections(old)
+    scans, named, corrected = tmp_path / "scans", gpustroke.StoredLabels(old).rows("hand"), marks.corrections(old)
     (scans / MARKED).rename(scans / "waiting")
     (scans / "print/dotted.png").rename(scans / MARKED)
     (scans / "waiting").rename(scans / "print/z.png")
@@ -93,7 +93,7 @@ def test_edits_follow_a_renumbering_before_any_upgrade(old, run, tmp_path):
     assert run(copy, analyses="marks", **ZIPF).already_done == 3
     assert marks.corrections(old).equals(corrected.assign(page="print/z.png"))
     assert old.table("initials").query("page == @MARKED")["y0"].min() > 800
-    assert gpustroke.StoredLabels(old).rows("hand") == hands and old.attributes["format_version"] == 2
+    assert gpustroke.StoredLabels(old).rows("hand") == named and old.attributes["format_version"] == 2
 
 
 def test_a_merge_carries_the_edits_and_keeps_the_methods_apart(old, run, tmp_path):
@@ -108,3 +108,17 @@ def test_repair_rebuilds_the_root_file(old, run, tmp_path, caplog):
     (tmp_path / "store/zarr.json").write_text("")
     assert run(tmp_path / "scans/tools", repair=True, **ZIPF).already_done == 4 and "lost its settings" in caplog.text
     assert old.settings["hands.method"] == "zipf"
+
+
+def test_questions_about_lines_say_what_to_run(old, tmp_path, caplog):
+    (labels := tmp_path / "boxed.csv").write_text(
+        "page,label,x0,y0,x1,y1\ncodex/1.png,A,,,,\ncodex/3.png,B,0,0,500,200"
+    )
+    for ask in (
+        lambda: hands.segment(old, per="line"),
+        lambda: hands.identify(old, labels, regions=labels),
+        lambda: hands.search(old, query="codex/1.png", box=(0, 0, 500, 200)),
+    ):
+        with pytest.raises(UsageError, match=r"earlier version.*upgrade=True"):
+            ask()
+    assert hands.identify(old, labels, device="cpu")["given"].sum() == 1 and "with a box are not used" in caplog.text

@@ -28,7 +28,9 @@ _LEAST_MAIN = 0.5
 _STEADY = 5  # lines
 _STRONGER, _SMALLER = 2, 0.75  # a gloss has so much less ink than its line, or so small letters
 _BETWEEN = 0.72  # line pitches: and it is so near that line
-_WIDEST_PITCH = 6  # band heights
+_WIDER, _AS_LARGE = 1.25, 0.9  # of the usual pitch, and of a height
+_WIDEST_PITCHES = 2.8, 6  # band heights: beside a line as large, and beside a smaller one
+_WORD_GAP = 2.5  # band heights: such gaps may line up by chance
 _BETWEEN_COLUMNS = 0.2  # of the most lines that lie above one another
 
 
@@ -229,13 +231,14 @@ def _without_glosses(lines: list[Line]) -> list[Line]:
     """A gloss stands nearer to a line than that line's like do."""
     distances, ink = _distances(lines), np.array([line.ink for line in lines])
     heights = np.array([line.height for line in lines])
-    is_lesser = (ink > _STRONGER * ink[:, None]) | (_SMALLER * heights > heights[:, None]) & (
-        _STRONGER * ink > ink[:, None]
-    )
+    is_smaller = _SMALLER * heights > heights[:, None]
+    is_lesser = ink > np.where(is_smaller, 1 / _SMALLER, _STRONGER) * ink[:, None]
     pitches = np.where(is_lesser.T, np.inf, distances).min(axis=1)
     usual = np.quantile(pitches, 0.5, weights=ink, method="inverted_cdf")
-    pitches = np.minimum(pitches, np.minimum(_LIKE * usual, _WIDEST_PITCH * heights))
-    is_gloss = (is_lesser & (distances < _BETWEEN * pitches)).any(axis=1)
+    pitches = np.minimum(pitches, _WIDER * usual)
+    # A short line of the same size is the end of a paragraph or a verse, unless it is squeezed in.
+    widest = np.where(_AS_LARGE * heights < heights[:, None], *_WIDEST_PITCHES) * heights
+    is_gloss = (is_lesser & (distances < _BETWEEN * np.minimum(pitches, widest))).any(axis=1)
     return [line for line, is_left_out in zip(lines, is_gloss, strict=True) if not is_left_out]
 
 
@@ -258,17 +261,19 @@ def _mended(pieces: list[Line], gutters: _Gutters, slope: float) -> list[Line]:
     heights = np.array([piece.height for piece in pieces])
     starts, stops = np.array([piece.ends(slope) for piece in pieces]).T
     gaps, sizes = starts - stops[:, None], np.maximum(heights[:, None], heights)
-    costs = abs(gaps.imag) / (sizes + _STRAY_A_GAP / 2 * abs(gaps.real))
-    is_like = sizes < _LIKE * np.minimum(heights[:, None], heights)
+    least = np.minimum(heights[:, None], heights)
+    costs = abs(gaps.imag) / (least + _STRAY_A_GAP / 2 * abs(gaps.real))
+    is_like = (sizes < _LIKE * least) | (gaps.real < _WORD_GAP * least)
     firsts, seconds = _mutual(np.where((costs < 1) & (gaps.real > -sizes) & is_like, abs(gaps), np.inf))
     lines: dict[int, Line] = dict(enumerate(pieces))
     for first, second in sorted(
         zip(firsts.tolist(), seconds.tolist(), strict=True), key=lambda pair: -stops[pair[0]].real
     ):
         one, other = lines[first], lines[second]
-        if not gutters.lie_between(np.array([one.right]), np.array([other.left]), one.course[-1:, 1])[0]:
+        is_parted = gutters.lie_between(np.array([one.right]), np.array([other.left]), one.course[-1:, 1])[0]
+        if not is_parted or other.left - one.right < _WORD_GAP * sizes[first, second]:
             course = np.concatenate([one.course, other.course[other.course[:, 0] > one.right]])
-            height = float(np.average([one.height, other.height], weights=[one.ink, other.ink]))
+            height = one.height if one.ink > other.ink else other.height
             lines[first] = Line(course, height, one.ink + other.ink)
             del lines[second]
     return list(lines.values())
