@@ -33,7 +33,9 @@ def line_hands() -> Any:
         found = named_lines(space.store, parted, space.labels.labels("hand"), named, 0.5, lines)
         names = sorted({row.label for row in space.labels.labels("hand").rows if row.is_known})
         found["colour"] = found["label"].map({name: place for place, name in enumerate(names)})
-        table = table.assign(colour=table["colour"] + len(names)).mask(found["label"] != UNKNOWN, found, axis=0)
+        table["colour"] += len(names)
+        for column in ("label", "confidence", "given", "colour"):
+            table[column] = table[column].where(found["label"] == UNKNOWN, found[column])
     return records(table.assign(letter_height_px=page.table("lines")["letter_height_px"][: len(table)]))
 
 
