@@ -5,6 +5,7 @@ The parts are codex, glosses, joined, whole, pen and speed. Stores are kept in b
 
 import sys
 import time
+from functools import cache
 from pathlib import Path
 
 import cv2
@@ -67,6 +68,7 @@ def glosses():
     )
 
 
+@cache
 def _writing(path):
     """The middle rows of a page's writing, cut between lines, and the height of its letters."""
     image, lines = cv2.imread(str(path)), gpustroke.analyze(path, analyses="hands", device="cpu").lines

@@ -23,6 +23,7 @@ _ACROSS = 0.85  # the sine of the angle to the nib's edge, from which a stroke s
 # Hairlines merge with their neighbours as the script gets smaller in the image. At a size of so many px, half of
 # the logarithm of the shading is lost.
 _HALF_SEEN = 6.5
+_PALED = 3.3  # px: at this size, the blur would have halved the peak darkness by which a width is found
 _BLOCKS = 16
 # What more writing would not mend: the angle of the lines and the shapes of the letters, and the scan's blur.
 _LEAST_ANGLE_ERROR, _LEAST_WIDTH_ERROR, _WIDTH_SHARE = 1.5, 0.3, 0.04  # degrees, px, and of the width
@@ -63,6 +64,7 @@ def measure_pen(grey: np.ndarray, strokes: Columns, turn: Turn, size: float) -> 
     sines = np.sin(doubled / 2 - np.radians(angle)) ** 2
     is_across = sines >= min(_ACROSS**2, np.quantile(sines, 0.8)) * (shading >= LEAST_SHADING)
     widths = (sums / np.sqrt(sines + (1 - sines) / seen**2) / np.maximum(peaks, 0.01))[is_across]
+    widths /= 1 + (_PALED / size) ** 2
     width = float(np.median(widths))
     width_errors = (
         _jackknife(np.array([np.median(widths[blocks[is_across] != block]) for block in range(_BLOCKS)])),

@@ -63,6 +63,7 @@ LINES = Table(
             "How much more blue than red light the ink takes: 0 for grey ink, and 1 for yellow-brown",
         ),
         ("ink_redness", "none", "How much more green light it takes than the mean of those two"),
+        ("ink_sharpness", "none", "The logarithm of the share of its depth that the ink loses within 1 px at an edge"),
     ),
     geometry="box",
     curve="course",

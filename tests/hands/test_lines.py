@@ -10,7 +10,7 @@ import gpustroke
 from gpustroke.hands.within.linking import link_parts
 from gpustroke.hands.within.model import line_model
 from gpustroke.hands.within.parting import part_page
-from gpustroke.hands.within.samples import Samples, Sums
+from gpustroke.hands.within.samples import INK, Samples, Sums
 from gpustroke.synthetic.scribes import SCRIBES
 
 PITCH, FIRST_MIDDLE = 2.6 * 24, 3 * 24  # px, as simulated scribes write
@@ -61,7 +61,7 @@ def written(hands, seed):
     axes, random = len(line_model().spreads), np.random.default_rng(seed)
     styles = np.random.default_rng(0).normal(0, (2.5 / axes) ** 0.5, (9, axes))[hands]
     noise = random.normal(0, (0.7 / axes) ** 0.5, styles.shape)
-    return Samples.of_lines(styles + noise, np.zeros((len(hands), 3)), np.full(len(hands), 150))
+    return Samples.of_lines(styles + noise, np.zeros((len(hands), len(INK))), np.full(len(hands), 150))
 
 
 @given(runs=st.lists(st.tuples(st.integers(0, 2), st.integers(4, 12)), min_size=1, max_size=4), seed=st.integers(0, 99))

@@ -70,19 +70,26 @@ def _means(rows: np.ndarray, names: np.ndarray, weights: np.ndarray) -> tuple[np
 def _strangers(pages: dict[str, Samples], page: str, random: np.random.Generator) -> list[Samples]:
     """Pages by other hands of its set. Scribes of one book are alike, so the most alike are drawn most often.
 
-    A third get the ink of another page by this hand, as where two scribes dip into one pot.
+    A third are given this hand's ink, as where two scribes dip into one pot.
     """
     own, (name, hand, _) = pages[page].summed(), page.split("/")
-    others = [pages[other] for other in pages if other.split("/")[0] == name and other.split("/")[1] != hand]
-    if not others:
-        return []
-    order = np.argsort([np.linalg.norm(other.summed().style - own.style) for other in others])
-    drawn = [others[order[int(len(order) * random.random() ** 2)]] for _ in range(_PAIRS_A_PAGE)]
-    fellows = [pages[other] for other in pages if other.startswith(f"{name}/{hand}/") and other != page]
-    for place in range(0, len(drawn) if fellows else 0, 3):
-        ink = fellows[random.integers(len(fellows))].summed().ink
-        drawn[place] = replace(drawn[place], ink=drawn[place].ink - drawn[place].summed().ink + ink)
+    others = [other for other in pages if other.split("/")[0] == name and other.split("/")[1] != hand]
+    others.sort(key=lambda other: float(np.linalg.norm(pages[other].summed().style - own.style)))
+    drawn = []
+    for place in range(_PAIRS_A_PAGE if others else 0):
+        lines = pages[other := others[int(len(others) * random.random() ** 2)]]
+        if place % 3 == 0:
+            # The mean of a hand's few pages lies nearer to each than a further page would.
+            ink = _usual_ink(pages, page) + np.sqrt(2) * (lines.summed().ink - _usual_ink(pages, other))
+            lines = replace(lines, ink=lines.ink - lines.summed().ink + ink)
+        drawn.append(lines)
     return drawn
+
+
+def _usual_ink(pages: dict[str, Samples], page: str) -> np.ndarray:
+    """Of that page's hand."""
+    hand = page.rpartition("/")[0] + "/"
+    return np.mean([lines.summed().ink for other, lines in pages.items() if other.startswith(hand)], axis=0)
 
 
 def _stretch(lines: Samples, random: np.random.Generator, fewest: int) -> Samples:

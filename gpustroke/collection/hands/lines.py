@@ -90,7 +90,8 @@ def parted_pages(store: Store, pages: str | None = None, level: float = 0) -> Pa
     """Of the pages in a folder or matching a glob. The usual answer, for all pages, is kept in the store."""
     if pages or level:
         return PartedPages(**_build(store, pages, level))
-    return PartedPages(**load_index(store, "lines", FORMAT_VERSION, lambda: _build(store, None, level)))
+    version = FORMAT_VERSION << 32 | line_model().checksum
+    return PartedPages(**load_index(store, "lines", version, lambda: _build(store, None, level)))
 
 
 def analyzed_pages(store: Store) -> dict[str, int | None]:

@@ -28,13 +28,14 @@ def identify_regions(store: Store, labels_file: Location, regions_file: Location
     counts = analyzed_pages(store)
     regions = _read_regions(regions_file, list(counts))
     named = _named_hands(store, read_labels(labels_file, counts), counts)
-    by_page, found = defaultdict(list), {}
+    by_page = defaultdict(list)
+    found: dict[int, Specimens] = {}
     for number, (page, _) in enumerate(regions):
         by_page[page].append(number)
     for name, numbers in by_page.items():
         if counts.get(name) is not None:
-            page = LinedPage(store, name)
-            found |= {number: specimen for number in numbers if (specimen := page.specimen(regions[number][1].box))}
+            lined = LinedPage(store, name)
+            found |= {number: specimen for number in numbers if (specimen := lined.specimen(regions[number][1].box))}
     nearest, confidence = np.full(len(regions), None, object), np.full(len(regions), np.nan)
     if found:
         hands, chances = named.likeliest(Specimens.join(list(found.values())))

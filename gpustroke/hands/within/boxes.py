@@ -17,6 +17,7 @@ _SMALL = 0.8  # of the main text's height: a line so small may be a gloss
 _SHORTEST, _MARGIN, _FRAME = 1.0, 2.0, 0.7
 _CORE, _REACH, _HALO = 0.8, 0.6, 0.1  # a line's own band, its ascenders, and the blur round its ink
 _WORKING_HEIGHT = 24  # px of the main text's letters while a gloss is sought
+_LONGEST_SIDE = 3000  # px of a box meanwhile
 _SLOPES = np.linspace(-0.12, 0.12, 9)
 _FURTHER_LINE = 0.6  # of the darkness of a note's strongest line
 _SPREAD = 0.35  # of the box's width, along which a gloss has ink
@@ -92,7 +93,7 @@ class WrittenPage:
 
         They are sought in the grey, since the ink of a faint gloss may not have been found.
         """
-        step = self.height / _WORKING_HEIGHT
+        step = max(self.height / _WORKING_HEIGHT, (box[2:] - box[:2]).max() / _LONGEST_SIDE)
         centre, along = complex(*(box[:2] + box[2:]) / 2), step * self.heading
         corners = (box[[0, 2, 2, 0]] + 1j * box[[1, 1, 3, 3]] - centre) / along
         x, y = (
@@ -134,6 +135,9 @@ class WrittenPage:
 
 def part_inside(course: Course, box: np.ndarray) -> tuple[Course, float]:
     """The part of a line whose middle lies in the box, and its share of the line."""
+    left, top, right, bottom = course.extent
+    if left > box[2] or top > box[3] or right < box[0] or bottom < box[1]:
+        return course, 0.0
     places = np.interp(
         np.linspace(0, course.length, int(4 * course.length / course.height) + 2), course.ways, course.places
     )

@@ -221,7 +221,7 @@ def _line(bands: _Filled, chain: np.ndarray) -> Line | None:
 def _distances(lines: list[Line]) -> np.ndarray:
     """From the middle of each line up or down to each other. Infinite where that one does not pass there."""
     x = np.array([(line.left + line.right) / 2 for line in lines])
-    levels = np.column_stack([np.interp(x, *line.course.T, left=np.inf, right=np.inf) for line in lines])
+    levels = np.column_stack([np.interp(x, line.course[:, 0], line.course[:, 1], np.inf, np.inf) for line in lines])
     distances = abs(levels - np.diag(levels)[:, None])
     np.fill_diagonal(distances, np.inf)
     return distances

@@ -1,5 +1,6 @@
 """What was fitted on many hands: the axes along which styles differ, and the odds that two samples are by one hand."""
 
+import zlib
 from dataclasses import dataclass
 from functools import cache
 
@@ -9,7 +10,9 @@ from gpustroke.backend.networks import WEIGHTS
 from gpustroke.hands.within.samples import Sums
 
 _NEAREST = 0.1
-INK_SPREADS = np.array([0.25, 0.12, 0.04])  # between two pages of one hand
+_COLOURS = 3  # of the measures of ink; its sharpness follows the focus of each scan
+_ONE_HAND_A_PAGE = 1.0  # log odds: the fitting had as many joined pages as others, and books have fewer
+INK_SPREADS = np.array([0.25, 0.12, 0.04, 0.15])  # between two pages of one hand
 
 
 @dataclass(frozen=True)
@@ -25,12 +28,16 @@ class LineModel:
     on_one_page: np.ndarray
     across_pages: np.ndarray
 
+    @property
+    def checksum(self) -> int:
+        return zlib.crc32(self.on_one_page.tobytes() + self.across_pages.tobytes())
+
     def styles(self, features: np.ndarray) -> np.ndarray:
         return (features - self.mean) @ self.axes
 
     def odds_on_page(self, first: Sums, second: Sums) -> np.ndarray:
         """The log odds of one hand for the two most unlike parts of a page."""
-        return signs(first, second) @ self.on_one_page
+        return signs(first, second) @ self.on_one_page + _ONE_HAND_A_PAGE
 
     def odds_across(self, first: Sums, second: Sums) -> np.ndarray:
         """The log odds of one hand for writing on different pages, were one hand and two as likely beforehand."""
@@ -43,13 +50,13 @@ def signs(first: Sums, second: Sums) -> np.ndarray:
     """
     apart = ((first.style - second.style) ** 2).sum(axis=-1)
     by_chance = first.unevenness / first.weight + second.unevenness / second.weight
-    inks = (((first.ink - second.ink) / INK_SPREADS) ** 2).sum(axis=-1)
+    inks = (((first.ink - second.ink) / INK_SPREADS)[..., :_COLOURS] ** 2).sum(axis=-1)
     found = np.broadcast_arrays(
         np.maximum(apart, _NEAREST + by_chance / 2),  # what is nearer is the same writing twice
         first.unevenness + second.unevenness,
         1 + 1 / first.weight + 1 / second.weight,
         first.page_share + second.page_share + 1,
-        1 + inks,
+        np.maximum(inks / _COLOURS, 1),  # one ink is no sign of one hand, least of all in a grey scan
         np.e,
     )
     return np.log(np.stack(found, axis=-1))

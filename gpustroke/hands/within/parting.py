@@ -9,7 +9,8 @@ from scipy.special import expit
 from gpustroke.hands.within.model import LineModel
 from gpustroke.hands.within.samples import Samples, Sums
 
-_FEWEST_LINES, _LEAST_WEIGHT = 2, 0.6  # of a hand's part
+_FEWEST_LINES, _LEAST_WEIGHT = 2, 0.6  # of a stretch that may be by another hand
+_HEADING_SHARE, _HEADING_WEIGHT = 0.15, 2.0  # a stretch under both is more often a title or a blot than a scribe
 _TWO_CHANGES = 0.85  # of its score is left to a part that is set into the page, against one that begins or ends it
 _WORTH_A_LOOK = 3  # log odds: a part that has several hands in it may seem to be like the rest
 _CHANGE = 0.02  # the chance that the hand changes from a line to the next
@@ -40,7 +41,7 @@ def part_page(lines: Samples, model: LineModel, level: float) -> Parts:
     return Parts(numbers, sure, Sums.stack([lines[numbers == number].summed() for number in range(len(used))]))
 
 
-def oddest_stretch(lines: Samples) -> np.ndarray | None:
+def oddest_stretch(lines: Samples, least_weight: float = _LEAST_WEIGHT) -> np.ndarray | None:
     """Marks the run of lines that differs most from all the others, or those others if they are fewer.
 
     This is circular binary segmentation. None where there is too little writing for two hands.
@@ -49,7 +50,7 @@ def oddest_stretch(lines: Samples) -> np.ndarray | None:
     sums, weights = (np.cumsum(np.insert(each, 0, 0, axis=0), axis=0) for each in (centred, lines.weights))
     products, places = sums @ sums.T, np.arange(len(sums))
     inside, counts = weights - weights[:, None], places - places[:, None]
-    is_allowed = (np.minimum(inside, weights[-1] - inside) > _LEAST_WEIGHT) & (counts >= _FEWEST_LINES)
+    is_allowed = (np.minimum(inside, weights[-1] - inside) > least_weight) & (counts >= _FEWEST_LINES)
     is_allowed[1:_FEWEST_LINES] = False
     is_allowed[:, len(sums) - _FEWEST_LINES :] = False
     if not is_allowed.any():
@@ -67,7 +68,8 @@ def _odds_of(stretch: np.ndarray, lines: Samples, model: LineModel) -> float:
 
 
 def _divided(members: np.ndarray, lines: Samples, model: LineModel, level: float) -> list[np.ndarray]:
-    stretch = oddest_stretch(lines[members])
+    heading = np.clip(_HEADING_SHARE * lines.weights.sum(), _LEAST_WEIGHT, _HEADING_WEIGHT)
+    stretch = oddest_stretch(lines[members], heading)
     if stretch is None or _odds_of(stretch, lines[members], model) > level + _WORTH_A_LOOK:
         return [members]
     return [group for side in (stretch, ~stretch) for group in _divided(members[side], lines, model, level)]

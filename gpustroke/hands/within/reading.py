@@ -13,12 +13,16 @@ _WIDER_THAN_STROKES = np.ones((13, 13), np.uint8)
 _NEARBY, _WHOLE_SHARE = 4 * HEIGHT + 1, 0.2  # the ink's depth is that of so many px, and of the whole line
 _PAPER = 0.3  # the quantile of the darkness that is bare paper's grain
 _FAINTEST = 0.03
+_EDGE, _STEEP = (
+    0.3,
+    0.8,
+)  # of the ink's depth, where an edge begins; and the quantile of the slopes that stands for them
 _SIZE_WEIGHT = 0.3  # of the logarithms of height and width, against the histograms
 
 
 @dataclass(frozen=True)
 class Reading:
-    """`writing` is the length of the outlines in letter heights. `ink` is its log density, brownness and redness."""
+    """`writing` is the length of the outlines in letter heights. `ink` has the measures `samples.INK`."""
 
     shapes: np.ndarray
     writing: float
@@ -41,7 +45,7 @@ def read_strip(strip: Strip) -> Reading:
     inked = np.minimum(darkness / np.maximum(sums / weights, _FAINTEST), 1)
     shapes, writing, width = count_shapes(inked)
     density = -np.log1p(-np.clip(depth, _FAINTEST, 0.95))
-    ink = np.array([np.log(density), *_hue(strip.colours, inked)], np.float32)
+    ink = np.array([np.log(density), *_hue(strip.colours, inked), _sharpness(inked, strip.height)], np.float32)
     return Reading(shapes, writing, strip.height, width * strip.height / HEIGHT, ink)
 
 
@@ -54,6 +58,14 @@ def _darkness(strip: Strip) -> np.ndarray:
     grain = max(np.partition(sample, rank := int(_PAPER * len(sample)))[rank], 0)
     darkness = np.maximum(darkness - grain, 0)
     return darkness if strip.is_own is None else darkness * strip.is_own
+
+
+def _sharpness(inked: np.ndarray, height: float) -> float:
+    """The logarithm of how steeply the ink ends, in shares of its depth for each px of the page."""
+    across, down = (cv2.Sobel(inked[_CORE], cv2.CV_32F, *way, ksize=1) / 2 for way in ((1, 0), (0, 1)))
+    slopes = cv2.magnitude(across, down)[inked[_CORE] > _EDGE]
+    steep = np.partition(slopes, rank := int(_STEEP * len(slopes)))[rank] if len(slopes) else 0
+    return float(np.log(max(steep, _FAINTEST) * HEIGHT / height))
 
 
 def _hue(colours: np.ndarray, inked: np.ndarray) -> np.ndarray:

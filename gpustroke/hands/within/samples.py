@@ -6,7 +6,8 @@ import numpy as np
 
 from gpustroke.records import Columns
 
-INK = ("ink_depth", "ink_brownness", "ink_redness")
+INK = ("ink_depth", "ink_brownness", "ink_redness", "ink_sharpness")
+_COUNTS = 4  # the last columns of sums
 _USUAL_WRITING, _MOST_WRITING = 150, 300  # letter heights of outline: about 30 letters, and what counts of a line
 _ODD = 1.5  # times the usual step from line to line
 _PRIOR_LINES = 2
@@ -75,11 +76,11 @@ class Sums:
 
     @property
     def style(self) -> np.ndarray:
-        return self.columns[..., :-7] / self.weight[..., None]
+        return self.columns[..., : -len(INK) - _COUNTS] / self.weight[..., None]
 
     @property
     def ink(self) -> np.ndarray:
-        return self.columns[..., -7:-4] / self.weight[..., None]
+        return self.columns[..., -len(INK) - _COUNTS : -_COUNTS] / self.weight[..., None]
 
     @property
     def page_share(self) -> np.ndarray:

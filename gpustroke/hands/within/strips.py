@@ -11,7 +11,7 @@ from gpustroke.records import Scan
 HEIGHT, ROWS = 16, 48  # px: of the small letters in a strip, and of the strip
 COARSER = 4  # px of a strip to one of its colours
 _HEADING = 4  # letter heights either way, over which a line's direction is taken
-_LONGEST = 30_000  # px of a strip, since OpenCV remaps no more
+_LONGEST = 20_000  # px of a strip, since OpenCV remaps no more
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,12 @@ class Course:
     def ways(self) -> np.ndarray:
         """How far along it each place lies."""
         return np.append(0, np.cumsum(abs(np.diff(self.places))))
+
+    @cached_property
+    def extent(self) -> tuple[float, float, float, float]:
+        """x0, y0, x1, y1 of its places."""
+        x, y = self.places.real.tolist(), self.places.imag.tolist()
+        return min(x), min(y), max(x), max(y)
 
     @property
     def length(self) -> float:
@@ -81,4 +87,4 @@ def resampled(image: np.ndarray, grid: np.ndarray, step: float, factor: int = 1)
         shrink = 1
     places = (places - np.complex64(left + 1j * top)) / np.float32(shrink) - np.complex64(0.5 + 0.5j)
     pairs = places.view(np.float32).reshape(*places.shape, 2)
-    return cv2.remap(crop, pairs, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+    return cv2.remap(crop, pairs, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)

@@ -5,6 +5,7 @@ from os import PathLike
 import pandas as pd
 
 from gpustroke.collection import hands as api
+from gpustroke.geometry.angles import unrolled
 from gpustroke.hands.traits import TRAITS
 from gpustroke.viewer.report import plots
 from gpustroke.viewer.report.content import Section, Tile, counted
@@ -15,7 +16,9 @@ _PAGES_A_HAND, _CROP_SIDE = 3, 700
 _PLOTTED = {
     "slant": "slant (degrees)",
     "weight": "stroke width (script sizes)",
+    "pen_angle": "pen angle (degrees)",
     "shading": "shading (thick / thin)",
+    "spacing": "spacing (script sizes)",
     "straightness": "straightness (share)",
     "joins": "joins (share)",
     "pointed_endings": "pointed endings (share)",
@@ -38,6 +41,7 @@ def hands(section: Section, subject: Subject, labels: str | PathLike[str] | None
     traits = subject.sample("hands", [trait.column for trait in TRAITS]).merge(written[["page", "label"]])
     if not traits.empty:
         pages = f"all {len(traits):,}" if len(traits) == len(written) else f"{len(traits):,} of the {len(written):,}"
+        traits["pen_angle"] = unrolled(traits["pen_angle"].to_numpy(float))
         figure = plots.scatter_plots(traits, _PLOTTED, traits["label"], styles)
         section.figure("traits", figure, f"The traits of {pages} pages that were judged, by hand.", stamp)
     _samples(section, subject, written, list(styles))
