@@ -1,26 +1,25 @@
-"""Gives each letter its own ink, and so its box.
-
-The alignment parts the letters only within the band. From there each letter spreads along its ink, so that the
-flag of an f or the tail of a g goes with it, even where it reaches over a neighbour.
-"""
+"""The boxes of letters in the image, and which parts of a box are the letter's own."""
 
 import cv2
 import numpy as np
 
 from gpustroke.backend.jit import jit
-from gpustroke.letters.strips import BAND, FRAME, HEADLINE, ROWS, Strips
+from gpustroke.letters.claims import PAPER
+from gpustroke.letters.strips import Strips
 
-_INK = 95  # of 255
-_OVERHANG = 9  # columns
-_MARK_ROWS = HEADLINE - 12  # a mark has ink below this row
+GRID = 20  # cells along each side of a box
 
 
-def letter_boxes(strips: Strips, owners: np.ndarray, has_marks: np.ndarray) -> np.ndarray:
-    """(letters, 4) in the image, and NaN for a letter without ink. `owners` has the letter of each frame."""
-    columns = np.repeat(owners, FRAME).astype(np.int32)
-    claims = _claim_ink(strips.tones, columns, has_marks)
-    boxes = _enclose(claims, strips.tops, strips.downs, len(has_marks))
-    return np.where(np.isfinite(boxes), boxes, np.nan)
+def letter_boxes(strips: Strips, claims: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """(letters, 4) in the image, and NaN without ink. Also the packed bits of the cells that hold no other ink."""
+    boxes, columns = _enclose(claims, strips.tops, strips.downs, count)
+    boxes = np.where(np.isfinite(boxes), np.rint(boxes), np.nan)
+    return boxes, np.packbits(_own_cells(claims, strips.tops, strips.downs, boxes, columns), axis=1)
+
+
+def whole_boxes(count: int) -> np.ndarray:
+    """The cells of boxes that are all their letters' own."""
+    return np.packbits(np.ones((count, GRID * GRID), bool), axis=1)
 
 
 def ink_in_boxes(grey: np.ndarray, boxes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -39,76 +38,50 @@ def ink_in_boxes(grey: np.ndarray, boxes: np.ndarray) -> tuple[np.ndarray, np.nd
 
 
 @jit
-def _claim_ink(tones: np.ndarray, columns: np.ndarray, has_marks: np.ndarray) -> np.ndarray:
-    """The letter of each pixel, or -1."""
-    width = len(columns)
-    claims = np.full(tones.shape, -1, np.int32)
-    spans = np.full((len(has_marks), 2), -1)
-    for x in range(width):
-        if columns[x] >= 0:
-            spans[columns[x], 1] = x
-            if spans[columns[x], 0] < 0:
-                spans[columns[x], 0] = x
-    queue = np.empty((tones.size, 2), np.int32)
-    is_claimed = np.zeros(len(has_marks), np.bool_)
-    count = 0
-    for y in range(HEADLINE + 2, HEADLINE + BAND - 1):
-        for x in range(width):
-            if columns[x] >= 0 and tones[y, x] >= _INK:
-                claims[y, x] = columns[x]
-                is_claimed[columns[x]] = True
-                queue[count, 0], queue[count, 1] = y, x
-                count += 1
-    _spread(tones, columns, spans, claims, queue, count)
-    # Combining marks, and signs that stand above or below the band, are not joined to anything in it.
-    count = 0
-    for x in range(width):
-        letter = columns[x]
-        if letter >= 0 and (has_marks[letter] or not is_claimed[letter]):
-            for y in range(_MARK_ROWS, HEADLINE + 2 if is_claimed[letter] else HEADLINE + BAND + 4):
-                if claims[y, x] < 0 and tones[y, x] >= _INK:
-                    claims[y, x] = letter
-                    queue[count, 0], queue[count, 1] = y, x
-                    count += 1
-    _spread(tones, columns, spans, claims, queue, count)
-    return claims
-
-
-@jit
-def _spread(
-    tones: np.ndarray, columns: np.ndarray, spans: np.ndarray, claims: np.ndarray, queue: np.ndarray, count: int
-) -> None:
-    """Breadth first from the `count` pixels in the queue, so that each goes to the letter nearest along the ink."""
-    done = 0
-    while done < count:
-        row, column = queue[done, 0], queue[done, 1]
-        letter = claims[row, column]
-        done += 1
-        for y in range(max(row - 1, 0), min(row + 2, ROWS)):
-            reach = 2 if HEADLINE - 2 <= y < HEADLINE + BAND + 2 else _OVERHANG
-            for x in range(max(column - 1, 0), min(column + 2, len(columns))):
-                if (
-                    claims[y, x] < 0
-                    and tones[y, x] >= _INK
-                    and spans[letter, 0] - reach <= x <= spans[letter, 1] + reach
-                ):
-                    claims[y, x] = letter
-                    queue[count, 0], queue[count, 1] = y, x
-                    count += 1
-
-
-@jit
-def _enclose(claims: np.ndarray, tops: np.ndarray, downs: np.ndarray, count: int) -> np.ndarray:
-    boxes = np.full((count, 4), np.inf)
+def _enclose(claims: np.ndarray, tops: np.ndarray, downs: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Also a column of each letter."""
+    boxes, columns = np.full((count, 4), np.inf), np.full(count, -1)
     boxes[:, 2:] = -np.inf
     for row in range(len(claims)):
         for column in range(claims.shape[1]):
             letter = claims[row, column]
             if letter >= 0:
                 place = tops[column] + row * downs[column]
-                half = abs(downs[column]) / 2
-                boxes[letter, 0] = min(boxes[letter, 0], place.real - half)
-                boxes[letter, 1] = min(boxes[letter, 1], place.imag - half)
-                boxes[letter, 2] = max(boxes[letter, 2], place.real + half)
-                boxes[letter, 3] = max(boxes[letter, 3], place.imag + half)
-    return boxes
+                boxes[letter, 0], boxes[letter, 2] = (
+                    min(boxes[letter, 0], place.real),
+                    max(boxes[letter, 2], place.real),
+                )
+                boxes[letter, 1], boxes[letter, 3] = (
+                    min(boxes[letter, 1], place.imag),
+                    max(boxes[letter, 3], place.imag),
+                )
+                columns[letter] = column
+    for letter in np.flatnonzero(columns >= 0):
+        half = abs(downs[columns[letter]]) / 2
+        boxes[letter, :2] -= half
+        boxes[letter, 2:] += half
+    return boxes, columns
+
+
+@jit
+def _own_cells(
+    claims: np.ndarray, tops: np.ndarray, downs: np.ndarray, boxes: np.ndarray, columns: np.ndarray
+) -> np.ndarray:
+    """Paper counts too, unless other ink is beside it, so that a faint hairline stays with its letter."""
+    is_own = np.ones((len(boxes), GRID * GRID), np.bool_)
+    rows, width = claims.shape
+    for letter in np.flatnonzero(columns >= 0):
+        column, x0, y0 = columns[letter], boxes[letter, 0] - 0.5, boxes[letter, 1] - 0.5
+        step_x, step_y = (boxes[letter, 2] + 0.5 - x0) / GRID, (boxes[letter, 3] + 0.5 - y0) / GRID
+        # Of the steps to the two sides, one may lead into another line, and is then the longer.
+        before, after = tops[column] - tops[max(column - 1, 0)], tops[min(column + 1, width - 1)] - tops[column]
+        along, down = after if not before or 0 < abs(after) < abs(before) else before, downs[column]
+        area = (along.conjugate() * down).imag
+        for cell in range(GRID * GRID if area else 0):
+            place = complex(x0 + (cell % GRID + 0.5) * step_x, y0 + (cell // GRID + 0.5) * step_y) - tops[column]
+            x = min(max(column + round((place.conjugate() * down).imag / area), 1), width - 2)
+            y = min(max(round((along.conjugate() * place).imag / area), 1), rows - 2)
+            if claims[y, x] != letter:
+                for other in (claims[y, x], claims[y - 1, x], claims[y + 1, x], claims[y, x - 1], claims[y, x + 1]):
+                    is_own[letter, cell] &= other in (PAPER, letter)
+    return is_own

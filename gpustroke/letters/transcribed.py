@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from gpustroke.letters.alignment import Alignment, align
-from gpustroke.letters.boxing import letter_boxes
+from gpustroke.letters.boxing import letter_boxes, whole_boxes
+from gpustroke.letters.claims import claim_ink
 from gpustroke.letters.spelling import Letter, likely_width, spell
 from gpustroke.letters.strips import course_of, length_of, straighten
 from gpustroke.records import CORNERS, Columns, TranscribedLine, box_corners
@@ -24,6 +25,7 @@ class PlacedLetters:
     alignment: Alignment
     lines: np.ndarray
     boxes: np.ndarray
+    own_cells: np.ndarray
 
 
 def place_letters(grey: np.ndarray, lines: Sequence[TranscribedLine]) -> PlacedLetters:
@@ -32,13 +34,14 @@ def place_letters(grey: np.ndarray, lines: Sequence[TranscribedLine]) -> PlacedL
     widths = np.array([_likely_length(letters) for letters in spellings])
     chosen = _lines_of_script(lines, np.array([length_of(course) for course in courses]), widths)
     if not len(chosen) or min(grey.shape) < 2:
-        return PlacedLetters(Alignment([], np.empty(0, int), np.empty((0, 4))), np.empty(0, int), np.empty((0, 4)))
+        nothing = Alignment([], np.empty(0, int), np.empty((0, 4)))
+        return PlacedLetters(nothing, np.empty(0, int), np.empty((0, 4)), whole_boxes(0))
     spellings = [spellings[number] for number in chosen]
     strips = straighten(grey, [courses[number] for number in chosen], widths[chosen])
     alignment = align(strips, spellings)
-    boxes = letter_boxes(strips, alignment.owners, np.array([letter.has_marks for letter in alignment.letters]))
-    boxes = np.rint(boxes).clip(0, np.tile(grey.shape[::-1], 2) - 1)
-    return PlacedLetters(alignment, np.repeat(chosen, [len(letters) for letters in spellings]), boxes)
+    boxes, own_cells = letter_boxes(strips, claim_ink(strips, alignment), len(alignment.letters))
+    boxes = boxes.clip(0, np.tile(grey.shape[::-1], 2) - 1)
+    return PlacedLetters(alignment, np.repeat(chosen, [len(letters) for letters in spellings]), boxes, own_cells)
 
 
 def box_transcription(grey: np.ndarray, lines: Sequence[TranscribedLine]) -> tuple[Columns, Columns]:
@@ -53,6 +56,7 @@ def box_transcription(grey: np.ndarray, lines: Sequence[TranscribedLine]) -> tup
         "line": placed.lines[order],
         "word_in_line": np.array([letter.word for letter in letters], int)[order],
         "confidence": confidences[order].astype(np.float32),
+        "own_cells": placed.own_cells[order],
     }
     found["word"], words = _words(found, lines)
     is_kept = (found["confidence"] >= LEAST_CONFIDENCE) & (found["word"] >= 0)
@@ -68,6 +72,7 @@ def with_given_boxes(letters: Columns, boxes: np.ndarray, labels: np.ndarray) ->
         is_kept &= ((middles < box[:2]) | (middles > box[2:])).any(axis=1)
     given = dict.fromkeys(("line", "word", "word_in_line"), np.full(len(boxes), -1))
     given |= {"label": labels, **dict(zip(CORNERS, boxes.T, strict=True)), "confidence": np.ones(len(boxes), "f4")}
+    given["own_cells"] = whole_boxes(len(boxes))
     return {name: np.concatenate([given[name], column[is_kept]]) for name, column in letters.items()}
 
 

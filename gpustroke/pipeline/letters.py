@@ -30,7 +30,7 @@ def run(work: PageWork) -> Tables:
         for name, column in _features_without_ink(work, boxes[is_outside]).items():
             features[name][is_outside] = column
     head = {name: features[name] for name in ("letter", "label", "x0", "y0", "x1", "y1")}
-    places = {name: letters[name] for name in ("line", "word", "word_in_line", "confidence")}
+    places = {name: letters[name] for name in ("line", "word", "word_in_line", "confidence", "own_cells")}
     band = _band(work)
     reduced = search_map(work.scan.grey, work.formations.boxes, band, work.layout.quarter_turns)
     counts = {"band_px": np.float32([band]), "transcribed": np.array([sum(len(spell(line.text)) for line in lines)])}

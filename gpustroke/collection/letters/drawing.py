@@ -164,7 +164,7 @@ class _Sheet:
         image = np.full((rows, columns), 255, np.uint8)
         for x, y, picture in self._pictures:
             left, top = round((x + _MARGIN) * SIDE), round((y + _MARGIN) * SIDE)
-            image[top : top + SIDE, left : left + SIDE] = picture
+            image[top : top + SIDE, left + 2 : left + SIDE - 2] = picture[:, 2:-2]
         figure = new_figure((columns / SIDE * _INCHES, rows / SIDE * _INCHES))
         axes = figure.add_axes((0, 0, 1, 1))
         extent = (-_MARGIN, columns / SIDE - _MARGIN, rows / SIDE - _MARGIN, -_MARGIN)

@@ -9,11 +9,13 @@ from gpustroke.errors import UsageError
 from gpustroke.io.names import Location, natural_key, some_names
 from gpustroke.io.read.labels import Labels, PageNames, read_labels, spelling
 from gpustroke.io.store.reader import Store
+from gpustroke.letters.boxing import whole_boxes
 from gpustroke.records import CORNERS
 
 log = logging.getLogger("gpustroke")
 GROUPINGS = ("folder", "hand", "page")
 _LEAST_CONFIDENCE = 0.5
+_OF_GIVEN_BOXES = {"line": -1, "role": "main", "confidence": 1.0, "own_cells": whole_boxes(1).tobytes()}
 
 
 class StoredLetters:
@@ -71,8 +73,8 @@ class StoredLetters:
 
     def _of_page(self, page: str) -> pd.DataFrame:
         """`size` is the usual height of the page's letters. Glosses and running titles are often by other hands."""
-        names = ["letter", "label", *CORNERS, "role", "line", "confidence"]
-        letters = pd.DataFrame({"line": -1, "role": "main", "confidence": 1.0} | self._read(page, names))
+        names = ["letter", "label", *CORNERS, "role", "line", "confidence", "own_cells"]
+        letters = pd.DataFrame(_OF_GIVEN_BOXES | self._read(page, names))
         is_text = (letters["role"] == "main") | (letters["line"] < 0)
         letters = letters[is_text & (letters["confidence"] >= _LEAST_CONFIDENCE)]
         x, y = (letters[["x0", "y0"]].to_numpy() + letters[["x1", "y1"]].to_numpy()).T / 2
@@ -85,4 +87,6 @@ class StoredLetters:
 
     def _read(self, page: str, names: list[str]) -> dict[str, np.ndarray]:
         columns = self._corrections.columns(page, "letters", names)
-        return {name: columns[name] for name in names if name in columns}
+        if "own_cells" in columns:
+            columns["own_cells"] = np.array([row.tobytes() for row in columns["own_cells"]], object)
+        return columns

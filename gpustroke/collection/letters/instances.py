@@ -7,20 +7,21 @@ import numpy as np
 import pandas as pd
 
 from gpustroke.io.store.reader import Store, has_image
+from gpustroke.letters.boxing import GRID
 from gpustroke.letters.forms import SIDE
 from gpustroke.letters.tones import darkness_of, resized, stretched
 from gpustroke.pictures.overlay import enlarged
 from gpustroke.records import CORNERS
 
 MOST_PAGES, MOST_INSTANCES = 20, 300  # of a group; of a letter in a group
-_ROOM = 1.3  # of a picture's side, against the longer side of a large instance
+_ROOM = 1.25  # of a picture's side, against the longer side of a large instance
 _LARGEST_SCRIPT = 60  # px: a page with larger letters is reduced before they are cut
-_PALE = 0.3  # of the ink outside the box, where it is shown
+_PALE = 0.2  # of the other ink, where it is shown
 
 
 @dataclass(frozen=True)
 class Instances:
-    """For each row of `table`, its tones within its box, and the same with its neighbours in a pale tone."""
+    """For each row of `table`, the tones of its own ink, and the same with its neighbours in a pale tone."""
 
     table: pd.DataFrame
     alone: np.ndarray
@@ -44,8 +45,8 @@ def cut_instances(store: Store, letters: pd.DataFrame) -> Instances:
     alone, shown = np.zeros((2, len(letters), SIDE, SIDE), np.uint8)
     for page, own in letters.groupby("page", sort=False):
         tones = _PageTones(store, str(page), own[CORNERS].to_numpy(float), own["size"].iloc[0])
-        for row, box in zip(own.index, tones.boxes, strict=True):
-            alone[row], shown[row] = tones.cut(box, steps[row])
+        for row, box, cells in zip(own.index, tones.boxes, own["own_cells"], strict=True):
+            alone[row], shown[row] = tones.cut(box, cells, steps[row])
     return Instances(letters, alone, shown)
 
 
@@ -77,13 +78,15 @@ class _PageTones:
         placing = store.columns(page, "search_maps", ["placing"])["placing"] if "search_maps" in record.rows else None
         self._turns = 0 if placing is None else int(placing[0, 3])
 
-    def cut(self, box: np.ndarray, step: float) -> tuple[np.ndarray, np.ndarray]:
+    def cut(self, box: np.ndarray, own_cells: bytes, step: float) -> tuple[np.ndarray, np.ndarray]:
         """`step` is in px of the page."""
         step *= self._scale
         left, top = (box[:2] + box[2:]) / 2 - 0.5 - step * (SIDE - 1) / 2
         matrix = np.array([[step, 0, left], [0, step, top]])
         picture = cv2.warpAffine(self._tones, matrix, (SIDE, SIDE), flags=cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP)
-        from_middle = np.abs(np.arange(SIDE, dtype=np.float32) - (SIDE - 1) / 2)
-        across, down = (((half - from_middle) / 3 + 1).clip(0, 1) for half in ((box[2:] - box[:2]) / 2 / step).tolist())
-        inside = picture * np.outer(down, across)
+        cells = np.unpackbits(np.frombuffer(own_cells, np.uint8)).reshape(GRID, GRID).astype(np.float32)
+        across, down = (box[2:] - box[:2]) / step / GRID
+        middle = (SIDE - 1) / 2
+        matrix = np.array([[across, 0, middle - across * (GRID - 1) / 2], [0, down, middle - down * (GRID - 1) / 2]])
+        inside = picture * cv2.GaussianBlur(cv2.warpAffine(cells, matrix, (SIDE, SIDE)), (5, 5), 1)
         return np.rot90(inside, -self._turns), np.rot90(inside + _PALE * (picture - inside), -self._turns)
