@@ -19,7 +19,7 @@ from gpustroke.synthetic.cursive import with_errors
 WRONG_LETTERS, WRONG_LINES = 0.05, 0.05
 
 
-def judged_letters(image, random):
+def judged_letters(image, random, wrong_lines):
     """The evidence and the confidence of each letter that has a box, and whether it is right."""
     grey, lines = transcribed_page(image)
     lines = [replace(line, text=" ".join(map(_bare, line.text.split()))) for line in lines]
@@ -27,7 +27,7 @@ def judged_letters(image, random):
     places = zip(clean.lines, clean.alignment.letters, clean.boxes, strict=True)
     true_boxes = {(line, letter.place): box for line, letter, box in places}
     spoiled = [with_errors(line.text, WRONG_LETTERS, "eiatusonrclmdp", random) for line in lines]
-    for number in np.flatnonzero(random.random(len(lines)) < WRONG_LINES):
+    for number in np.flatnonzero(random.random(len(lines)) < wrong_lines):
         spoiled[number] = (lines[number - 1].text, [-1] * len(lines[number - 1].text))
     placed = place_letters(grey, [replace(line, text=text) for line, (text, _) in zip(lines, spoiled, strict=True)])
     origins = zip(placed.lines, placed.alignment.letters, strict=True)
@@ -42,16 +42,20 @@ def _bare(word):
     return "".join(letter.shape[0] for letter in spell(word))
 
 
+def judged_set(is_held_out, random):
+    """The first page of each manuscript, and every third once more with all its lines wrong."""
+    firsts = [images[0] for images in manuscripts(is_held_out).values()]
+    cases = [(image, WRONG_LINES) for image in firsts] + [(image, 1) for image in firsts[::3]]
+    return np.vstack([judged_letters(image, random, wrong_lines) for image, wrong_lines in cases])
+
+
 def main():
     use_one_core()
     random = np.random.default_rng(0)
-    fitted, held_out = (
-        np.vstack([judged_letters(images[0], random) for images in manuscripts(is_held_out).values()])
-        for is_held_out in (False, True)
-    )
-    model = LogisticRegression().fit(fitted[:, :4], fitted[:, 5])
+    fitted = judged_set(False, random)
+    model = LogisticRegression(C=10, max_iter=1000).fit(fitted[:, :-2], fitted[:, -1])
     print(f"Weights {model.coef_[0].round(2)} and bias {model.intercept_[0]:.2f}, from {len(fitted):,} letters")
-    confidences, is_right = held_out[:, 4:].T
+    confidences, is_right = judged_set(True, random)[:, -2:].T
     print(f"Held out: {is_right.mean():.1%} right; area under the ROC curve {roc_auc_score(is_right, confidences):.3f}")
     bands = pd.cut(confidences, [0, 0.2, 0.5, 0.8, 0.95, 1])
     print(pd.Series(is_right).groupby(bands, observed=True).agg(["size", "mean"]).round(3))

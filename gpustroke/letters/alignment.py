@@ -17,22 +17,24 @@ from gpustroke.letters.spelling import Letter, likely_width
 from gpustroke.letters.strips import FRAME, LETTER_FRAMES, Strips
 from gpustroke.letters.trellis import Chain, forward_backward
 
+EVIDENCE = 6
 _MOST_ROUNDS, _RESLICED_BEFORE = 16, (2, 4, 8)
 _SETTLED = 0.02  # of a line's frames, that move by a third of a letter in a round
 _WIDE_SEARCH, _NARROW_SEARCH = 112, 40  # states
 _LEAST_LIKELIHOOD = 3e-3  # so that a blot or a wrong letter costs only so much
 _UNTRANSCRIBED = 0.02  # the likelihood of a frame of ink in a gap
-_LINES_FOR_DIRECTION, _SURE_DIRECTION = 8, 4.0  # a t statistic
+_FITTING = 0.6  # the mean confidence
+_CLEAR_PAGE = 1.0
 # Of a logistic regression, fitted by `python -m benchmarks.letters_confidence`.
-_CONFIDENCE_WEIGHTS, _CONFIDENCE_BIAS = np.array([2.3, -0.69, 0.41, 2.43]), -0.03
+_CONFIDENCE_WEIGHTS, _CONFIDENCE_BIAS = np.array([2.3, -0.69, 0.41, 2.43, 0, 0]), -0.03
 
 
 @dataclass(frozen=True)
 class Alignment:
     """`letters` are those of all lines, from left to right. `owners` has each frame's letter among them, or -1.
 
-    `evidence` is (letters, 4): how a letter's frames fit it against the best slice and against a random one, and the
-    latter for its two neighbours and for its whole line.
+    `evidence` is (letters, `EVIDENCE`): how a letter's frames fit it against the best slice and against a random one;
+    the latter for its two neighbours and for its line; and both for the page.
     """
 
     letters: list[Letter]
@@ -45,21 +47,30 @@ class Alignment:
 
 
 def align(strips: Strips, spellings: Sequence[Sequence[Letter]]) -> Alignment:
-    frames = Frames.of(strips)
-    labels = [letter.shape for line in spellings for letter in line]
-    names, numbers, counts = np.unique(labels, return_inverse=True, return_counts=True)
+    """Lines that fit badly are tried backwards too, as mirror writing or a transliteration of Hebrew runs."""
+    frames, offsets = Frames.of(strips), strips.offsets // FRAME
+    given = _align(frames, offsets, spellings)
+    if (fit := given.confidences.mean()) >= _FITTING:
+        return given
+    backwards = _align(frames, offsets, [letters[::-1] for letters in spellings])
+    return backwards if backwards.confidences.mean() > max(fit, _FITTING) else given
+
+
+def _align(frames: Frames, offsets: np.ndarray, spellings: Sequence[Sequence[Letter]]) -> Alignment:
+    letters = [letter for line in spellings for letter in line]
+    names, numbers, counts = np.unique([each.shape for each in letters], return_inverse=True, return_counts=True)
     likely = np.array([likely_width(name) for name in names])
     likely *= (len(frames) - 0.7 * frames.blanks.sum()) / (likely @ counts)
     shapes = Shapes(likely.clip(2, 3 * LETTER_FRAMES), counts)
     firsts = np.cumsum([0, *map(len, spellings)])
-    parts = zip(spellings, pairwise(firsts), pairwise(strips.offsets // FRAME), strict=True)
-    lines = [_Line(letters, numbers[slice(*own)], frames[slice(*span)], shapes) for letters, own, span in parts]
-    if _runs_the_other_way(lines):
-        lines = [line.reversed() for line in lines]
+    parts = zip(spellings, pairwise(firsts), pairwise(offsets), strict=True)
+    lines = [_Line(line, numbers[slice(*own)], frames[slice(*span)], shapes) for line, own, span in parts]
     _learn(lines, shapes)
     owners = [np.where(line.owners < 0, -1, line.owners + first) for line, first in zip(lines, firsts, strict=False)]
-    letters = [letter for line in lines for letter in line.letters]
-    return Alignment(letters, np.concatenate(owners), np.vstack([line.evidence() for line in lines]))
+    evidence = np.vstack([line.evidence() for line in lines])
+    of_page = np.broadcast_to(evidence[:, :2].mean(axis=0), (len(letters), 2))
+    # Beyond some level, a clearer page makes a letter no surer.
+    return Alignment(letters, np.concatenate(owners), np.hstack([evidence, np.minimum(of_page, _CLEAR_PAGE)]))
 
 
 def _learn(lines: list["_Line"], shapes: Shapes) -> None:
@@ -80,18 +91,11 @@ def _learn(lines: list["_Line"], shapes: Shapes) -> None:
             return
 
 
-def _runs_the_other_way(lines: list["_Line"]) -> bool:
-    """Whether the gaps fit the words far better backwards, as in mirror writing or a transliteration."""
-    longest = sorted(lines, key=lambda line: -len(line.letters))[:_LINES_FOR_DIRECTION]
-    gains = np.array([line.reversed().fit_of_gaps() - line.fit_of_gaps() for line in longest])
-    return len(gains) > 2 and gains.mean() * np.sqrt(len(gains)) > _SURE_DIRECTION * max(gains.std(), 1)
-
-
 class _Line:
     """One line's alignment so far, and its part of the shapes' sums. It has only the `_rows` of its own letters."""
 
     def __init__(self, letters: Sequence[Letter], numbers: np.ndarray, frames: Frames, shapes: Shapes) -> None:
-        self.letters, self._numbers, self._frames, self._shapes = letters, numbers, frames, shapes
+        self._numbers, self._frames, self._shapes = numbers, frames, shapes
         self._is_word_start = np.diff([letter.word for letter in letters], prepend=-1) != 0
         inked = np.cumsum(1.05 - frames.blanks)
         self._progress = inked / inked[-1] * len(letters)  # how many letters lie before each frame
@@ -100,33 +104,29 @@ class _Line:
         self._link()
         self._sums = np.zeros((len(self._rows), FEATURES + 1), np.float32)
 
-    def reversed(self) -> "_Line":
-        return _Line(self.letters[::-1], self._numbers[::-1], self._frames, self._shapes)
-
     def follow_slices(self, shares: np.ndarray) -> None:
         old_rows = self._rows
         self._link()
         self._sums = shares[self._rows][:, old_rows] @ self._sums
 
-    def fit_of_gaps(self) -> float:
-        return self._search(self._gap_likelihoods(), _WIDE_SEARCH)[0]
-
     def place_by_gaps(self) -> None:
-        self._take(*self._search(self._gap_likelihoods(), _WIDE_SEARCH)[1:])
+        likelihoods = np.repeat(1 - 0.8 * self._frames.blanks[:, None], len(self._rows), axis=1)
+        likelihoods[:, 0] = 0.05 + self._frames.blanks
+        self._take(*self._search(likelihoods, _WIDE_SEARCH))
 
     def place_by_shapes(self, is_last: bool) -> None:
         others, blanks = self._shapes.sums[self._rows] - self._sums, self._frames.blanks
         likelihoods = np.add(self._shapes.likelihoods(self._frames.features, others), _LEAST_LIKELIHOOD, order="C")
         by_chance = likelihoods.mean(axis=1) if is_last else None
         likelihoods[:, 0] = (likelihoods[:, 0] + 0.3) * blanks + _UNTRANSCRIBED
-        _, shares, states = self._search(likelihoods, _WIDE_SEARCH if self.moved > 0.2 else _NARROW_SEARCH)
+        shares, states = self._search(likelihoods, _WIDE_SEARCH if self.moved > 0.2 else _NARROW_SEARCH)
         self._take(shares, states)
         if by_chance is not None:
             fits = np.log(np.einsum("ij,ij->i", shares, likelihoods) + 1e-6)
             self._fits = np.stack([fits, fits - np.log(by_chance)])
 
     def evidence(self) -> np.ndarray:
-        bins = len(self.letters) + 1
+        bins = len(self._numbers) + 1
         frames = np.maximum(np.bincount(self.owners + 1, minlength=bins)[1:], 1)
         against_best, against_chance = (np.bincount(self.owners + 1, fits, bins)[1:] / frames for fits in self._fits)
         padded = np.pad(against_chance, 1, "reflect")
@@ -138,13 +138,8 @@ class _Line:
         self._chain = Chain.of(shapes.first_rows[numbers], shapes.slices[numbers], self._is_word_start)
         self._rows, self._row_of_state = np.unique(self._chain.rows, return_inverse=True)
 
-    def _gap_likelihoods(self) -> np.ndarray:
-        likelihoods = np.repeat(1 - 0.8 * self._frames.blanks[:, None], len(self._rows), axis=1)
-        likelihoods[:, 0] = 0.05 + self._frames.blanks
-        return likelihoods
-
-    def _search(self, likelihoods: np.ndarray, width: int) -> tuple[float, np.ndarray, np.ndarray]:
-        """Around the present alignment. Gives the log likelihood, and the frames' shares of the rows and states."""
+    def _search(self, likelihoods: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarray]:
+        """Around the present alignment. Gives each frame's shares of the rows, and its state."""
         chain, states = self._chain, len(self._row_of_state)
         width = min(width, states)
         middles = np.interp(self._progress, np.arange(len(chain.gaps)), chain.gaps)
@@ -152,8 +147,8 @@ class _Line:
         firsts[0], firsts[-1] = 0, states - width
         shares, medians = np.zeros(likelihoods.shape, np.float32), np.zeros(len(firsts), np.int64)
         topology = (self._row_of_state, chain.arrivals, chain.gaps)
-        fit = forward_backward(likelihoods, self._frames.partings, *topology, firsts, width, shares, medians)
-        return fit, shares, np.maximum.accumulate(medians)
+        forward_backward(likelihoods, self._frames.partings, *topology, firsts, width, shares, medians)
+        return shares, np.maximum.accumulate(medians)
 
     def _take(self, shares: np.ndarray, states: np.ndarray) -> None:
         sums = shares.T @ self._frames.features

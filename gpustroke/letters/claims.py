@@ -14,10 +14,11 @@ from gpustroke.letters.alignment import Alignment
 from gpustroke.letters.strips import BAND, FRAME, HEADLINE, LETTER_FRAMES, ROWS, Strips
 
 PAPER, UNCLAIMED = -2, -1
-_INK = 95  # of 255
+_INK, _HAIRLINE = 95, 60  # of 255: within the band, and outside it
 _BASELINE = HEADLINE + BAND
-_OVERHANG, _OVERLAP = 9, 1  # columns by which a letter may pass its place, outside the band and within it
-_MARK_ROWS = HEADLINE - 11  # a mark has ink below this row
+_OVERHANG, _OVERLAP = 12, 1  # columns by which a letter may pass its place, outside the band and within it
+_MARK_ROWS = (HEADLINE - 11, _BASELINE + 9)  # a mark has ink between these
+_LEAST_MARK, _USUALLY = 4, 0.65  # px; of the letters of a kind
 _RULE_LENGTH, _RULE_THICKNESS = 2 * LETTER_FRAMES * FRAME + 9, 4
 _NEXT_BAND = 0.55  # of the band's density
 
@@ -25,16 +26,19 @@ _NEXT_BAND = 0.55  # of the band's density
 def claim_ink(strips: Strips, alignment: Alignment) -> np.ndarray:
     """For each pixel of the strips its letter, or `UNCLAIMED` for other ink, or `PAPER`."""
     letters, owners = alignment.letters, np.repeat(alignment.owners, FRAME).astype(np.int32)
-    is_ink = (strips.tones >= _INK).view(np.uint8)
+    least = np.full((ROWS, 1), _HAIRLINE, np.uint8)
+    least[HEADLINE + 2 : _BASELINE - 1] = _INK
+    is_ink = (strips.tones >= least).view(np.uint8)
     is_free = is_ink > _ruling(is_ink)
     spans = np.zeros((len(letters), 2), np.int64)
     numbers, firsts, widths = np.unique(owners, return_index=True, return_counts=True)
     spans[numbers[numbers >= 0]] = np.column_stack([firsts, firsts + widths - 1])[numbers >= 0]
-    has_marks = np.array([letter.has_marks for letter in letters])
+    labels = np.unique([letter.label + letter.shape for letter in letters], return_inverse=True)[1]
     limits = _rows_between_neighbours(is_ink, strips.offsets)[spans[:, 0]]
-    reached = _claim(is_free, owners, spans, limits, has_marks)[1]
-    limits = _without_strays(limits, reached, np.unique([each.label for each in letters], return_inverse=True)[1])
-    claims = _claim(is_free, owners, spans, limits, has_marks)[0]
+    claims, reached = _claim(is_free, owners, spans, limits, np.zeros((len(letters), 2), bool))
+    has_marks = _usually_marked(is_free & (claims < 0), owners, labels)
+    has_marks[:, 0] |= [letter.has_marks for letter in letters]
+    claims = _claim(is_free, owners, spans, _without_strays(limits, reached, labels), has_marks)[0]
     claims[is_ink == 0] = PAPER
     return claims
 
@@ -57,6 +61,15 @@ def _rows_between_neighbours(is_ink: np.ndarray, offsets: np.ndarray) -> np.ndar
         above, below = np.flatnonzero(is_dense[: HEADLINE - 6]), np.flatnonzero(is_dense[_BASELINE + 6 :])
         limits[start:stop] = above.max(initial=-2) + 2, _BASELINE + 4 + below.min(initial=ROWS - _BASELINE - 5)
     return limits
+
+
+def _usually_marked(is_loose: np.ndarray, owners: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """(letters, 2): whether most of its kind have loose ink above them, and below. So i and Arabic get their dots."""
+    sides = []
+    for rows in (slice(_MARK_ROWS[0], HEADLINE + 2), slice(_BASELINE - 1, _MARK_ROWS[1])):
+        is_marked = np.bincount(owners + 1, is_loose[rows].sum(axis=0), len(labels) + 1)[1:] >= _LEAST_MARK
+        sides.append(np.bincount(labels, is_marked) / (np.bincount(labels) + 1) >= _USUALLY)
+    return np.column_stack(sides)[labels]
 
 
 def _without_strays(limits: np.ndarray, reached: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -90,16 +103,20 @@ def _claim(
                 queue[count, 0], queue[count, 1] = y, x
                 count += 1
     _spread(is_free, spans, limits, claims, reached, queue, count)
-    # Combining marks, and signs that stand above or below the band, are not joined to anything in it.
+    # Dots, combining marks, and signs that stand above or below the band, are not joined to anything in it.
     count = 0
     for x in range(len(owners)):
         letter = owners[x]
-        if letter >= 0 and (has_marks[letter] or reached[letter, 1] < 0):
-            for y in range(max(_MARK_ROWS, limits[letter, 0]), HEADLINE if reached[letter, 1] >= 0 else _BASELINE + 4):
-                if claims[y, x] < 0 and is_free[y, x]:
-                    claims[y, x] = letter
-                    queue[count, 0], queue[count, 1] = y, x
-                    count += 1
+        if letter < 0:
+            continue
+        is_loose = reached[letter, 1] < 0
+        top = _MARK_ROWS[0] if has_marks[letter, 0] or is_loose else _BASELINE
+        bottom = _MARK_ROWS[1] if has_marks[letter, 1] else _BASELINE + 4 * is_loose
+        for y in range(max(top, limits[letter, 0]), min(bottom, limits[letter, 1] + 1)):
+            if claims[y, x] < 0 and is_free[y, x]:
+                claims[y, x] = letter
+                queue[count, 0], queue[count, 1] = y, x
+                count += 1
     _spread(is_free, spans, limits, claims, reached, queue, count)
     return claims, reached
 

@@ -13,9 +13,10 @@ _SMALL, _CELL = 40, 4  # px: the side at which pictures are compared, and of a c
 _MOST_SHIFT = 6  # px of a small picture
 _AXES = 8
 MOST_FORMS = 3
-_LEAST_INSTANCES, _LEAST_SHARE = 4, 0.04  # of a form
+_LEAST_INSTANCES, _LEAST_SHARE = 5, 0.05  # of a form
 # Cutting one bell curve in two gives halves that lie 2.65 of their own standard deviations apart.
-_APART, _UNLIKE = 3.8, 0.6
+_APART = 3.5
+_DISTINCT = 0.21  # that, times the cosine distance of the two means: a steady hand parts even trifles cleanly
 _AVERAGED = 40
 
 
@@ -89,14 +90,18 @@ def _split(vectors: np.ndarray, least: float) -> np.ndarray | None:
     centred = vectors - vectors.mean(axis=0)
     variances, axes = np.linalg.eigh(centred @ centred.T)
     points = axes[:, -_AXES:] * np.sqrt(variances[-_AXES:].clip(0))
-    best, chosen = _APART, None
+    best, chosen = _DISTINCT, None
     for along in points.T[-3:]:
         is_other = _two_means(points, along)
-        if min(is_other.sum(), (~is_other).sum()) < least:
+        if (fewer := min(is_other.sum(), (~is_other).sum())) < least:
             continue
         apart = _separation(centred, is_other)
-        if apart > best and difference(vectors[is_other], vectors[~is_other]) > _UNLIKE:
-            best, chosen = apart, is_other
+        one, other = vectors[is_other].mean(axis=0), vectors[~is_other].mean(axis=0)
+        unlike = 1 - one @ other / max(np.linalg.norm(one) * np.linalg.norm(other), 1e-9)
+        # The mean of a few instances differs from any other by chance.
+        distinct = apart * unlike * fewer / (fewer + _LEAST_INSTANCES)
+        if apart > _APART and distinct > best:
+            best, chosen = distinct, is_other
     return chosen
 
 

@@ -23,7 +23,7 @@ class Letter:
 
     @property
     def has_marks(self) -> bool:
-        return len(unicodedata.normalize("NFD", self.label)) > 1
+        return bare_letter(self.label) != self.label
 
 
 def spell(text: str, is_right_to_left: bool | None = None) -> list[Letter]:
@@ -58,16 +58,16 @@ def _labels(word: str) -> list[str]:
 
 def _shapes(labels: list[str]) -> list[str]:
     """An Arabic letter has up to four shapes, by the sides on which it is joined."""
-    bare = [_bare(label) for label in labels]
+    bare = [bare_letter(label) for label in labels]
     joins_next, joins_previous = _joining()
     is_joined = [False, *(a in joins_next and b in joins_previous for a, b in pairwise(bare)), False]
     return [letter + "<" * is_joined[place] + ">" * is_joined[place + 1] for place, letter in enumerate(bare)]
 
 
-def _bare(label: str) -> str:
-    """A Hangul syllable decomposes too, but not into a letter and marks."""
+def bare_letter(label: str) -> str:
+    """Without its marks. Composing again restores a Hangul syllable."""
     parts = unicodedata.normalize("NFD", label)
-    return parts[0] if all(unicodedata.category(part)[0] == "M" for part in parts[1:]) else label[0]
+    return unicodedata.normalize("NFC", "".join(part for part in parts if unicodedata.category(part)[0] != "M"))
 
 
 @cache

@@ -17,6 +17,7 @@ LETTER_FRAMES = 8  # for a letter of usual width
 _OVERRUN = 0.6  # usual widths by which the ink may pass the ends of its line
 _SURVEY_STEP, _SURVEY_ROWS = 0.1, 64  # usual widths
 _SURVEY_COLUMNS = 3  # to a usual width
+_LEAST_BAND = 0.7  # usual widths. In Arabic the ink is dense only along the baseline.
 _OTHER_SIZE = np.log(1.25)
 _SLANTS = np.tan(np.radians(np.arange(-20, 50, 5)))
 _FAINTEST = 130  # of 255
@@ -65,6 +66,7 @@ def straighten(grey: np.ndarray, courses: Sequence[np.ndarray], widths: np.ndarr
     middles, own_bands = _survey(page, courses, advance)
     band = _weighted_median(own_bands, widths)
     sizes = _line_sizes(own_advances / advance, own_bands / band, widths)
+    band = max(band, _LEAST_BAND * advance)
 
     paths = [
         _resampled(middle, size * advance / (LETTER_FRAMES * FRAME), FRAME)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gpustroke.letters.alignment import Alignment, align
+from gpustroke.letters.alignment import EVIDENCE, Alignment, align
 from gpustroke.letters.boxing import letter_boxes, whole_boxes
 from gpustroke.letters.claims import claim_ink
 from gpustroke.letters.spelling import Letter, likely_width, spell
@@ -34,7 +34,7 @@ def place_letters(grey: np.ndarray, lines: Sequence[TranscribedLine]) -> PlacedL
     widths = np.array([_likely_length(letters) for letters in spellings])
     chosen = _lines_of_script(lines, np.array([length_of(course) for course in courses]), widths)
     if not len(chosen) or min(grey.shape) < 2:
-        nothing = Alignment([], np.empty(0, int), np.empty((0, 4)))
+        nothing = Alignment([], np.empty(0, int), np.empty((0, EVIDENCE)))
         return PlacedLetters(nothing, np.empty(0, int), np.empty((0, 4)), whole_boxes(0))
     spellings = [spellings[number] for number in chosen]
     strips = straighten(grey, [courses[number] for number in chosen], widths[chosen])

@@ -52,8 +52,8 @@ def forward_backward(
     width: int,
     shares: np.ndarray,
     medians: np.ndarray,
-) -> float:
-    """Returns the line's log likelihood, and fills in each frame's `shares` of the rows and its median state.
+) -> None:
+    """Fills in each frame's `shares` of the rows and its median state.
 
     Frame t may be in the `width` states from `firsts[t]`. `partings[t]` weighs a letter that begins there with no gap.
     """
@@ -66,7 +66,6 @@ def forward_backward(
     # Two states of padding come first, and last in the backward pass.
     before = np.zeros(states + 2)
     before[2] = 1
-    total = 0.0
     for t in range(frames):
         first, now, here = firsts[t], forward[t], emitted[t]
         own, seen = rows[first : first + width], likelihoods[t]
@@ -86,12 +85,10 @@ def forward_backward(
         for i in range(width):
             now[i] *= here[i]
             mass += now[i]
-        total += np.log(mass)
         before[firsts[max(t - 1, 0)] + 2 : first + 2] = 0
         a, scale = before[first + 2 :], 1 / mass
         for i in range(width):
             a[i] = now[i] * scale + 1e-100
-    total += np.log(before[-1] + before[-2] + 1e-300)
 
     after, behind = np.zeros(states + 2), np.zeros(width)
     step_on, skip_on = np.append(step[1:], 0), np.append(skip[2:], np.zeros(2))
@@ -130,4 +127,3 @@ def forward_backward(
             for state in range(gaps[letter - 1] - 1, gaps[letter - 1] + 1 if letter else -1):
                 if first <= state < first + width:
                     behind[state - first] += onward * _UNWRITTEN
-    return total

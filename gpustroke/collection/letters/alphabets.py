@@ -13,7 +13,8 @@ from gpustroke.letters.forms import Form, describe, find_forms, registered
 from gpustroke.records import CORNERS
 
 TYPICAL, UNUSUAL = 6, 3
-_SURE = 0.8  # the confidence from which an odd shape is more likely the scribe's than a wrong box
+_FREAKS = 0.02  # the very oddest are mostly blots and wrong boxes
+_SURE = 0.85  # the confidence from which an odd shape is more likely the scribe's than a wrong box
 
 
 @dataclass(frozen=True)
@@ -100,6 +101,6 @@ def _entry(label: str, group: str, count: int, forms: list[Form], instances: Ins
     shown = [LetterForm(len(f.members) / len(rows), 255 - f.mean, [*map(instance, f.members[:TYPICAL])]) for f in forms]
     others = np.concatenate([form.members[TYPICAL:] for form in forms])
     distances = np.concatenate([form.distances[TYPICAL:] for form in forms])
-    is_sure = table["confidence"].to_numpy()[others] >= _SURE
-    unusual = others[np.lexsort((-distances, ~is_sure))[:UNUSUAL]]
+    is_sure = (table["is_whole"] & (table["confidence"] >= _SURE)).to_numpy()[others]
+    unusual = others[np.lexsort((-distances, ~is_sure))[int(_FREAKS * len(others)) :][:UNUSUAL]]
     return Entry(label, group, count, len(rows), shown, [*map(instance, unusual)])

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from gpustroke.collection.letters.alphabets import TYPICAL, UNUSUAL, Entry
 from gpustroke.letters.forms import SIDE
-from gpustroke.pictures.lettering import shortened
+from gpustroke.pictures.lettering import has_character, shortened, usual_font
 from gpustroke.pictures.plots import new_figure
 
 _INCHES = 0.4
@@ -39,10 +39,14 @@ class _Slots:
 
 
 def printed_label(label: str) -> str:
-    """A private sign, such as those of the Medieval Unicode Font Initiative, is in no common font."""
-    return (
-        "".join(f"U+{ord(each):04X}" if unicodedata.category(each) in ("Co", "Cc") else each for each in label) or "?"
-    )
+    """Many medieval abbreviation signs are in no common font, and private signs in none. They get their code."""
+    return "".join(f" U+{ord(each):04X}" if _is_rare(each) else each for each in label).strip() or "?"
+
+
+def _is_rare(character: str) -> bool:
+    script = unicodedata.name(character, "UNNAMED").split()[0]
+    is_western = script in ("LATIN", "MODIFIER", "COMBINING", "TIRONIAN")
+    return script == "UNNAMED" or (is_western and not has_character(usual_font(), character))
 
 
 def plate_figure(
@@ -95,7 +99,7 @@ def _letter_by_letter(sheet: "_Sheet", entries: Sequence[Entry], slots: _Slots) 
 def _side_by_side(
     sheet: "_Sheet", groups: Sequence[str], entries: Sequence[Entry], slots: _Slots, differences: Mapping[str, float]
 ) -> None:
-    head = _HEAD + 1.7 * bool(differences)
+    head = _HEAD + _GUTTER / 2 + 1.4 * bool(differences)
     lefts = {group: head + place * (slots.width + _GUTTER) for place, group in enumerate(groups)}
     top = sheet.bottom + 0.5 * bool(sheet.bottom)
     for group, left in lefts.items():
@@ -108,7 +112,9 @@ def _side_by_side(
     for row, (label, own) in enumerate(rows.items()):
         y = top + _HEADING + row * _ROW
         counts = " | ".join(f"{own[group].count:,}" if group in own else "0" for group in groups)
-        sheet.row(0, y, max(lefts.values()) + slots.width, label, counts if len(groups) == 2 else "")
+        sheet.row(0, y, head - _GUTTER / 2, label, counts if len(groups) == 2 else "")
+        for left in lefts.values():
+            sheet.rule(left, y, slots.width)
         if differences:
             sheet.bar(_HEAD, y + 0.75, 1.3 * differences[label] / max(*differences.values(), 1))
             sheet.text(_HEAD, y + 0.6, f"{differences[label]:.2f}", 7.5)
@@ -138,12 +144,16 @@ class _Sheet:
         for start, title in zip(slots.starts, titles, strict=True):
             self.text(left + start + 0.05, top + _HEADING - 0.15, title, 6, color=_GREY)
 
+    def rule(self, left: float, top: float, width: float) -> None:
+        """The top of a row."""
+        self._rules.append((top, left, left + width))
+        self.right, self.bottom = max(self.right, left + width), max(self.bottom, top + _ROW)
+
     def row(self, left: float, top: float, width: float, label: str, count: str) -> None:
         printed = printed_label(label)
-        self._rules.append((top, left, left + width))
+        self.rule(left, top, width)
         self.text(left + 0.4, top + 0.65, printed, 12 if len(printed) < 3 else 5.5, ha="center")
         self.text(left + 0.4, top + _ROW - 0.08, count, 5, ha="center", color=_GREY)
-        self.right, self.bottom = max(self.right, left + width), max(self.bottom, top + _ROW)
 
     def entry(self, left: float, top: float, entry: Entry, slots: _Slots, has_count: bool = False) -> None:
         kinds = (

@@ -15,13 +15,17 @@ from gpustroke.records import CORNERS
 
 MOST_PAGES, MOST_INSTANCES = 20, 300  # of a group; of a letter in a group
 _ROOM = 1.25  # of a picture's side, against the longer side of a large instance
+_LEAST_FOR_SIZE = 30  # letters of a page
 _LARGEST_SCRIPT = 60  # px: a page with larger letters is reduced before they are cut
 _PALE = 0.2  # of the other ink, where it is shown
 
 
 @dataclass(frozen=True)
 class Instances:
-    """For each row of `table`, the tones of its own ink, and the same with its neighbours in a pale tone."""
+    """For each row of `table`, the tones of its own ink, and the same with its neighbours in a pale tone.
+
+    The column `is_whole` says whether the picture holds all of the box.
+    """
 
     table: pd.DataFrame
     alone: np.ndarray
@@ -40,14 +44,23 @@ def sampled(letters: pd.DataFrame) -> pd.DataFrame:
 def cut_instances(store: Store, letters: pd.DataFrame) -> Instances:
     letters = letters.reset_index(drop=True)
     longer = np.maximum(letters["x1"] - letters["x0"], letters["y1"] - letters["y0"]) + 1
-    reach = (longer / letters["size"]).groupby(letters["label"]).transform("quantile", 0.85).clip(lower=0.8)
-    steps = (_ROOM * reach * letters["size"] / SIDE).to_numpy()
+    sizes = _script_sizes(letters)
+    reach = (longer / sizes).groupby(letters["label"]).transform("quantile", 0.9).clip(lower=0.9)
+    steps = (_ROOM * reach * sizes / SIDE).to_numpy()
     alone, shown = np.zeros((2, len(letters), SIDE, SIDE), np.uint8)
     for page, own in letters.groupby("page", sort=False):
         tones = _PageTones(store, str(page), own[CORNERS].to_numpy(float), own["size"].iloc[0])
         for row, box, cells in zip(own.index, tones.boxes, own["own_cells"], strict=True):
             alone[row], shown[row] = tones.cut(box, cells, steps[row])
-    return Instances(letters, alone, shown)
+    return Instances(letters.assign(is_whole=longer <= steps * SIDE), alone, shown)
+
+
+def _script_sizes(letters: pd.DataFrame) -> pd.Series:
+    """Of each letter's page. Its `size` depends on which letters the page has, so like is compared with like."""
+    sides = np.sqrt((letters["x1"] - letters["x0"] + 1) * (letters["y1"] - letters["y0"] + 1))
+    usual = (sides / letters["size"]).groupby(letters["label"]).transform("median")
+    sizes = (sides / usual).groupby(letters["page"])
+    return sizes.transform("median").where(sizes.transform("size") >= _LEAST_FOR_SIZE, letters["size"])
 
 
 def _evenly(count: int, most: int) -> np.ndarray:

@@ -16,6 +16,7 @@ from gpustroke.io.export.plot_files import plot_format, write_plot
 from gpustroke.io.names import Location, some_names
 from gpustroke.io.store.reader import Store, StoreLike, open_store
 from gpustroke.letters.forms import difference
+from gpustroke.letters.spelling import bare_letter
 from gpustroke.records import CORNERS
 
 if TYPE_CHECKING:
@@ -94,7 +95,8 @@ def show(
     output : path, optional
         A .png, .pdf or .svg file for the plate.
     label : str or list of str, optional
-        Only these letters. Else the 60 commonest of those that a group has five times, without punctuation.
+        Only these letters. Else the 60 commonest that a group has five times, without punctuation, and without
+        letters with marks that it also has bare.
     by : {"folder", "hand", "page"}
     labels : path, optional
         A labels file that names the hands. Else they are those named in the viewer.
@@ -207,11 +209,16 @@ def _counts(groups: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
 
 
 def _commonest(counts: pd.Series, least: int) -> list[str]:
-    """Where no letter is as frequent as `least`, as with a few boxes drawn by hand, all count."""
+    """Where no letter is as frequent as `least`, as with a few boxes drawn by hand, all count.
+
+    A letter with a mark would only repeat the bare letter.
+    """
     letters = counts[np.array([not _is_punctuation(label) for label in counts.index], bool)]
     counts = letters if len(letters) else counts
     frequent = counts[counts >= least]
-    return sorted((frequent if len(frequent) else counts).nlargest(_MOST_LABELS).index, key=alphabetical)
+    counts = frequent if len(frequent) else counts
+    repeats = [label for label in counts.index if bare_letter(label) != label and bare_letter(label) in counts]
+    return sorted(counts.drop(repeats).nlargest(_MOST_LABELS).index, key=alphabetical)
 
 
 def _is_punctuation(label: str) -> bool:
