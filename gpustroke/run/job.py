@@ -242,7 +242,8 @@ def _describe(record: PageRecord, work: PageWork) -> None:
     scan, record.ink_share = work.scan, float(work.formations.areas.sum() / work.mask.size)
     record.height, record.width = scan.grey.shape
     record.dpi, record.dpi_source, record.simulated = scan.dpi, scan.dpi_source, scan.is_simulated
-    record.preview_factor, record.served = scan.preview_factor, scan.served
+    record.preview_factor = scan.preview_factor
+    record.scales, record.served = list(map(float, scan.scales)), scan.served
     if work.is_negative:
         record.note = record.note or "it is a negative, and was analyzed as its positive"
     record.stroke_width_px = round(work.ink.stroke_width, 2) if record.ink_share else None

@@ -74,5 +74,5 @@ def schemas(page_schema):
 def transcribed(tmp_path_factory, scheduler):
     """A real page with its transcription, which was made on an image of twice the size."""
     folder = tmp_path_factory.mktemp("transcribed")
-    options = {"analyses": "strokes,initials", "zones": SAMPLE, "device": "cpu", "scheduler": scheduler}
+    options = {"analyses": "strokes,initials,letters", "zones": SAMPLE, "device": "cpu", "scheduler": scheduler}
     return analyze_collection(SAMPLE / "86r.webp", folder / "store", **options).store

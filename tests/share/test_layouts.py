@@ -66,6 +66,32 @@ def test_escriptorium_reads_the_same_zones_lines_and_text_as_from_the_given_file
     assert imported(there_and_back) == given_file
 
 
+@pytest.mark.parametrize("what", FORMATS)
+def test_each_letter_that_was_found_is_a_glyph_of_its_word_in_its_line(transcribed, tmp_path, schemas, what):
+    written = etree.parse(exported(transcribed, what, tmp_path, schemas, tables="letters")).getroot()
+    lines = [line for region in (Alto if what == "alto" else PageXml)(written).regions() for line in region.parts]
+    glyphs = {
+        glyph.name: (number, word.text.strip(), *glyph.box)
+        for number, line in enumerate(lines)
+        for word in line.parts
+        for glyph in word.parts
+    }
+    letters, words = transcribed.table("letters"), transcribed.table("words")["text"]
+    assert len(letters) > 500 and glyphs == {
+        f"letter_{row.letter}": (row.line, words[row.word], 2 * row.x0, 2 * row.y0, 2 * row.x1 + 2, 2 * row.y1 + 2)
+        for row in letters.itertuples()
+    }
+
+
+def test_zones_that_were_drawn_on_oblong_pixels_keep_their_coordinates(run, tmp_path, schemas):
+    (tmp_path / "a.xml").write_text(TRANSKRIBUS, "utf-16")
+    store = run(save(tmp_path / "a.tif", bars(2), dpi=(600, 300)), zones=tmp_path).store
+    assert store.record("a.tif").height == 200
+    written = etree.parse(exported(store, "alto", tmp_path / "out", schemas, "a.tif", tables="formations"))
+    tops = [int(each.get("VPOS")) for each in written.iter("{*}GraphicalElement")]
+    assert tops == pytest.approx(list(store.table("formations")["y0"] / 2), abs=0.5) and tops
+
+
 def test_alto_is_the_given_file_with_more_in_it(transcribed, tmp_path, schemas):
     written = etree.parse(exported(transcribed, "alto", tmp_path, schemas, tables="strokes,initials"))
     elements = iter(written.iter("{*}*"))
@@ -103,6 +129,8 @@ def test_without_a_given_file_each_find_is_one_zone_of_its_segmonto_type(made, e
     x0, y0, x1, y1 = made.page(MARKUP).initials.loc[1, ["x0", "y0", "x1", "y1"]]
     assert blocks["initial_1"][1] == [(x0, y0), (x1 + 1, y0), (x1 + 1, y1 + 1), (x0, y1 + 1)]
     assert [(line[0], line[-1]) for line in lines.values()] == [("letter_0", LABEL.replace("\x01", "\ufffd"))]
+    zones = as_zones(tmp_path / f"{portable_name(MARKUP)}.xml", tmp_path / "in", f"{portable_name(MARKUP)}.xml")
+    assert imported(exported(store, what, tmp_path / "again", schemas, MARKUP, zones=zones)) == (image, blocks, lines)
     for page in made.pages("strokes"):
         exported(made, what, tmp_path, schemas, page, tables="zones,formations,strokes,knots,endings,letters,marks")
 

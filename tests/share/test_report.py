@@ -12,7 +12,7 @@ from PIL import Image
 
 from gpustroke import export, load_settings
 from gpustroke.cli import main
-from gpustroke.collection import tools
+from gpustroke.collection import marks, tools
 from gpustroke.collection.synth import synthesize
 from gpustroke.errors import UsageError
 from gpustroke.io.edits.places import REJECTED, label_row
@@ -126,6 +126,12 @@ def test_counts_leave_rejected_items_out_and_only_a_sample_is_called_one(run, tm
     monkeypatch.setattr("gpustroke.viewer.report.subject.SAMPLED_PAGES", 1)
     found = sections(report(store, tmp_path / "out", pictures=0))
     assert "a sample of 2 endings, on 1 page taken at even steps from 2" in found["strokes"]
+
+
+def test_the_methods_own_up_to_a_corrected_kind(made, run, tmp_path):
+    store = run(made.record("print/marked.png").source, analyses="marks").store
+    marks.correct(store, "marked.png", 0, "symbol" if store.table("marks")["kind"][0] != "symbol" else "writing")
+    assert "We corrected the kind of 1 mark." in sections(report(store, tmp_path / "out", pictures=0))["methods"]
 
 
 def test_a_stopped_run_and_a_damaged_image_are_said_first(small, tmp_path, caplog):

@@ -57,7 +57,7 @@ def _zones(
         yield from _zones(element, read, *within)
 
 
-def _kind(label: str) -> str:
+def zone_kind(label: str) -> str:
     """`MainZone:column#2` is a `MainZone`."""
     name = re.split(r"[:#]|(?<=Zone)-", label)[0].strip()
     return _KIND_BY_NAME.get(name.lower(), name)
@@ -65,7 +65,7 @@ def _kind(label: str) -> str:
 
 def _alto_labels(root: Element) -> dict[str | None, str]:
     """Tags for roles and named entities speak of people, unless they name a zone."""
-    kinds = {tag: _kind(tag.get("LABEL", "")) for tag in root.iterfind(".//{*}Tags/*")}
+    kinds = {tag: zone_kind(tag.get("LABEL", "")) for tag in root.iterfind(".//{*}Tags/*")}
     of_layout = (
         tag for tag in kinds if tag_of(tag) not in ("RoleTag", "NamedEntityTag") or kinds[tag].endswith("Zone")
     )
@@ -78,7 +78,7 @@ def _read_alto(labels: dict[str | None, str], block: Element) -> Reading:
     if tag_of(block) not in _ALTO_BLOCKS:
         return [], None
     tagged = list(dict.fromkeys(labels[name] for name in block.get("TAGREFS", "").split() if name in labels))
-    known = [kind for kind in (*tagged, _kind(block.get("TYPE", ""))) if kind.endswith("Zone")]
+    known = [kind for kind in (*tagged, zone_kind(block.get("TYPE", ""))) if kind.endswith("Zone")]
     kinds = list(dict.fromkeys(known)) or [""] * ("" in tagged) or tagged[:1] or [""] * (tag_of(block) == "TextBlock")
     return kinds, alto_outline(block)
 
@@ -90,4 +90,4 @@ def _read_page_xml(region: Element) -> Reading:
         return [], None
     custom = re.search(r"structure\s*\{[^}]*type:([^;}]*)", region.get("custom", ""))
     label = custom[1] if custom else region.get("type", "")
-    return [_kind(label)] * bool(label or tag_of(region) == "TextRegion"), page_points(outline)
+    return [zone_kind(label)] * bool(label or tag_of(region) == "TextRegion"), page_points(outline)

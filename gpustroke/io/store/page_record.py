@@ -24,7 +24,7 @@ class PageRecord:
     `frame_count` is the number of pages in that file, and 0 for a source that could not be listed.
     `files` has the size of each file, by which a lost or cut one is noticed. `analyses` has, for each
     finished analysis, the rows of its tables, the device and the software versions. `details` is what a
-    IIIF manifest says of the page, and `served` is as in `Scan`.
+    IIIF manifest says of the page, and `scales` and `served` are as in `Scan`.
     """
 
     page: str
@@ -52,6 +52,7 @@ class PageRecord:
     analyses: dict[str, dict[str, Any]] = field(default_factory=dict)
     seconds: dict[str, float] = field(default_factory=dict)
     details: dict[str, Any] = field(default_factory=dict)
+    scales: list[float] = field(default_factory=lambda: [1, 1])
     served: dict[str, Any] | None = None
 
     def unanalyzed(self) -> "PageRecord":

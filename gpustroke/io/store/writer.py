@@ -15,7 +15,7 @@ from gpustroke.io.store.reader import FORMAT_VERSION, ROOT_FILE, Store, has_page
 
 log = logging.getLogger("gpustroke")
 _SETTINGS_COPY = "settings.json"
-_NEW_IN_FORMAT_2 = ("method", "digest", "input_digests", "served")
+_NEW_IN_FORMAT_2 = ("method", "digest", "input_digests", "scales", "served")
 
 
 def create_store(location: str | PathLike[str], repair: bool = False) -> Store:

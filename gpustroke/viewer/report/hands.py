@@ -48,19 +48,20 @@ def _introduce(section: Section, written: pd.DataFrame, has_labels: bool) -> Non
     if has_labels:
         given = written[written["given"]]
         known = f"{counted(len(given), 'labelled page')} of {counted(given['label'].nunique(), 'hand')}"
+        has_chances = written["confidence"].notna().all()  # The Zipf method gives none.
+        doubt = " unless the estimated chance of its being that hand was under one half" * bool(has_chances)
         finding = f"The unlabelled ones were compared with the {known}."
         section.methods.append(
-            f"Each unlabelled page was compared with {known}, and was given to the nearest hand unless the estimated "
-            "chance of its being that hand was under one half."
+            f"Each unlabelled page was compared with {known}, and was given to the nearest hand{doubt}."
         )
     else:
         finding = f"Without labels they fall into {counted(written['label'].nunique(), 'hand')}."
         section.methods.append(
-            f"The {pages} with enough writing were grouped by hand without labels or a given number of hands, joining "
+            f"The {pages} with enough handwriting were grouped by hand without labels or a given number of hands, joining "
             "groups as long as the estimated chance of one hand was over one half."
         )
     section.text(
-        f"There is enough writing to tell a hand by on {pages}.",
+        f"There is enough handwriting to tell a hand by on {pages}.",
         finding,
         "The confidence is an estimate, and a change of script, pen or scanner can look like a change of scribe.",
     )

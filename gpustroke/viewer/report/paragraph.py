@@ -28,8 +28,9 @@ def paragraph(subject: Subject, later_steps: Sequence[str]) -> str:
     records = [record for record in subject.records.values() if record.analyses]
     settings, sentences = subject.store.settings, [*_material(subject, records)]
     sentences += _ink_and_layout(records, settings)
-    for name, describe in (("strokes", _strokes), ("hands", _hands), ("marks", _marks), ("initials", _initials)):
-        if having := subject.having(name):
+    steps = {"strokes": _strokes, "words": _letters, "hands": _hands, "marks": _marks, "initials": _initials}
+    for name, describe in steps.items():
+        if (having := subject.having(name)) and (name != "words" or subject.totals[name]):
             sentences.append(describe(subject, settings) + _extent(having, records))
     return " ".join([*sentences, *_corrections(subject), *later_steps, _departures(settings)])
 
@@ -86,6 +87,13 @@ def _strokes(subject: Subject, settings: Mapping[str, Any]) -> str:
     )
 
 
+def _letters(subject: Subject, settings: Mapping[str, Any]) -> str:
+    return (
+        "The transcription of each line was aligned with its image to find the box of each letter, which gave "
+        f"{counted(subject.totals['letters'], 'letter')}"
+    )
+
+
 def _hands(subject: Subject, settings: Mapping[str, Any]) -> str:
     if settings["hands.method"] == "zipf":
         return (
@@ -102,7 +110,7 @@ def _marks(subject: Subject, settings: Mapping[str, Any]) -> str:
     if settings["marks.method"] == "thesis":
         means = "by painting the print over and thresholding what was left"
     else:
-        means = "by their tone and place" if subject.having("marks")[0].is_outdated else "by a network trained for them"
+        means = "by their tone and place" if subject.having("marks")[0].is_outdated else "by convolutional networks"
     return (
         f"Readers' marks were found {means}, and were sorted into five kinds after Burdin (2017), which gave "
         f"{counted(subject.totals['marks'], 'mark')}"
@@ -123,6 +131,7 @@ def _corrections(subject: Subject) -> Iterator[str]:
     for counts, words in (
         (subject.rejected, "On inspection we rejected {}, which these numbers leave out."),
         (subject.drawn, "We drew in {} that had been missed, which these numbers include."),
+        (subject.rekinded, "We corrected the kind of {}."),
     ):
         if counts:
             yield words.format(listed([counted(count, table[:-1]) for table, count in counts.items()]))

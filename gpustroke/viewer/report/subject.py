@@ -12,6 +12,7 @@ from gpustroke.io.read.labels import LabelRow, match_rows
 from gpustroke.io.store.page_record import PageRecord
 from gpustroke.io.store.reader import Store
 from gpustroke.records import Curves, flat_columns
+from gpustroke.tables import declared_tables
 from gpustroke.viewer.app import images
 from gpustroke.viewer.app.pages import StoredPage
 from gpustroke.viewer.report.content import counted
@@ -33,12 +34,16 @@ class Subject:
         if not self.records:
             raise UsageError("The store has no pages yet. `gpustroke analyze` adds them.")
         self.counts = {page: self.corrections.rows(page, record.rows) for page, record in self.records.items()}
-        self.totals, self.rejected, self.drawn = Counter[str](), Counter[str](), Counter[str]()
+        self.totals, self.rejected, self.drawn, self.rekinded = (Counter[str]() for _ in range(4))
         for page, counts in self.counts.items():
             self.totals.update(counts)
             for table, finds in self.corrections.edited(page, counts).items():
                 self.rejected += Counter({table: int(finds.rejected.sum())})
                 self.drawn += Counter({table: len(finds.drawn)})
+                if (declared := declared_tables()[table]).kinds:
+                    found = store.columns(page, table, [declared.kind_column])[declared.kind_column]
+                    is_changed = (finds.kinds[: len(found)] != found) & ~finds.rejected[: len(found)]
+                    self.rekinded += Counter({table: int(is_changed.sum())})
         self.damaged: set[str] = set()
 
     def having(self, table: str) -> list[PageRecord]:

@@ -50,8 +50,7 @@ class Site:
             single = [found for found in findings if not any(found is other for other in grouped)]
             squares = f"{self.base}/squares/{key}.json"
             write_whole(self.folder / f"squares/{key}.json", annotation_page(canvas, squares, single, grouped))
-            each = {"id": url, "type": "Dataset", "format": "application/json"}
-            each |= {"label": {"en": ["An annotation for each find"]}}  # type: ignore[dict-item]
+            each = {"id": url, "type": "Dataset", "format": "application/json", "label": {"en": ["Each find"]}}
             links = {"annotations": [{"id": squares, "type": "AnnotationPage"}], "seeAlso": [each]}
         image, thumbnail = self._image(record, f"images/{key}")
         part = details.get("target")

@@ -8,15 +8,16 @@ import numpy as np
 from lxml import etree
 
 from gpustroke.errors import UsageError
+from gpustroke.geometry.mark_boxes import overlaps
 from gpustroke.io.export.findings import Findings, page_notes
 from gpustroke.io.export.layouts.alto import Alto
 from gpustroke.io.export.layouts.document import Document
 from gpustroke.io.export.layouts.glyphs import add_letters
 from gpustroke.io.export.layouts.page_xml import PageXml
-from gpustroke.io.export.layouts.parts import Part, overlaps, rectangle
+from gpustroke.io.export.layouts.parts import Part, rectangle
 from gpustroke.io.export.markup import xml_characters
 from gpustroke.io.read.layout_files import open_layout
-from gpustroke.io.read.zones import _kind as zone_kind
+from gpustroke.io.read.zones import zone_kind
 from gpustroke.io.store.page_record import PageRecord
 
 log = logging.getLogger("gpustroke")
@@ -42,9 +43,11 @@ def layout_file(
     for found in sorted(findings, key=lambda found: found.table.name == "zones"):
         if found.table.name == "letters":
             _add_letters(document, regions, found, scale, record.page)
+        elif found.table.name == "zones" and given is not None:
+            continue
         elif found.table.name == "zones":
             has_initials = "initials" in tables and "initials" in record.rows
-            _add_zones(document, added, [] if given else list(_parts(found, scale)), has_initials)
+            _add_zones(document, added, list(_parts(found, scale)), has_initials)
         elif found.table.segmonto:
             added += _add_finds(document, regions, list(_parts(found, scale)))
         else:
@@ -56,7 +59,7 @@ def layout_file(
 def _opened(kind: type[Document], record: PageRecord, content: bytes) -> tuple[Document, np.ndarray]:
     """The file in this format, and the factors from the image's pixels to its coordinates."""
     name, shape = f"The zones file of {record.page}", (record.height or 1, record.width or 1)
-    file = open_layout(content, name, shape, record.dpi, (1, 1))
+    file = open_layout(content, name, shape, record.dpi, (record.scales[0], record.scales[1]))
     try:
         root = etree.fromstring(content.lstrip())
     except etree.XMLSyntaxError as error:
@@ -85,19 +88,26 @@ def _parts(found: Findings, scale: np.ndarray) -> Iterator[Part]:
         yield Part(name, kind, outline * scale, measures=measures, description=descriptions[row])
 
 
-def _same_zone(part: Part, regions: Sequence[Part]) -> Part | None:
-    alike = [region for region in regions if zone_kind(region.kind) == zone_kind(part.kind)]
-    shares = overlaps(part.box, np.reshape([region.box for region in alike], (-1, 4)))
-    return alike[shares.argmax()] if (shares >= _SAME_PLACE).any() else None
+def _twins(parts: Sequence[Part], regions: Sequence[Part]) -> list[Part | None]:
+    """For each part, the region of its type that lies in its place. No region serves twice."""
+    if not (parts and regions):
+        return [None] * len(parts)
+    boxes = [np.array([part.box for part in side]) for side in (parts, regions)]
+    own, other = (np.array([zone_kind(part.kind) for part in side]) for side in (parts, regions))
+    twins: list[Part | None] = []
+    shares = overlaps(boxes[0], boxes[1], padding=1) * (own[:, None] == other)
+    for row in shares:
+        best = int(row.argmax())
+        twins.append(regions[best] if row[best] >= _SAME_PLACE else None)
+        shares[:, best] *= twins[-1] is None
+    return twins
 
 
 def _add_finds(document: Document, regions: Sequence[Part], finds: list[Part]) -> list[Part]:
     """One that the user drew as a zone gives that zone its measures, and is not drawn again."""
-    free = list(regions)
-    for find in finds:
-        if drawn := _same_zone(find, free):
+    for find, drawn in zip(finds, _twins(finds, regions), strict=True):
+        if drawn:
             document.describe(drawn.element, replace(find, measures={"gpustroke": find.name} | find.measures))
-            free = [region for region in free if region is not drawn]
         else:
             document.add_region(find)
     return finds
@@ -105,14 +115,15 @@ def _add_finds(document: Document, regions: Sequence[Part], finds: list[Part]) -
 
 def _add_zones(document: Document, finds: Sequence[Part], zones: Sequence[Part], has_initials: bool) -> None:
     """The table `initials` speaks for all of them, or one that was rejected would come back as a zone."""
-    for zone in zones:
-        if not (has_initials and zone.kind == "DropCapitalZone") and not _same_zone(zone, finds):
+    for zone, find in zip(zones, _twins(zones, finds), strict=True):
+        if not find and not (has_initials and zone.kind == "DropCapitalZone"):
             document.add_region(zone)
 
 
 def _add_letters(document: Document, regions: Sequence[Part], found: Findings, scale: np.ndarray, page: str) -> None:
     """Those of a transcription go into its lines. One from a box of its own is a region with a line, word and glyph."""
     lines: dict[int, dict[int, list[Part]]] = {}
+    boxed = []
     for row, letter in enumerate(_parts(found, scale)):
         text = letter.measures.get("label", "")
         if "line" in found.columns and (line := found.columns["line"][row]) >= 0:
@@ -121,7 +132,8 @@ def _add_letters(document: Document, regions: Sequence[Part], found: Findings, s
             continue
         word = Part(outline=letter.outline, text=text, parts=[Part(outline=letter.outline, text=text)])
         own_line = replace(word, baseline=rectangle(letter.box)[[3, 2]], parts=[word])
-        document.add_region(replace(letter, text=text, parts=[own_line] * bool(text)))
+        boxed.append(replace(letter, text=text, parts=[own_line] * bool(text)))
+    _add_finds(document, regions, boxed)
     if lost := add_letters(document, [line for region in regions for line in region.parts], list(lines.values())):
         message = "%s: the letters of %d lines are left out, as the zones file has another text now. Analyze it again."
         log.warning(message, page, lost)

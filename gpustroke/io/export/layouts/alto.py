@@ -23,7 +23,7 @@ from gpustroke.io.export.layouts.document import (
 from gpustroke.io.export.layouts.parts import Part, rectangle
 from gpustroke.io.export.markup import Texts, fill, xml_characters, xml_text
 from gpustroke.io.read.layout_files import tag_of
-from gpustroke.io.read.zones import _kind as zone_kind
+from gpustroke.io.read.zones import zone_kind
 from gpustroke.version import __version__
 
 _XLINK = "http://www.w3.org/1999/xlink"

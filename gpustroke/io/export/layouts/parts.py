@@ -40,10 +40,3 @@ class Part:
 def rectangle(box: np.ndarray) -> np.ndarray:
     """The (4, 2) corners of x0, y0, x1, y1."""
     return box[[[0, 1], [2, 1], [2, 3], [0, 3]]]
-
-
-def overlaps(box: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """Intersection over union."""
-    shared = (np.minimum(box[2:], others[:, 2:]) - np.maximum(box[:2], others[:, :2])).clip(0).prod(axis=1)
-    areas = np.prod(box[2:] - box[:2]) + (others[:, 2:] - others[:, :2]).prod(axis=1)
-    return shared / np.maximum(areas - shared, 1e-9)
