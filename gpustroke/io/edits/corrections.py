@@ -57,7 +57,8 @@ class Corrections:
         is_kept = ~changes.pop("rejected")
         for key in changes.keys() & table.column_names:
             table = table.set_column(table.column_names.index(key), key, pa.array(changes[key], pa.string()))
-        return table.filter(is_kept) if table.column_names else table
+        # A table without columns still has a number of rows.
+        return (table if table.column_names else pa.table({"kept": is_kept})).filter(is_kept).select(table.column_names)
 
     def rows(self, page: str, analyzed: Mapping[str, int]) -> dict[str, int]:
         """The numbers of rows that `columns` gives, from those that the analysis gave. Every count comes from here."""

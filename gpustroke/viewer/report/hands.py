@@ -57,8 +57,8 @@ def _introduce(section: Section, written: pd.DataFrame, has_labels: bool) -> Non
     else:
         finding = f"Without labels they fall into {counted(written['label'].nunique(), 'hand')}."
         section.methods.append(
-            f"The {pages} with enough handwriting were grouped by hand without labels or a given number of hands, joining "
-            "groups as long as the estimated chance of one hand was over one half."
+            f"The {pages} with enough handwriting were grouped by hand without labels or a given number of hands, "
+            "joining groups as long as the estimated chance of one hand was over one half."
         )
     section.text(
         f"There is enough handwriting to tell a hand by on {pages}.",

@@ -48,7 +48,7 @@ class Subject:
 
     def having(self, table: str) -> list[PageRecord]:
         """The pages that were analyzed for it, whether or not anything was found."""
-        return [record for record in self.records.values() if table in record.rows]
+        return [self.records[page] for page, counts in self.counts.items() if table in counts]
 
     def sampled(self, table: str) -> list[str]:
         return spread(self.with_rows(table), SAMPLED_PAGES)
