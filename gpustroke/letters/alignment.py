@@ -17,16 +17,16 @@ from gpustroke.letters.spelling import Letter, likely_width
 from gpustroke.letters.strips import FRAME, LETTER_FRAMES, Strips
 from gpustroke.letters.trellis import Chain, forward_backward
 
-EVIDENCE = 6
+EVIDENCE = 5
 _MOST_ROUNDS, _RESLICED_BEFORE = 16, (2, 4, 8)
 _SETTLED = 0.02  # of a line's frames, that move by a third of a letter in a round
 _WIDE_SEARCH, _NARROW_SEARCH = 112, 40  # states
 _LEAST_LIKELIHOOD = 3e-3  # so that a blot or a wrong letter costs only so much
 _UNTRANSCRIBED = 0.02  # the likelihood of a frame of ink in a gap
 _FITTING = 0.6  # the mean confidence
-_CLEAR_PAGE = 1.0
+_CLEAR_PAGE, _ENOUGH_LETTERS = 1.5, 300
 # Of a logistic regression, fitted by `python -m benchmarks.letters_confidence`.
-_CONFIDENCE_WEIGHTS, _CONFIDENCE_BIAS = np.array([2.3, -0.69, 0.41, 2.43, 0, 0]), -0.03
+_CONFIDENCE_WEIGHTS, _CONFIDENCE_BIAS = np.array([2.73, -1.05, 0.35, 2.48, 8.11]), 1.19
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Alignment:
     """`letters` are those of all lines, from left to right. `owners` has each frame's letter among them, or -1.
 
     `evidence` is (letters, `EVIDENCE`): how a letter's frames fit it against the best slice and against a random one;
-    the latter for its two neighbours and for its line; and both for the page.
+    the latter for its two neighbours and for its line; and by how much the page falls short of a clear one.
     """
 
     letters: list[Letter]
@@ -68,9 +68,9 @@ def _align(frames: Frames, offsets: np.ndarray, spellings: Sequence[Sequence[Let
     _learn(lines, shapes)
     owners = [np.where(line.owners < 0, -1, line.owners + first) for line, first in zip(lines, firsts, strict=False)]
     evidence = np.vstack([line.evidence() for line in lines])
-    of_page = np.broadcast_to(evidence[:, :2].mean(axis=0), (len(letters), 2))
-    # Beyond some level, a clearer page makes a letter no surer.
-    return Alignment(letters, np.concatenate(owners), np.hstack([evidence, np.minimum(of_page, _CLEAR_PAGE)]))
+    # With the text of another page no shapes emerge. With very few letters none could.
+    misfit = min(evidence[:, 1].mean() - _CLEAR_PAGE, 0) * min(len(letters) / _ENOUGH_LETTERS, 1)
+    return Alignment(letters, np.concatenate(owners), np.column_stack([evidence, np.full(len(letters), misfit)]))
 
 
 def _learn(lines: list["_Line"], shapes: Shapes) -> None:
