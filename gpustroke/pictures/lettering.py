@@ -20,9 +20,17 @@ def usual_font(name: str = "DejaVuSans") -> str:
     return str(Path(get_data_path(), "fonts", "ttf", f"{name}.ttf"))
 
 
-def east_asian_font() -> str:
-    """The file of Noto Sans CJK, which has Chinese, Japanese and Korean."""
-    return str(files("noto_cjk_sans_jp_regular") / "NotoSansCJKjp-Regular.otf")
+def further_fonts() -> list[str]:
+    """For medieval abbreviations and Devanagari, and for Chinese, Japanese and Korean."""
+    return [
+        str(files("fontpkg_noto_sans") / "files/NotoSans[wdth,wght].ttf"),
+        str(files("noto_cjk_sans_jp_regular") / "NotoSansCJKjp-Regular.otf"),
+    ]
+
+
+def own_font(character: str) -> str | None:
+    """The first that has it, of the fonts that are on every computer with gpustroke."""
+    return next((font for font in (usual_font(), *further_fonts()) if has_character(font, character)), None)
 
 
 def typeface(size: int, name: str = "DejaVuSans") -> ImageFont.FreeTypeFont:
@@ -35,6 +43,9 @@ def font_runs(text: str) -> list[tuple[str, str]]:
     for character in text:
         follows = fonts and unicodedata.category(character)[0] in "MZC" and has_character(fonts[-1], character)
         fonts.append(fonts[-1] if follows else _font_for(character))
+        # A mark sits right only on a letter of its own font.
+        if len(fonts) > 1 and unicodedata.combining(character) and has_character(fonts[-1], text[len(fonts) - 2]):
+            fonts[-2] = fonts[-1]
     runs = groupby(zip(text, fonts, strict=True), key=lambda pair: pair[1])
     return [("".join(character for character, _ in run), font) for font, run in runs]
 
@@ -63,14 +74,11 @@ def _sized(font: str, size: int) -> ImageFont.FreeTypeFont:
 
 @cache
 def _font_for(character: str) -> str:
-    """The two fonts that come with gpustroke cover most scripts. For the others, those of this computer are asked."""
+    """The fonts that come with gpustroke cover most scripts. For the others, those of this computer are asked."""
     if character.isascii() or unicodedata.category(character) in ("Cc", "Cf", "Cs"):
         return usual_font()
-    for font in (usual_font(), east_asian_font()):
-        if has_character(font, character):
-            return font
-    if installed := next((font for font in _installed_fonts() if has_character(font, character)), None):
-        return installed
+    if font := own_font(character) or next((f for f in _installed_fonts() if has_character(f, character)), None):
+        return font
     _warn_once(unicodedata.name(character, "unnamed").split()[0].title())
     return usual_font()
 

@@ -41,9 +41,10 @@ PICTURES = {
 
 
 @pytest.mark.filterwarnings("error:Glyph")
+@pytest.mark.parametrize("names", [("é 王羲之 かな 한", "é 颜真卿 きの 글"), ("ꝯ q\u0365 क", "ꝰ q\u0363 ख")])
 @pytest.mark.parametrize("kind", PICTURES)
-def test_names_in_east_asian_scripts_are_told_apart_which_boxes_would_not_be(kind):
-    first, second = (PICTURES[kind](name) for name in ("é 王羲之 かな 한", "é 颜真卿 きの 글"))
+def test_names_in_rarer_scripts_are_told_apart_which_boxes_would_not_be(kind, names):
+    first, second = map(PICTURES[kind], names)
     assert not np.array_equal(first, second)
 
 

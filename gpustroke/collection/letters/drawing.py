@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from gpustroke.collection.letters.alphabets import TYPICAL, UNUSUAL, Entry
 from gpustroke.letters.forms import SIDE
-from gpustroke.pictures.lettering import has_character, shortened, usual_font
+from gpustroke.pictures.lettering import own_font, shortened
 from gpustroke.pictures.plots import new_figure
 
 _INCHES = 0.4
@@ -39,14 +39,14 @@ class _Slots:
 
 
 def printed_label(label: str) -> str:
-    """Many medieval abbreviation signs are in no common font, and private signs in none. They get their code."""
+    """A few Latin signs are in none of our fonts, and private signs in no common one. They get their code."""
     return "".join(f" U+{ord(each):04X}" if _is_rare(each) else each for each in label).strip() or "?"
 
 
 def _is_rare(character: str) -> bool:
     script = unicodedata.name(character, "UNNAMED").split()[0]
     is_western = script in ("LATIN", "MODIFIER", "COMBINING", "TIRONIAN")
-    return script == "UNNAMED" or (is_western and not has_character(usual_font(), character))
+    return script == "UNNAMED" or (is_western and not own_font(character))
 
 
 def plate_figure(

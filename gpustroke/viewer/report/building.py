@@ -24,7 +24,7 @@ from gpustroke.io.stored_labels import StoredLabels
 from gpustroke.tools.model import ToolModel
 from gpustroke.viewer.report import collection, finds, hands, methods, strokes
 from gpustroke.viewer.report.content import Section
-from gpustroke.viewer.report.fonts import embedded_font
+from gpustroke.viewer.report.fonts import embedded_fonts
 from gpustroke.viewer.report.subject import Subject
 
 _RECORD = "report.json"
@@ -129,7 +129,7 @@ class _Draft:
         render = partial(
             template.get_template("template.html").render, title=title, sections=sections, day=date.today()
         )
-        page = render(font=embedded_font(render(font=None)))
+        page = render(fonts=embedded_fonts(render(fonts=[])))
         (self.folder / "index.html").write_text(page, "utf-8", "replace")
         (self.folder / "settings.toml").write_text(methods.settings_toml(facts["settings"]), "utf-8")
         record = facts | {"files": sorted([*_files(self.folder), _RECORD])}

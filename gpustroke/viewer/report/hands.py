@@ -37,7 +37,7 @@ def hands(section: Section, subject: Subject, labels: str | PathLike[str] | None
         )
     traits = subject.sample("hands", [trait.column for trait in TRAITS]).merge(written[["page", "label"]])
     if not traits.empty:
-        pages = f"all {len(traits):,}" if len(traits) == len(written) else f"{len(traits):,} of the {len(written):,}"
+        pages = f"the {len(traits):,}" if len(traits) == len(written) else f"{len(traits):,} of the {len(written):,}"
         figure = plots.scatter_plots(traits, _PLOTTED, traits["label"], styles)
         section.figure("traits", figure, f"The traits of {pages} pages that were judged, by hand.", stamp)
     _samples(section, subject, written, list(styles))

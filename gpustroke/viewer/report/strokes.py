@@ -76,11 +76,10 @@ def _letters(section: Section, subject: Subject) -> None:
     if not (table := subject.sample("letters")).empty:
         letters = table.groupby("label")
         means = letters[["strokes", "knots", "holes", "straight", "bent", "reservoirs"]].mean()
-        caption = f"Mean counts in the letter boxes of {subject.scope('letters')}."
+        means = means.assign(boxes=letters.size()).sort_values("boxes", ascending=False, kind="stable").reset_index()
+        caption = f"Mean counts in the letter boxes of {subject.scope('letters')}, the commonest letters first."
         stamp = subject.simulation_note(subject.sampled("letters"))
-        section.table(
-            means.assign(boxes=letters.size()).reset_index(), f"{caption} {stamp}", "letters", words="letters"
-        )
+        section.table(means, f"{caption} {stamp}", "letters", 20, words="letters")
 
 
 def tool_evaluation(section: Section, subject: Subject, labels: str | PathLike[str], device: str) -> None:
