@@ -33,7 +33,16 @@ def contour_error(page, outlines):
     for _, stroke in outlines.groupby("stroke"):
         corners = stroke[["x", "y"]].to_numpy()
         dense.append((corners + shares * (np.roll(corners, -1, axis=0) - corners)).reshape(-1, 2))
-    return cKDTree(np.concatenate(dense)).query(page.tables["contours"]["contour"].points)[0].mean()
+    contours = page.tables["contours"]["contour"]
+    found = np.concatenate([at_each_pixel(contours[row]) for row in range(len(contours))])
+    return cKDTree(np.concatenate(dense)).query(found)[0].mean()
+
+
+def at_each_pixel(contour):
+    """A contour's own points crowd at its corners."""
+    ring = np.vstack([contour, contour[:1]])
+    along = np.append(0, np.linalg.norm(np.diff(ring, axis=0), axis=1).cumsum())
+    return np.column_stack([np.interp(np.arange(along[-1]), along, axis) for axis in ring.T])
 
 
 def endings():

@@ -11,7 +11,7 @@ def command(store: str, pages: tuple[str, ...]) -> None:
 
     The scans stay. The pages' edits are set aside, and return if the same images are analyzed again.
 
-    Example: gpustroke remove scans.store ms12/cover.tif "ms13/*"
+    Example: gpustroke remove scans.store ms12/cover.tif "ms13/0??r.tif"
     """
     from gpustroke.collection.removing import remove
     from gpustroke.io.names import some_names

@@ -95,7 +95,7 @@ def test_zarr_reads_an_array_of_any_shape(monkeypatch, seed, height, width, kind
     np.testing.assert_array_equal(array[..., -1:, 17:], image[..., -1:, 17:])
 
 
-@pytest.mark.parametrize(("factor", "error"), [(1, 0), (2, 2)])
+@pytest.mark.parametrize(("factor", "error"), [(1, 0), (2, 4)])
 def test_only_a_reduced_preview_is_rounded(factor, error):
     preview = np.arange(768).astype(np.uint8).reshape(16, 16, 3)
     grey = np.zeros((16 * factor, 16 * factor), np.uint8)

@@ -24,7 +24,7 @@ CHUNK = 512
 _LARGEST_SHARD = 10_240  # px along each side, for an image that has more pixels than such a shard
 _MICROMETRES_AN_INCH = 25400
 _ABSENT = 2**64 - 1  # the offset and length of a chunk that lies beyond the image
-_PREVIEW_LEVELS = (5 * np.rint(np.arange(256) / 5)).astype(np.uint8)
+_PREVIEW_LEVELS = np.rint(np.rint(np.arange(256) * 31 / 255) * 255 / 31).astype(np.uint8)
 
 _CRC = {"name": "crc32c"}
 _CRC_BYTES = 4
