@@ -18,5 +18,6 @@ suppress_warnings = ["misc.highlighting_failure"]
 default_role = "code"
 autodoc_typehints = "none"  # the docstrings give the types, in plainer words
 autodoc_member_order = "groupwise"
-autodoc_default_options = {"members": True}
+# scikit-learn adds these methods to each estimator.
+autodoc_default_options = {"members": True, "exclude-members": "set_fit_request, set_score_request"}
 napoleon_use_ivar = True

@@ -13,7 +13,7 @@ from gpustroke.synthetic.marks import marked_sheet
 from gpustroke.synthetic.marks_print import printed_page
 from gpustroke.synthetic.scribes import SCRIBES
 
-WORDS, LINES, HEAD = (560, 1600, 880, 1675), (240, 1485, 900, 1680), (120, 130, 1400, 480)
+WORDS, LINES, HEAD = (560, 1585, 900, 1660), (190, 1495, 850, 1705), (120, 95, 1400, 455)
 PALE = 0.6
 
 
@@ -79,7 +79,7 @@ def draw_simulated(page):
     rng = np.random.default_rng(2)
     marked = marked_sheet("", printed_page(rng, 14), rng, ["plain", "bracket"]).image
     with picture("mark.png", height=300) as axes:
-        show(axes, marked, (0, 0, marked.shape[1], marked.shape[1] * 300 // 640))
+        show(axes, marked, (0, 0, marked.shape[1], marked.shape[1] * 280 // 640))
         draw_boxes(axes, gpustroke.analyze(marked, analyses="marks").marks, RED, "kind", margin=6)
     with picture("writing.png", height=110, count=2) as (left, right):
         show(left, 255 * ~page.ink, WORDS, 1)
