@@ -48,6 +48,10 @@ def test_back_keeps_scroll_ticks_and_zoom_and_next_follows_the_filter(visit, sto
     back(tab, "page")
     now = tab.locator(".leaflet-image-layer").bounding_box()
     assert tab.is_checked("[name=knots]") and all(abs(now[key] - place[key]) <= 2 for key in place)
+    tab.go_forward()
+    tab.locator("h1", has_text=names[29]).wait_for()
+    assert not tab.is_checked("[name=knots]")
+    back(tab, "page")
     back(tab, "collection")
     assert scroll and tab.locator(".scroll").evaluate("(pane) => pane.scrollTop") == scroll
     assert tab.get_by_label(f"Select {names[27]}").is_checked() and tab.input_value("[name=label]") == "half a na"

@@ -29,7 +29,8 @@ export async function show(root, state, signal) {
       page != null && el("a.button", { href: link("page", { page, ...filterOf(state) }), title: page }, text);
     fill(turner, turn(previous, "‹ Previous"), turn(next, "Next ›"));
   });
-  if (state.layers) switchedOn = new Set(state.layers.split(","));
+  // An address that the view has written has `at`, and names the layers unless they are the usual ones.
+  if (state.layers || state.at) switchedOn = new Set(state.layers?.split(",") ?? USUAL_LAYERS);
   if (Object.keys(info.rows).length) await new PageView(root, notices, info, state, signal).start();
 }
 
@@ -77,7 +78,8 @@ class PageView {
     const { table, box, saved, at } = this.state;
     const region = box && { box: box.split(",").map(Number), saved };
     const wanted = this.kept.selected ?? (table && table !== "hands" ? [this.state] : region ? [region] : []);
-    const targets = await this.present(wanted, (error) => this.notify(error.message, ".warning"));
+    const onGone = (error) => this.notify(error.message, ".warning");
+    const targets = (await this.present(wanted, onGone)).filter(this.stands, this);
     if (this.signal.aborted) return;
     this.targets = targets;
     // On a narrow screen the pane takes room from the picture, so it opens first.
@@ -98,6 +100,11 @@ class PageView {
         ? get("item", { ...reference(target), ...this.page }).catch((error) => void onGone(error))
         : { ...this.page, box: target.box, saved: target.saved };
     return (await Promise.all(targets.map(again))).filter(Boolean);
+  }
+
+  /** False for a label that has been removed. */
+  stands({ box, saved }) {
+    return !saved || this.data.info.labels.some((label) => label.question === saved && `${label.box}` === `${box}`);
   }
 
   remember() {
@@ -179,9 +186,7 @@ class PageView {
     if (this.signal.aborted) return;
     this.data.renew(info);
     this.zoom.redraw();
-    const stands = ({ box, saved }) =>
-      !saved || info.labels.some((label) => label.question === saved && `${label.box}` === `${box}`);
-    await Promise.all([this.targets === before && this.select(targets.filter(stands)), this.describePage()]);
+    await Promise.all([this.targets === before && this.select(targets.filter(this.stands, this)), this.describePage()]);
   }
 
   /** What was drawn in takes the place of its region. */
