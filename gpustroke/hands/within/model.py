@@ -11,7 +11,7 @@ from gpustroke.hands.within.samples import Sums
 
 _NEAREST = 0.1
 _COLOURS = 3  # of the measures of ink; its sharpness follows the focus of each scan
-_ONE_HAND_A_PAGE = 1.0  # log odds: the fitting had as many joined pages as others, and books have fewer
+_ONE_HAND_A_PAGE = 1.5  # log odds: the fitting had as many joined pages as others, and books have fewer
 INK_SPREADS = np.array([0.25, 0.12, 0.04, 0.15])  # between two pages of one hand
 
 

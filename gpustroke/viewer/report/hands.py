@@ -40,7 +40,7 @@ def hands(section: Section, subject: Subject, labels: str | PathLike[str] | None
         )
     traits = subject.sample("hands", [trait.column for trait in TRAITS]).merge(written[["page", "label"]])
     if not traits.empty:
-        pages = f"all {len(traits):,}" if len(traits) == len(written) else f"{len(traits):,} of the {len(written):,}"
+        pages = f"the {len(traits):,}" if len(traits) == len(written) else f"{len(traits):,} of the {len(written):,}"
         traits["pen_angle"] = unrolled(traits["pen_angle"].to_numpy(float))
         figure = plots.scatter_plots(traits, _PLOTTED, traits["label"], styles)
         section.figure("traits", figure, f"The traits of {pages} pages that were judged, by hand.", stamp)
@@ -52,19 +52,20 @@ def _introduce(section: Section, written: pd.DataFrame, has_labels: bool) -> Non
     if has_labels:
         given = written[written["given"]]
         known = f"{counted(len(given), 'labelled page')} of {counted(given['label'].nunique(), 'hand')}"
+        has_chances = written["confidence"].notna().all()  # The Zipf method gives none.
+        doubt = " unless the estimated chance of its being that hand was under one half" * bool(has_chances)
         finding = f"The unlabelled ones were compared with the {known}."
         section.methods.append(
-            f"Each unlabelled page was compared with {known}, and was given to the nearest hand unless the estimated "
-            "chance of its being that hand was under one half."
+            f"Each unlabelled page was compared with {known}, and was given to the nearest hand{doubt}."
         )
     else:
         finding = f"Without labels they fall into {counted(written['label'].nunique(), 'hand')}."
         section.methods.append(
-            f"The {pages} with enough writing were grouped by hand without labels or a given number of hands, joining "
-            "groups as long as the estimated chance of one hand was over one half."
+            f"The {pages} with enough handwriting were grouped by hand without labels or a given number of hands, "
+            "joining groups as long as the estimated chance of one hand was over one half."
         )
     section.text(
-        f"There is enough writing to tell a hand by on {pages}.",
+        f"There is enough handwriting to tell a hand by on {pages}.",
         finding,
         "The confidence is an estimate, and a change of script, pen or scanner can look like a change of scribe.",
     )
