@@ -42,9 +42,11 @@ class Trait:
             return f"has its pen turned further {'anticlockwise' if change > 0 else 'clockwise'}"
         return self.more if abs(second) > abs(first) else self.less
 
-    def show(self, value: float) -> str:
+    def show(self, value: float, error: float = np.nan) -> str:
         if np.isnan(value):
             return "not measurable"
+        if not np.isnan(error):
+            return f"{self.show(value)} ± {self.show(error)}"
         return {"degrees": f"{round(value)}°", "share": f"{value:.0%}"}.get(self.unit, f"{value:.2f}")
 
 

@@ -67,17 +67,20 @@ def compare(store: StoreLike, first: Query, second: Query, *, device: str = "aut
             pages.append(found)
             profiles.append(index.atlas.place(found.tables["hands"]))
     rows = [page.tables["hands"] for page in pages]
-    table = pd.DataFrame([_difference(trait, *(float(row[trait.column][0]) for row in rows)) for trait in TRAITS])
+    table = pd.DataFrame([_difference(trait, rows) for trait in TRAITS])
     crops = dict(zip(table["trait"], map(list, zip(*map(_crops, pages), strict=True)), strict=True))
     table = table.sort_values("strength", ascending=False, ignore_index=True)
     same_hand = expit(index.atlas.judge.odds(*profiles) - index.atlas.judge.search_cost)
     return Evidence((pages[0].name, pages[1].name), float(same_hand), table, crops)
 
 
-def _difference(trait: Trait, first: float, second: float) -> dict[str, object]:
-    """`strength` is the difference in tolerances."""
+def _difference(trait: Trait, rows: list[Columns]) -> dict[str, object]:
+    """`strength` is the difference in tolerances. Where a trait has standard errors, two of them are the least one."""
+    first, second = (float(row[trait.column][0]) for row in rows)
+    errors = [float(row.get(f"{trait.column}_error", [np.nan])[0]) for row in rows]
     change = trait.change(first, second)
-    strength, values = abs(change) / trait.tolerance, f"A {trait.show(first)}, B {trait.show(second)}"
+    strength = abs(change) / np.fmax(trait.tolerance, 2 * np.hypot(*errors))
+    values = f"A {trait.show(first, errors[0])}, B {trait.show(second, errors[1])}"
     finding = f"B {trait.finding(first, second)}"
     verdict = finding if strength > 1 else f"perhaps: {finding}" if strength > _HINT else "alike"
     return {

@@ -152,7 +152,11 @@ def search_box(store: Store, page: str, box: Box, top: int) -> pd.DataFrame:
     if not (query := lined.specimen(box)):
         raise UsageError(f"That box of {page} holds no writing. Its corners are x0, y0, x1, y1, in px of the page.")
     candidates = Sums(parted.part_sums)
-    odds = line_model().odds_across(query.sums, candidates) - np.log1p(parted.part_hands.max() / 2)
+    # One page may look like the box by chance, so all that its hand wrote counts as much.
+    to_parts, to_hands = (
+        line_model().odds_across(query.sums, sums) for sums in (candidates, candidates.by_group(parted.part_hands))
+    )
+    odds = (to_parts + to_hands[parted.part_hands]) / 2 - np.log1p(parted.part_hands.max() / 2)
     own = parted.lines_of(page)
     if np.array_equal(query.page_inks, query.sums.ink):  # the box is main text, and no gloss on it
         odds[parted.line_parts[own][lined.lines_in(box, share=1e-3)]] = -np.inf

@@ -9,7 +9,7 @@ from scipy.special import expit, logsumexp, softmax
 from gpustroke.hands.within.model import INK_SPREADS, LineModel
 from gpustroke.hands.within.samples import Sums
 
-_KNOWN = 1.0  # log odds that what is asked about is by one of the named hands
+_KNOWN = 0.75  # log odds that a hand is among the named ones, for each e-fold of examples a hand
 _PRIOR_EXAMPLES = 6  # for so many examples counts what is known beforehand of how one ink varies
 _TAILS = 20  # degrees of freedom: a rubric is far from every ink
 _FARTHEST, _FINEST = 2, 0.2  # standard deviations of the examples, which are at least so many `INK_SPREADS`
@@ -41,7 +41,7 @@ def name_specimens(asked: Specimens, known: Specimens, hands: np.ndarray, model:
     batches = np.array_split(np.arange(len(asked.page_inks)), len(asked.page_inks) * count // _ROWS_A_BATCH + 1)
     odds = np.vstack([model.odds_across(Sums(asked.sums.columns[rows, None]), totals) for rows in batches])
     # The more examples have turned up no further hand, the less likely is one.
-    beforehand = _KNOWN + np.log(len(hands) / count) / 2
+    beforehand = _KNOWN * np.log(len(hands) / count)
     is_known = expit(logsumexp(odds, axis=1, keepdims=True) - np.log(count) + beforehand)
     return is_known * softmax(odds + _ink_fits(asked.inks, known.inks, hands), axis=1)
 

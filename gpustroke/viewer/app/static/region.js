@@ -9,12 +9,18 @@ import { percent } from "./text.js";
 const WAIT = "Searching. The first search builds an index, which takes a while in a large store.";
 const NOWHERE = "This hand is probably in no other main text of the collection. These are the nearest.";
 
-function card({ page, box }, caption) {
+/** The middle of a stretch, large enough to read. */
+function sampleOf([x0, y0, x1, y1]) {
+  const [x, y, side] = [(x0 + x1) / 2, (y0 + y1) / 2, (x1 - x0) / 6];
+  return [x - side, Math.max(y0, y - side), x + side, Math.min(y1, y + side)].join();
+}
+
+function card({ page, box, shown = box }, caption) {
   const href = link("page", { page, box, layers: "lines,labels" });
   const image = el("img.crop", {
     loading: "lazy",
     alt: `Writing on ${page}`,
-    src: address("region-crop", { page, box }),
+    src: address("region-crop", { page, box: shown }),
   });
   return el(
     "figure.card",
@@ -31,7 +37,10 @@ export async function show(root, { page, box }, signal) {
   const matches = await get("region-matches", { page, box });
   if (signal.aborted) return;
   const cards = matches.map(({ match_page, x0, y0, x1, y1, same_hand }) =>
-    card({ page: match_page, box: [x0, y0, x1, y1].join() }, dim(`${percent(same_hand)} chance of one hand`)),
+    card(
+      { page: match_page, box: [x0, y0, x1, y1].join(), shown: sampleOf([x0, y0, x1, y1]) },
+      dim(`${percent(same_hand)} chance of one hand`),
+    ),
   );
   const remark = !matches.length ? "There is no other main text." : matches[0].same_hand < 0.5 && NOWHERE;
   fill(list, el("h2", {}, "The nearest stretches of main text"), remark && note(remark), el("div.cards", {}, cards));
