@@ -67,7 +67,7 @@ def _notices(subject: Subject) -> Iterator[str]:
     if left_out := state.pages.total() - len(subject.records):
         yield f"An earlier method analyzed {counted(left_out, 'further page')}, which this report leaves out."
     elif state.outdated:
-        yield "These are the results of an earlier method. The present one, gpustroke analyze --upgrade, would differ."
+        yield "These are the results of an earlier method. gpustroke analyze --upgrade brings them up to date."
     if subject.damaged:
         yield (
             f"The stored images of {some_names(sorted(subject.damaged), 5)} are damaged, and are not shown. "

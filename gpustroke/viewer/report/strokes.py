@@ -92,10 +92,12 @@ def tool_evaluation(section: Section, subject: Subject, labels: str | PathLike[s
         f"{headline(figures, 'balanced_accuracy')}.",
         f"{figures['unknown']:.1%} were called unknown, which counts as wrong.",
     )
+    folds = "though its folds split what belongs together" if figures["leaks"] else "holding out whole groups of pages"
+    accuracy = headline(figures, "balanced_accuracy").replace("accuracy", "accuracy was")
     section.methods.append(
         f"To tell {len(figures['classes'])} tools apart, a support vector machine was trained on the shape and texture "
-        f"of {figures['endings']:,} labelled endings. It was tested by {figures['folds']}-fold cross-validation, with "
-        f"the folds formed by {figures['split']}, and reached a {headline(figures, 'balanced_accuracy')}."
+        f"of {figures['endings']:,} labelled endings. It was tested by {figures['folds']}-fold cross-validation, "
+        f"{folds}. Its {accuracy}."
     )
     section.figure("confusion", tools.confusion_plot(evaluation), "Each ending's true tool against the answer.")
     section.table(evaluation.ranking, "The features that tell the tools apart best.", "features", 10)
