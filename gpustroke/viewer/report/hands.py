@@ -6,8 +6,9 @@ import pandas as pd
 
 from gpustroke.collection import hands as api
 from gpustroke.hands.traits import TRAITS
+from gpustroke.io.read.labels import read_label_rows
 from gpustroke.viewer.report import plots
-from gpustroke.viewer.report.content import Section, Tile, counted
+from gpustroke.viewer.report.content import Section, Tile, counted, listed
 from gpustroke.viewer.report.subject import Subject
 from gpustroke.viewer.sampling import spread
 
@@ -27,7 +28,7 @@ def hands(section: Section, subject: Subject, labels: str | PathLike[str] | None
     table = api.identify(store, labels, device=device) if labels else api.cluster(store, device=device)
     written = table[table["nearest_label" if labels else "label"].notna()]
     styles = plots.group_styles(written["label"])
-    _introduce(section, written, bool(labels))
+    _introduce(section, written, labels)
     section.table(table.dropna(axis=1, how="all"), f"The hand of each page. {stamp}", "pages", 25, words="hands")
     if len(written) > 2:
         figure = plots.along_pages(table["page"], written["label"].reindex(table.index), table["confidence"], styles)
@@ -43,14 +44,17 @@ def hands(section: Section, subject: Subject, labels: str | PathLike[str] | None
     _samples(section, subject, written, list(styles))
 
 
-def _introduce(section: Section, written: pd.DataFrame, has_labels: bool) -> None:
+def _introduce(section: Section, written: pd.DataFrame, labels: str | PathLike[str] | None) -> None:
     pages = counted(len(written), "page")
-    if has_labels:
+    if labels:
+        boxes = sum(bool(row.box) for row in read_label_rows(labels, quiet=True) if row.is_known)
         given = written[written["given"]]
         known = f"{counted(len(given), 'labelled page')} of {counted(given['label'].nunique(), 'hand')}"
         has_chances = written["confidence"].notna().all()  # The Zipf method gives none.
         doubt = " unless the estimated chance of its being that hand was under one half" * bool(has_chances)
-        finding = f"The unlabelled ones were compared with the {known}."
+        if boxes:
+            known = listed([known] * bool(len(given)) + [counted(boxes, "labelled region")])
+        finding = f"The unlabelled ones were compared with {known}."
         section.methods.append(
             f"Each unlabelled page was compared with {known}, and was given to the nearest hand{doubt}."
         )
@@ -58,7 +62,7 @@ def _introduce(section: Section, written: pd.DataFrame, has_labels: bool) -> Non
         finding = f"Without labels they fall into {counted(written['label'].nunique(), 'hand')}."
         section.methods.append(
             f"The {pages} with enough handwriting were grouped by hand without labels or a given number of hands, "
-            "joining groups as long as the estimated chance of one hand was over one half."
+            "by average linkage on the estimated evidence that two pages are by one hand."
         )
     section.text(
         f"There is enough handwriting to tell a hand by on {pages}.",
