@@ -1,0 +1,1 @@
+"""Fits what the package knows of hands: `python -m training.hands DATA`."""
