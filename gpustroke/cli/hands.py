@@ -11,6 +11,10 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _LINES_SHOWN = 20
+_VERDICTS = {
+    "print": "That is print, which has no scribe's hand.",
+    "not in this collection": "This hand is probably not in this collection: no match has a chance of a half.",
+}
 
 _method = click.option(
     "--method",
@@ -45,6 +49,8 @@ def search(output: str | None, **choices: Any) -> None:
     """
     table = hands.search(**choices)
     options.answer(table, output, "The store has no other page with enough writing." if table.empty else None)
+    if choices["query"] and len(table) and table["note"].notna().all():
+        click.echo(_VERDICTS[table["note"].iloc[0]])
 
 
 @command.command()

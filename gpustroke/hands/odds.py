@@ -1,75 +1,143 @@
 """How likely it is that two pages, or two groups of pages, are by one hand.
 
-A page is a profile: its vector, then its sketch. A group is the mean of its pages' profiles, and the likeness and
-the gap between two means equal those of their pages, averaged over all pairs.
+The *evidence* of a pair is the logarithm of how much more often such a pair is seen within one hand than between two.
+The odds follow from that, from the number of hands that the collection seems to hold, and from the pages' rivals.
 """
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.special import expit, logit
 
-# The gap is in the features' own units, and so means the same in any collection.
-_GAP_OFFSET = 0.02
-_ONE_HAND, _MANY_HANDS = 0.03, 0.07  # the median gap of such collections
-_GAP_WEIGHT, _LIKENESS_WEIGHT, _CROWD_WEIGHT, _BIAS = 2.3, 1.75, 1.2, 5.5
-_VARIETY_BIAS, _SEARCH_WEIGHT = 0.3, 0.6
-_FELLOW_GAP, _FELLOW_LIKENESS = 0.06, 0.3  # the latter as a share of a usual best match
-_LEAST_SPREAD, _CHANCE_LIKENESS = 0.02, 0.3
-_PAIRS_A_BATCH = 4096
+from gpustroke.hands import profiles as figure
+from gpustroke.hands.certainty import chance
+from gpustroke.hands.model import Curve
+from gpustroke.hands.profiles import Profiles, batches
+
+NO_EVIDENCE = -10.0
+_REFERENCE_PAGES, _CROWD_PAGES = 256, 768
+_ENOUGH_PAGES, _ENOUGH_WRITING, _MOST_HANDS = 32, 2500, 100
+_OUTSIDE_COMPANY = 0.5  # an image that a user brings is taken to be a stranger as often as not
+_PAIRS_A_BATCH, _PAGES_A_BATCH = 2**15, 4096
+_ROUNDS = 20
 
 
 @dataclass(frozen=True)
 class Judge:
-    """What is usual between two pages of the collection. `axes` is the length of a profile's vector.
+    """For a collection of `pages`. `crowd` is the logarithm of the number of hands that there seem to be."""
 
-    `variety` is 0 where most pages are by one hand, so that likeness means nothing, and 1 where they are not.
-    `crowd` is the logarithm of the number of hands that there seem to be.
+    curves: Mapping[str, Curve]
+    pages: int
+    crowd: float = 0.0
+
+    def among(self, profiles: Profiles) -> "Judge":
+        """With the crowd of these pages, by expectation maximization of the share of pairs that are by one hand."""
+        sample = profiles[seeded_sample(len(profiles), _CROWD_PAGES)]
+        pairs = np.triu_indices(len(sample), 1)
+        evidence = self.weigh(sample.all_products(sample)[pairs], sample.figures[pairs[0]], sample.figures[pairs[1]])
+        share = 0.1
+        for _ in range(_ROUNDS):
+            share = (float(expit(evidence + np.float32(logit(share))).sum()) + 0.5) / (len(evidence) + 1)
+        return replace(self, crowd=-float(np.log(min(share + 1 / max(len(profiles), 1), 1))))
+
+    def evidence(self, profiles: Profiles, firsts: np.ndarray, others: Profiles, seconds: np.ndarray) -> np.ndarray:
+        """For `profiles[firsts]` and `others[seconds]`, in pairs."""
+        found = np.empty(len(firsts), np.float32)
+        for batch in batches(len(firsts), _PAIRS_A_BATCH):
+            products = profiles.products(firsts[batch], others, seconds[batch])
+            found[batch] = self.weigh(products, profiles.figures[firsts[batch]], others.figures[seconds[batch]])
+        return found
+
+    def weigh(self, products: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        """The evidence of pairs with these products and figures."""
+        return self.curves["evidence"](evidence_inputs(products, first, second, self.pages))
+
+    def inputs(self, *signs: np.ndarray) -> np.ndarray:
+        """What the curve of a question takes: its own signs, then the collection's."""
+        return np.column_stack(np.broadcast_arrays(*signs, self.crowd, np.log(self.pages))).astype(np.float32)
+
+    def odds(self, question: str, *signs: np.ndarray) -> np.ndarray:
+        return self.curves[question](self.inputs(*signs))
+
+    def discounted(self, evidence: np.ndarray) -> np.ndarray:
+        """No collection of the fitting had more hands. Past them Bayes' rule holds: twice the hands, half the odds."""
+        return evidence - np.float32(max(self.crowd - np.log(_MOST_HANDS), 0))
+
+    def least_evidence(self, level: float) -> float:
+        """From which the log odds of any two pages reach this level."""
+        evidence = np.linspace(NO_EVIDENCE, -2 * NO_EVIDENCE, 601)
+        odds = np.maximum.accumulate(self.odds("link", self.discounted(evidence)))
+        return float(np.interp(level, odds, evidence, -np.inf, np.inf))
+
+    def match_signs(self, evidence: np.ndarray, first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, ...]:
+        """The evidence, how far it falls short of each page's best, and the lesser amount and company."""
+        shortfalls = [np.maximum(figures[:, figure.CLOSEST] - evidence, 0) for figures in (first, second)]
+        amount, company = (np.minimum(first[:, k], second[:, k]) for k in (figure.AMOUNT, figure.COMPANY))
+        return self.discounted(evidence), np.minimum(*shortfalls), np.maximum(*shortfalls), amount, company
+
+    def chances(self, profiles: Profiles, firsts: np.ndarray, others: Profiles, seconds: np.ndarray) -> np.ndarray:
+        """That one scribe wrote both pages of each pair."""
+        found = np.empty(len(firsts))
+        for batch in batches(len(firsts), _PAIRS_A_BATCH):
+            products = profiles.products(firsts[batch], others, seconds[batch])
+            found[batch] = self.chances_of(products, profiles.figures[firsts[batch]], others.figures[seconds[batch]])
+        return found
+
+    def chances_of(self, products: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        odds = self.odds("match", *self.match_signs(self.weigh(products, first, second), first, second))
+        return chance(odds, (1 - first[:, figure.PRINTED]) * (1 - second[:, figure.PRINTED]))
+
+    def admit(self, outside: Profiles, collection: Profiles, near: np.ndarray) -> None:
+        """Complete the profiles of outside pages, given a row of near pages of the collection for each."""
+        note_usual(outside, collection)
+        self.note_closest(outside, collection, near)
+        outside.figures[:, figure.COMPANY] = _OUTSIDE_COMPANY
+
+    def note_closest(self, profiles: Profiles, collection: Profiles, near: np.ndarray) -> None:
+        for batch in batches(len(near), _PAGES_A_BATCH):
+            asking = np.repeat(np.arange(batch.start, batch.stop), near.shape[1])
+            evidence = self.evidence(profiles, asking, collection, near[batch].ravel()).reshape(near[batch].shape)
+            profiles.figures[batch, figure.CLOSEST] = evidence.max(axis=1, initial=NO_EVIDENCE)
+
+
+def evidence_inputs(products: np.ndarray, first: np.ndarray, second: np.ndarray, pages: int) -> np.ndarray:
+    """The order of the two does not matter.
+
+    In a script that the embedding does not know, all hands are alike, and only what sets a pair off from the
+    collection counts. But the pages of one codex are all alike too. The gap between two vectors, beside what their
+    texts alone would put between them, tells these cases apart.
     """
+    sums = first + second
+    likeness, usual = products[:, 0] + sums[:, figure.ALONG_MEAN], sums[:, figure.USUAL] / 2
+    standing = (likeness - usual) / np.maximum(1 - usual, 0.05)
+    damped = products[:, 1] / np.exp(sums[:, figure.DAMPED_LENGTH]) - sums[:, figure.UNSEEN] + 1 / max(pages, 2)
+    lengths = np.exp(first[:, figure.LENGTH]), np.exp(second[:, figure.LENGTH])
+    gap = np.log(np.maximum(lengths[0] ** 2 + lengths[1] ** 2 - 2 * lengths[0] * lengths[1] * likeness, 1e-6))
+    noise = np.logaddexp(first[:, figure.NOISE], second[:, figure.NOISE])
+    amounts = np.sort([first[:, figure.AMOUNT], second[:, figure.AMOUNT]], axis=0).clip(max=np.log(_ENOUGH_WRITING))
+    support = np.full(len(likeness), np.log(min(pages, _ENOUGH_PAGES)))
+    return np.stack([likeness, standing, damped, usual, gap, gap - noise, *amounts, support], axis=1, dtype=np.float32)
 
-    axes: int
-    usual: float
-    spread: float
-    variety: float
-    crowd: float
 
-    @classmethod
-    def of(cls, vectors: np.ndarray, sketches: np.ndarray) -> "Judge":
-        """From a sample of the collection, small enough to hold all its pairs."""
-        if len(vectors) < 3:
-            return cls(vectors.shape[1], 0, 1, 0, 0)
-        pairs, lengths = np.triu_indices(len(vectors), 1), sketches[:, -1]
-        products = vectors @ vectors.T
-        likeness, best = products[pairs], float(np.median(np.sort(products)[:, -2]))
-        gaps = (lengths[:, None] + lengths - 2 * sketches[:, :-1] @ sketches[:, :-1].T)[pairs]
-        usual = float(np.median(likeness))
-        variety = np.interp(np.median(gaps), [_ONE_HAND, _MANY_HANDS], [0, 1])
-        are_fellows = (gaps < _FELLOW_GAP) & (likeness - usual > _FELLOW_LIKENESS * (best - usual))
-        hands = max(1 / (are_fellows.mean() + 1 / len(vectors)), 1)
-        # The lower half has no pairs of one hand to widen it. But a few distinct hands give it too few
-        # values to show how alike two of them may be by chance.
-        lower = np.sqrt(2 * np.mean(np.minimum(likeness - usual, 0) ** 2)) + _LEAST_SPREAD
-        spread = max(lower, _CHANCE_LIKENESS * (best - usual) ** 2 / np.sqrt(hands))
-        return cls(vectors.shape[1], usual, spread, variety, np.log(hands))
+def seeded_sample(count: int, most: int) -> np.ndarray:
+    return np.random.default_rng(0).permutation(count)[:most]
 
-    @property
-    def search_cost(self) -> float:
-        """In log odds: a search among many hands meets more chance likenesses than a look at the next page does."""
-        return _SEARCH_WEIGHT * self.variety * self.crowd
 
-    def odds(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-        """The log odds of one hand, for profiles that stand in pairs."""
-        likeness, shared = (
-            np.einsum("...i,...i", first[..., part], second[..., part])
-            for part in (slice(self.axes), slice(self.axes, -1))
-        )
-        gaps = np.maximum(first[..., -1] + second[..., -1] - 2 * shared, 0)
-        standing = ((likeness - self.usual) / self.spread).clip(-3, 10)
-        relative = _LIKENESS_WEIGHT * standing - _CROWD_WEIGHT * self.crowd - _VARIETY_BIAS
-        return self.variety * relative - _GAP_WEIGHT * np.log(gaps + _GAP_OFFSET) - _BIAS
+def note_usual(profiles: Profiles, collection: Profiles) -> None:
+    sample = seeded_sample(len(collection), _REFERENCE_PAGES)
+    for batch in batches(len(profiles), _PAGES_A_BATCH):
+        likeness = np.sort(profiles[batch].likeness(collection[sample]), axis=1)
+        # A page of the sample is most like itself.
+        others = len(sample) - (profiles is collection) * np.isin(np.arange(batch.start, batch.stop), sample)
+        profiles.figures[batch, figure.USUAL] = likeness[np.arange(len(others)), (others - 1) // 2] * (others > 0)
 
-    def odds_between(
-        self, profiles: np.ndarray, firsts: np.ndarray, others: np.ndarray, seconds: np.ndarray
-    ) -> np.ndarray:
-        """The same for `profiles[firsts]` and `others[seconds]`, without copying them all at once."""
-        batches = (slice(start, start + _PAIRS_A_BATCH) for start in range(0, len(firsts) + 1, _PAIRS_A_BATCH))
-        return np.concatenate([self.odds(profiles[firsts[batch]], others[seconds[batch]]) for batch in batches])
+
+def judge_collection(profiles: Profiles, near: np.ndarray, curves: Mapping[str, Curve]) -> Judge:
+    """Completes the profiles, given each page's near pages."""
+    note_usual(profiles, profiles)
+    judge = Judge(curves, len(profiles)).among(profiles[~profiles.is_print])
+    judge.note_closest(profiles, profiles, near)
+    in_company = expit(profiles.figures[:, figure.CLOSEST] - judge.crowd).sum()
+    profiles.figures[:, figure.COMPANY] = (in_company + _OUTSIDE_COMPANY) / (len(profiles) + 1)
+    return judge

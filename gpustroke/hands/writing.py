@@ -11,7 +11,8 @@ from gpustroke.hands.stored import PARTS
 from gpustroke.records import Columns, Curves, Tables
 
 STEPS_A_SIZE = 10
-_MOST_POINTS, _POINTS_FOR_SIZE = 40_000, 8_000
+# Past the first, contours are left out, and a page's patches are no longer quite those of a fragment of it.
+_MOST_POINTS, _POINTS_FOR_SIZE, _POINTS_OF_PATH = 160_000, 8_000, 40_000
 _DOT, _SMALL_LETTER = 8, 20  # steps round
 _TALLEST = 5  # usual heights of a formation
 _WORD = 50  # stroke widths
@@ -155,7 +156,7 @@ def _in_company(outline: Outline, kept: Array) -> Array:
 
 def _path(lines: Curves, chosen: np.ndarray, size: float) -> dict[str, np.ndarray]:
     reach = max(1, round(size / STEPS_A_SIZE))
-    middles = np.arange(reach, len(lines.points) - reach, len(lines.points) // _MOST_POINTS + 1)
+    middles = np.arange(reach, len(lines.points) - reach, len(lines.points) // _POINTS_OF_PATH + 1)
     strokes = lines.curve_of_point[middles - reach]
     middles = middles[(strokes == lines.curve_of_point[middles + reach]) & chosen[strokes]]
     before, here, after = (lines.points.take(middles + shift, axis=0) for shift in (-reach, 0, reach))

@@ -74,7 +74,10 @@ def codex_figure(table: "pd.DataFrame") -> Figure:
     changes.set(ylabel="chance of a change", ylim=(0, 1.03), xlim=(-0.5, len(table) - 0.5))
     if not is_written.all():
         changes.plot(
-            places[~is_written], np.full((~is_written).sum(), 0.04), "kx", label="too little writing, or not analyzed"
+            places[~is_written],
+            np.full((~is_written).sum(), 0.04),
+            "kx",
+            label="print, too little writing, or not analyzed",
         )
         figure.legend(loc="outside upper right", frameon=False)
     named = places if len(table) <= _MOST_NAMED else np.append(0, starts)

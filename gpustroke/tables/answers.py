@@ -19,7 +19,7 @@ VERDICT = (
 HAND = (
     ("label", "", "The hand"),
     ("confidence", "share", "The estimated chance that the page is by that hand"),
-    ("note", "", "Why the page was left out, if it was"),
+    ("note", "", "Why the page has no hand: too little writing, not analyzed or print"),
 )
 MATCH = (
     ("query_page", "", "The page asked about"),
@@ -61,7 +61,15 @@ ANSWERS = (
     Table(
         "hands search",
         "A row for each match.",
-        (*MATCH, ("same_hand", "share", "The estimated chance that one scribe wrote both")),
+        (
+            *MATCH,
+            ("same_hand", "share", "The chance that one scribe wrote both, from 0.01 to 0.99"),
+            (
+                "note",
+                "",
+                "Says print if a page is printed, or not in this collection if no near page has a chance of a half",
+            ),
+        ),
     ),
     Table(
         "hands identify",

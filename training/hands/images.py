@@ -38,6 +38,8 @@ def sources(data: Path) -> Iterator[Source]:
         yield Source(path, "latin", path.parent.name, path.with_suffix(".xml"))
     for path in sorted(hands.glob("medieval/*/*")):
         yield Source(path, "latin", path.parent.name, hands / "medieval-alto" / path.parent.name / f"{path.stem}.xml")
+    for path in sorted(data.glob("pages/*.jpg")):
+        yield Source(path, "latin", path.name.partition("__")[0])
     for family in ("icdar2013", "arabic-modern", "arabic-manuscripts"):
         for path in sorted(hands.glob(f"{family}/*/*")):
             yield Source(path, family, f"{family}/{path.parent.name}")
@@ -88,7 +90,10 @@ def strip(image: Image.Image, alto: Path, lines: int, random: np.random.Generato
     root = ElementTree.parse(alto).getroot()
     scale = image.width / float(root.find(".//{*}Page").get("WIDTH"))
     blocks = [
-        [[float(line.get(key, 0)) for key in ("HPOS", "VPOS", "WIDTH", "HEIGHT")] for line in block.findall("{*}TextLine")]
+        [
+            [float(line.get(key, 0)) for key in ("HPOS", "VPOS", "WIDTH", "HEIGHT")]
+            for line in block.findall("{*}TextLine")
+        ]
         for block in root.findall(".//{*}TextBlock")
     ]
     larger = [block for block in blocks if len(block) >= max(lines, max(map(len, blocks)) / 2)]

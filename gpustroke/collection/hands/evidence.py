@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
 
 from gpustroke.collection.hands.index import Query, open_index
 from gpustroke.errors import UsageError
@@ -26,15 +25,20 @@ _HINT = 0.6  # tolerances
 
 @dataclass(frozen=True)
 class Evidence:
-    """`table` has a row for each trait, the clearest difference first. `crops` has two grey crops a trait."""
+    """`table` has a row for each trait, the clearest difference first. `crops` has two grey crops a trait.
+
+    `printed` names those of the two pages that are print.
+    """
 
     pages: tuple[str, str]
     same_hand: float
     table: pd.DataFrame
     crops: dict[str, list[np.ndarray | None]]
+    printed: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         lines = [f"A: {self.pages[0]}", f"B: {self.pages[1]}", f"Chance of one hand: {self.same_hand:.0%}"]
+        lines += [f"{page} is print, which has no scribe's hand." for page in self.printed]
         return "\n".join(lines + [f"  {row.trait}: {row.words}" for row in self.table.itertuples()])
 
     def figure(self) -> "Figure":
@@ -56,22 +60,29 @@ def compare(store: StoreLike, first: Query, second: Query, *, device: str = "aut
     Returns
     -------
     Evidence
-        With `same_hand` (0 to 1), `table`, `crops` and `figure()`.
+        With `same_hand` (0.01 to 0.99), `table`, `crops` and `figure()`.
     """
     index, pages, profiles = open_index(store, device), [], []
-    for found in map(index.find, (first, second)):
+    both = [index.find(first), index.find(second)]
+    is_outside = [not isinstance(found, int) for found in both]
+    for found in both:
         if isinstance(found, int):
             pages.append(index.store.page(str(index.pages[found])))
-            profiles.append(index.atlas.profiles[found])
+            profiles.append(index.atlas.profiles[[found]])
         else:
             pages.append(found)
-            profiles.append(index.atlas.place(found.tables["hands"]))
+            profiles.append(index.atlas.place(found.tables["hands"])[1])
     rows = [page.tables["hands"] for page in pages]
     table = pd.DataFrame([_difference(trait, *(float(row[trait.column][0]) for row in rows)) for trait in TRAITS])
     crops = dict(zip(table["trait"], map(list, zip(*map(_crops, pages), strict=True)), strict=True))
     table = table.sort_values("strength", ascending=False, ignore_index=True)
-    same_hand = expit(index.atlas.judge.odds(*profiles) - index.atlas.judge.search_cost)
-    return Evidence((pages[0].name, pages[1].name), float(same_hand), table, crops)
+    products = profiles[0].all_products(profiles[1])[0]
+    if all(is_outside):
+        # The sketches keep what a page shares with stored pages, but not all that two outside images share.
+        products += np.vecdot(*index.atlas.frame.embedding.describe(rows)[0]) - profiles[0].likeness(profiles[1])
+    same_hand = index.atlas.judge.chances_of(products, profiles[0].figures, profiles[1].figures)
+    printed = tuple(page.name for page, profile in zip(pages, profiles, strict=True) if profile.is_print[0])
+    return Evidence((pages[0].name, pages[1].name), float(same_hand[0]), table, crops, printed)
 
 
 def _difference(trait: Trait, first: float, second: float) -> dict[str, object]:

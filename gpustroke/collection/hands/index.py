@@ -2,17 +2,18 @@
 
 import logging
 from dataclasses import dataclass, replace
-from functools import cached_property
-from operator import attrgetter
+from functools import cached_property, partial
 from os import PathLike, fspath
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
 from gpustroke.backend.devices import choose_device
 from gpustroke.errors import UsageError
 from gpustroke.hands.atlas import Atlas, build_atlas
+from gpustroke.hands.model import load_model
 from gpustroke.hands.stored import HARALICK
+from gpustroke.hands.turns import turned_row
 from gpustroke.io.folder import file_system
 from gpustroke.io.names import some_names
 from gpustroke.io.store.indexes import Arrays, load_index
@@ -26,8 +27,8 @@ if TYPE_CHECKING:
 log = logging.getLogger("gpustroke")
 # A page's name, an image file or an image array.
 Query: TypeAlias = str | PathLike[str] | np.ndarray
-FORMAT_VERSION = 1
-TOO_LITTLE, NOT_ANALYZED = "too little writing", "not analyzed"
+FORMAT_VERSION = 2
+TOO_LITTLE, NOT_ANALYZED, PRINT = "too little writing", "not analyzed", "print"
 _TEXTURE = ("zipf_area", "zipf_slope", *HARALICK)
 # Which stored measures each plain method compares.
 _MEASURES = {
@@ -43,7 +44,10 @@ _NAMES_SHOWN, _WORTH_A_NOTICE = 3, 1000
 
 @dataclass(frozen=True)
 class HandIndex:
-    """`pages` are those with enough writing, in the store's order. Its arrays have a row for each of them."""
+    """`pages` are those with enough writing, in the store's order. Most arrays have a row for each of them.
+
+    The array `places` gives the place in the store of each of them, and then of each page that is left out.
+    """
 
     store: Store
     arrays: Arrays
@@ -54,7 +58,7 @@ class HandIndex:
 
     @cached_property
     def atlas(self) -> Atlas:
-        return Atlas.from_arrays(self.arrays)
+        return Atlas.from_arrays(self.arrays, load_model())
 
     @cached_property
     def left_out(self) -> dict[str, str]:
@@ -111,14 +115,25 @@ class HandIndex:
         return replace(outside, name=name) if outside.name in self.pages else outside
 
     def _analyze(self, image: Query, frame: int | None = None) -> "Page":
+        """An image that is turned is analyzed again upright, since the ink and the lines are found best so."""
+        from gpustroke.pictures.overlay import with_hues
         from gpustroke.run.single import analyze
 
         if self.store.record(str(self.pages[0])).is_outdated:
             log.warning("The image is analyzed by a later method than the store was. `upgrade=True` makes them alike.")
-        page = analyze(image, analyses="hands", overrides=self.store.settings, frame=frame, device="cpu")
-        if not page.tables["hands"]["enough_writing"][0]:
-            raise UsageError(f"The hand of {page.name} cannot be compared: {TOO_LITTLE}.")
-        return page
+        read = partial(analyze, analyses="hands", overrides=self.store.settings, device="cpu")
+        page = given = read(image, frame=frame)
+        row = given.tables["hands"]
+        # Writing on its side may pass for none.
+        if quarters := self.atlas.turn_of(row) if row["enough_writing"][0] else 1:
+            quarters += round(np.nan_to_num(row["line_angle"][0]) / 90)
+            page = replace(read(np.rot90(with_hues(given.grey, given.scan.preview), -quarters)), name=given.name)
+            page = page if page.tables["hands"]["enough_writing"][0] else given
+            row = page.tables["hands"]
+            if not row["enough_writing"][0]:
+                raise UsageError(f"The hand of {page.name} cannot be compared: {TOO_LITTLE}.")
+            row = turned_row(row, self.atlas.turn_of(row))
+        return replace(page, tables=page.tables | {"hands": row})
 
 
 def _is_file(location: str) -> bool:
@@ -128,37 +143,47 @@ def _is_file(location: str) -> bool:
 
 def open_index(store: StoreLike, device: str = "auto") -> HandIndex:
     opened = open_store(store)
-    return HandIndex(opened, load_index(opened, "hands", FORMAT_VERSION, lambda: _build(opened, device)))
+    return HandIndex(opened, load_index(opened, "hands", index_version(), lambda: _build(opened, device)))
+
+
+def index_version() -> int:
+    return FORMAT_VERSION << 32 | load_model().checksum
 
 
 def _build(store: Store, device: str) -> Arrays:
-    rows = {record.page: record.rows for record in sorted(store.comparable_records(), key=attrgetter("order"))}
-    if not any("hands" in tables for tables in rows.values()):
+    names, is_analyzed = _analyzed_pages(store)
+    if not is_analyzed.any():
         raise UsageError("No page of the store was analyzed for hands. Analyze them with `analyses='hands'`.")
-    if len(rows) >= _WORTH_A_NOTICE:
-        log.info("Indexing the hands of %d pages. That happens once, and again when the pages change.", len(rows))
-    reasons = {page: _reason(store, page, rows[page]) for page in rows}
-    pages, left_out = [page for page, why in reasons.items() if not why], {p: why for p, why in reasons.items() if why}
-    if not pages:
+    if len(names) >= _WORTH_A_NOTICE:
+        log.info("Indexing the hands of %d pages. That happens once, and again when the pages change.", len(names))
+    is_written = is_analyzed.copy()
+    for number in np.flatnonzero(is_analyzed):
+        is_written[number] = store.columns(str(names[number]), "hands", ["enough_writing"])["enough_writing"][0]
+    if not is_written.any():
         raise UsageError(f"Every page of the store has {TOO_LITTLE} to tell a hand by.")
-    measures: list[Any] = [None] * len(pages)
+    arrays = {"pages": names[is_written], "left_out": names[~is_written]}
+    arrays["reasons"] = np.where(is_analyzed[~is_written], TOO_LITTLE, NOT_ANALYZED)
+    arrays["places"] = np.argsort(~is_written, kind="stable")
+    del names
+    pages = arrays["pages"]
+    wanted = ("hands", "textures") if store.settings["hands.method"] == "zipf" else ("hands",)
 
     def read(number: int) -> Columns:
-        page = pages[number]
-        tables = {name: store.columns(page, name) for name in rows[page] if name in ("hands", "textures")}
-        measures[number] = _plain_measures(tables)
+        tables = {name: store.columns(str(pages[number]), name) for name in wanted}
+        for name, values in _plain_measures(tables).items():
+            if name not in arrays:
+                arrays[name] = np.empty((len(pages), len(values)), np.float32)
+            arrays[name][number] = values
         return tables["hands"]
 
-    arrays = build_atlas(len(pages), read, choose_device(device).kind).to_arrays()
-    names = {"pages": pages, "left_out": list(left_out), "reasons": list(left_out.values())}
-    arrays |= {key: np.array(texts, str) for key, texts in names.items()}
-    return arrays | {name: np.stack([page[name] for page in measures]) for name in measures[0]}
+    atlas = build_atlas(len(pages), read, choose_device(device).kind)
+    return arrays | atlas.to_arrays()
 
 
-def _reason(store: Store, page: str, tables: dict[str, int]) -> str:
-    if "hands" not in tables:
-        return NOT_ANALYZED
-    return "" if store.columns(page, "hands", ["enough_writing"])["enough_writing"][0] else TOO_LITTLE
+def _analyzed_pages(store: Store) -> tuple[np.ndarray, np.ndarray]:
+    """All names in the store's order, and whether each has the table `hands`. No record is kept, for they are large."""
+    entries = sorted((record.order, record.page, "hands" in record.rows) for record in store.comparable_records())
+    return np.array([entry[1] for entry in entries], str), np.array([entry[2] for entry in entries], bool)
 
 
 def _plain_measures(tables: dict[str, Columns]) -> Arrays:

@@ -4,16 +4,19 @@ import logging
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, logit
+from scipy.special import logit
 
 from gpustroke.backend.arrays import to_device
 from gpustroke.backend.devices import choose_device
-from gpustroke.collection.hands.index import HandIndex, open_index
+from gpustroke.collection.hands.index import PRINT, HandIndex, open_index
 from gpustroke.errors import UsageError
-from gpustroke.hands.grouping import cluster_pages, identify_pages, segment_pages
+from gpustroke.hands.certainty import chance
+from gpustroke.hands.grouping import LINKS, cluster_pages, identify_pages, segment_pages
+from gpustroke.hands.profiles import PRINTED
 from gpustroke.io.names import Location
 from gpustroke.io.read.labels import Labels, PageNames, read_labels
-from gpustroke.io.store.reader import Store, StoreLike
+from gpustroke.io.store.reader import StoreLike
+from gpustroke.learning.neighbours import near_neighbours
 from gpustroke.learning.retrieval import nearest
 
 log = logging.getLogger("gpustroke")
@@ -47,27 +50,35 @@ def identify(store: StoreLike, labels: Location, *, threshold: float = 0.5, devi
     Returns
     -------
     DataFrame
-        page, label, confidence (0 to 1), given, nearest_label, nearest_page and note.
+        page, label, confidence (0.01 to 0.99, and 1 where it is given), given, nearest_label, nearest_page and note.
     """
-    level, index = _level(threshold), open_index(store, device)
+    _level(threshold)
+    index = open_index(store, device)
     named, kind = labelled_pages(index, labels)[0], choose_device(device).kind
     known, given = np.array(list(named)), np.array(list(named.values()), object)
+    is_print = np.zeros(len(index.pages), bool)
     if (method := index.choose_method(None)) == "strokes":
-        profiles, hands = index.atlas.profiles, np.unique(given, return_inverse=True)[1]
-        best, odds = identify_pages(profiles, profiles[known], hands, index.atlas.judge, kind)
+        atlas, hands = index.atlas, np.unique(given, return_inverse=True)[1]
+        near = near_neighbours(atlas.vectors, atlas.vectors[known], LINKS, device=kind)[0]
+        best, signs = identify_pages(atlas.profiles, known, hands, near, atlas.judge)
+        # A hand that the user has named is one, however much it looks like print.
+        printed = atlas.profiles.figures[:, PRINTED]
+        written = 1 - np.maximum(printed - printed[known[best]], 0)
+        confidence, is_print = chance(atlas.judge.odds("named", *signs), written), written < 0.5
     else:
         # The paper takes the nearest page, and has no measure of doubt.
         items, metric = index.ranking(method)
         best = nearest(to_device(items, kind), to_device(items[known], kind), 1, metric)[0][:, 0]
-        odds = np.full(len(items), np.nan)
-    best[known], odds[known] = np.arange(len(known)), np.inf
+        confidence = np.full(len(items), np.nan)
+    best[known], confidence[known], is_print[known] = np.arange(len(known)), 1, False
+    numbers = np.flatnonzero(~is_print)
+    best, confidence = best[numbers], confidence[numbers]
     table = _with_left_out(
-        index.store,
-        index.left_out,
-        page=index.pages,
-        label=np.where(odds < level, UNKNOWN, given[best]),
-        confidence=expit(odds),
-        given=np.isinf(odds),
+        index,
+        numbers,
+        label=np.where(confidence < threshold, UNKNOWN, given[best]),
+        confidence=confidence,
+        given=confidence == 1,
         nearest_label=given[best],
         nearest_page=index.pages[known[best]],
     )
@@ -87,12 +98,13 @@ def cluster(store: StoreLike, *, threshold: float = 0.5, device: str = "auto") -
     Returns
     -------
     DataFrame
-        page, label, confidence (0 to 1) and note.
+        page, label, confidence (0.01 to 0.99) and note.
     """
     level, index = _level(threshold), open_index(store, device)
-    found = cluster_pages(index.atlas.profiles, index.atlas.judge, level, choose_device(device).kind)
-    columns = {"page": index.pages, "label": _names(found.groups), "confidence": expit(found.odds)}
-    return _with_left_out(index.store, index.left_out, **columns)
+    atlas, numbers = index.atlas, _handwritten(index, np.arange(len(index.pages)))
+    found = cluster_pages(atlas.profiles[numbers], _near_within(index, numbers), atlas.judge, level)
+    confidence = chance(atlas.judge.odds("belongs", *found.signs))
+    return _with_left_out(index, numbers, label=_names(found.groups), confidence=confidence)
 
 
 def segment(
@@ -112,23 +124,30 @@ def segment(
     Returns
     -------
     DataFrame
-        page, label, confidence, change, change_chance and note. Chances run from 0 to 1.
+        page, label, confidence, change, change_chance and note. Chances run from 0.01 to 0.99.
     """
     level, index = _level(threshold), open_index(store, device)
-    names = [*index.pages.tolist(), *index.left_out]
-    wanted = PageNames(names).choose(pages) if pages else set(names)
-    numbers = [number for number, page in enumerate(index.pages.tolist()) if page in wanted]
-    if not numbers:
+    wanted = np.isin(names := _all_names(index), list(PageNames(names.tolist()).choose(pages))) if pages else None
+    numbers = np.arange(len(index.pages)) if wanted is None else np.flatnonzero(wanted[: len(index.pages)])
+    if not len(numbers):
         raise UsageError(f"No page with enough writing is in or matches {pages!r}. One of them is {index.pages[0]}.")
-    found, changes = segment_pages(index.atlas.profiles[numbers], index.atlas.judge, level)
+    numbers = _handwritten(index, numbers)
+    profiles, judge = index.atlas.profiles[numbers], index.atlas.judge
+    if pages:
+        # A codex has fewer hands than the store round it.
+        vectors, judge = index.atlas.vectors[numbers], judge.among(profiles)
+        near = near_neighbours(vectors, vectors, LINKS, np.arange(len(numbers)))[0]
+    else:
+        near = _near_within(index, numbers)
+    found, changes = segment_pages(profiles, near, judge, level)
     table = _with_left_out(
-        index.store,
-        {page: reason for page, reason in index.left_out.items() if page in wanted},
-        page=index.pages[numbers],
+        index,
+        numbers,
+        wanted,
         label=_names(found.groups),
-        confidence=expit(found.odds),
+        confidence=chance(judge.odds("belongs", *found.signs)),
         change=np.diff(found.groups, prepend=0) != 0,
-        change_chance=np.append(np.nan, expit(changes)),
+        change_chance=np.append(np.nan, chance(judge.odds("change", *changes))),
     )
     return table.assign(change=table["change"].eq(True))
 
@@ -143,10 +162,31 @@ def _names(groups: np.ndarray) -> np.ndarray:
     return np.char.add("hand ", (groups + 1).astype(str))
 
 
-def _with_left_out(store: Store, left_out: dict[str, str], **columns: np.ndarray) -> pd.DataFrame:
-    pages = columns["page"].tolist()
-    if left_out:
-        wanted = {*pages, *left_out}
-        pages = [page for page in store.pages() if page in wanted]
-    table = pd.DataFrame(columns).set_index("page").reindex(pages)
-    return table.assign(note=table.index.map(left_out.get).astype("string")).reset_index()
+def _handwritten(index: HandIndex, numbers: np.ndarray) -> np.ndarray:
+    if (is_print := index.atlas.profiles.is_print[numbers]).all():
+        raise UsageError("These pages are all print, which has no scribe's hand. `search` still ranks them.")
+    return numbers[~is_print]
+
+
+def _near_within(index: HandIndex, numbers: np.ndarray) -> np.ndarray:
+    """The near pages of each of these, counted within them, and -1 for any other."""
+    places = np.full(len(index.pages), -1, np.int32)
+    places[numbers] = np.arange(len(numbers))
+    return places[index.atlas.near[numbers]]
+
+
+def _all_names(index: HandIndex) -> np.ndarray:
+    return np.append(index.pages, index.arrays["left_out"])
+
+
+def _with_left_out(
+    index: HandIndex, numbers: np.ndarray, wanted: np.ndarray | None = None, **columns: np.ndarray
+) -> pd.DataFrame:
+    """The `columns` of the pages with these numbers, and a note for each other one that is `wanted` of `_all_names`."""
+    notes = np.append(np.full(len(index.pages), PRINT, object), index.arrays["reasons"])
+    notes[numbers] = None
+    rows = np.argsort(index.arrays["places"])
+    rows = rows if wanted is None else rows[wanted[rows]]
+    table = pd.DataFrame(columns, numbers).reindex(rows).reset_index(drop=True)
+    table.insert(0, "page", _all_names(index)[rows])
+    return table.assign(note=pd.array(notes[rows], "string"))
