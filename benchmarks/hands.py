@@ -1,29 +1,32 @@
-"""How well hands are told apart: python -m benchmarks.hands [retrieval|decisions|traits|thesis]..."""
+"""How well hands are told apart: python -m benchmarks.hands [retrieval|clutter|decisions|traits|thesis]..."""
 
 import io
 import sys
 from functools import cache
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 
 from benchmarks import hands_scores as scores
 from benchmarks.common import use_one_core
-from benchmarks.hands_data import disguised, sample_files
+from benchmarks.hands_data import disguised, letter, sample_files
 from gpustroke.config import load_settings
+from gpustroke.hands.descriptor import describe_hand
+from gpustroke.hands.skew import line_angle
 from gpustroke.hands.texture import describe_texture, four_directions
 from gpustroke.hands.traits import TRAITS
-from gpustroke.io.read.images import read_scan
+from gpustroke.io.read.images import read_scan, scan_from_array
 from gpustroke.learning.retrieval import manhattan
 from gpustroke.pipeline.hands import run
 from gpustroke.pipeline.work import PageWork
 
 MODERN, MANUSCRIPTS = ("icdar2013", "arabic-modern"), ("medieval", "arabic-manuscripts")
+PLAIN, DISGUISED = [(name, False) for name in MODERN + MANUSCRIPTS], [(name, True) for name in MANUSCRIPTS]
 
 
-def scans(name, seed=None):
+def scans(name, is_disguised=False):
     for path in sample_files(name):
-        yield read_scan(io.BytesIO(path.read_bytes() if seed is None else disguised(path, seed)))
+        yield scan_from_array(disguised(path), False) if is_disguised else read_scan(io.BytesIO(path.read_bytes()))
 
 
 def hands_of(name):
@@ -31,9 +34,9 @@ def hands_of(name):
 
 
 @cache
-def sample(name, seed=None):
+def sample(name, is_disguised=False):
     """Every sample has enough writing, so none is left out."""
-    rows = [run(PageWork(scan, load_settings(), "cpu"))["hands"] for scan in scans(name, seed)]
+    rows = [run(PageWork(scan, load_settings(), "cpu"))["hands"] for scan in scans(name, is_disguised)]
     assert all(row["enough_writing"][0] for row in rows)
     return rows, hands_of(name)
 
@@ -44,13 +47,31 @@ def plain(values, hands):
 
 def retrieval():
     print("top-1 and mAP: default, without re-ranking, colour and size")
-    runs = [(name, [None]) for name in MODERN + MANUSCRIPTS] + [(name, range(5)) for name in MANUSCRIPTS]
-    for name, seeds in [*runs, ("icdar2013", [0])]:
-        found = []
-        for rows, hands in (sample(name) if seed is None else sample(name, seed) for seed in seeds):
-            atlas, looks = scores.atlas_of(rows), np.concatenate([row["appearance"] for row in rows])
-            found.append([*(scores.ranking(v, hands) for v in (atlas.vectors, atlas.stages[0])), plain(looks, hands)])
-        print(f"  {name:20}{'' if None in seeds else 'disguised':10}", np.mean(found, axis=0).round(1).tolist())
+    for name, is_disguised in [*PLAIN, *DISGUISED, ("icdar2013", True)]:
+        rows, hands = sample(name, True) if is_disguised else sample(name)
+        atlas, looks = scores.atlas_of(rows), np.concatenate([row["appearance"] for row in rows])
+        found = [scores.ranking(vectors, hands) for vectors in (atlas.vectors, np.float32(atlas.stages[0]))]
+        print(f"  {name:20}{'disguised' * is_disguised:10}", np.round([*found, plain(looks, hands)], 1).tolist())
+
+
+def clutter():
+    """Two samples by each of 50 writers, among notes by the other 50."""
+    files, found = sample_files("icdar2013"), {}
+    letters = [path for path in files[:200] if path.stem in ("1", "2")]
+    for path, is_cluttered in product(letters, (False, True)):
+        work = PageWork(scan_from_array(letter(path, files[200:], is_cluttered), False), load_settings(), "cpu")
+        found.setdefault("cluttered" if is_cluttered else "clean", []).append(run(work)["hands"])
+        if is_cluttered:
+            tables = {
+                name: table | {"role": np.full(len(table["role"]), "main")} if "role" in table else table
+                for name, table in work.strokes.items()
+            }
+            row = describe_hand(tables, work.mask.shape, line_angle(tables, 0), "cpu")
+            found.setdefault("cluttered, without the roles", []).append(row)
+    for name, rows in found.items():
+        kept = [number for number, row in enumerate(rows) if row["enough_writing"][0]]
+        atlas, hands = scores.atlas_of([rows[n] for n in kept]), np.array([letters[n].parent.name for n in kept])
+        print(f"  {name:30}{len(kept)} letters, top-1 and mAP", scores.ranking(atlas.vectors, hands).round(1))
 
 
 def decisions():
@@ -76,15 +97,15 @@ def traits():
 
 def thesis():
     print("top-1 and mAP: Zipf area, area and slope, Haralick's measures")
-    for name, seed in [(name, None) for name in MODERN + MANUSCRIPTS] + [(name, 0) for name in MANUSCRIPTS]:
-        tables = (describe_texture(scan.grey, four_directions(1, 0)) for scan in scans(name, seed))
+    for name, is_disguised in PLAIN + DISGUISED:
+        tables = (describe_texture(scan.grey, four_directions(1, 0)) for scan in scans(name, is_disguised))
         values = np.array([[column.mean() for column in list(table.values())[2:18]] for table in tables])
         found = [plain(values[:, part], hands_of(name)) for part in (slice(1), slice(2), slice(2, None))]
-        print(f"  {name:20}{'' if seed is None else 'disguised':10}", np.round(found, 1).tolist())
+        print(f"  {name:20}{'disguised' * is_disguised:10}", np.round(found, 1).tolist())
 
 
 if __name__ == "__main__":
     use_one_core()
-    for part in (retrieval, decisions, traits, thesis):
+    for part in (retrieval, clutter, decisions, traits, thesis):
         if part.__name__ in sys.argv or len(sys.argv) == 1:
             part()

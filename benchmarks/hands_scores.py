@@ -4,8 +4,8 @@ import numpy as np
 from sklearn.metrics import adjusted_rand_score
 
 from gpustroke.hands.atlas import build_atlas
-from gpustroke.hands.grouping import cluster_pages, identify_pages, segment_pages
-from gpustroke.learning.retrieval import cosine, distance_blocks, rank_matches, retrieval_scores
+from gpustroke.hands.grouping import LINKS, cluster_pages, identify_pages, segment_pages
+from gpustroke.learning.retrieval import cosine, distance_blocks, nearest, rank_matches, retrieval_scores
 
 
 def atlas_of(rows):
@@ -31,14 +31,19 @@ def changes(stores):
     """Changes found at the very page, true changes, and false ones."""
     totals = np.zeros(3, int)
     for atlas, hands in stores:
-        found, true = np.diff(segment_pages(atlas.profiles, atlas.judge, 0)[0].groups) != 0, hands[1:] != hands[:-1]
+        found, true = (
+            np.diff(segment_pages(atlas.profiles, atlas.near, atlas.judge, 0)[0].groups) != 0,
+            hands[1:] != hands[:-1],
+        )
         totals += [np.sum(found & true), true.sum(), np.sum(found & ~true)]
     return totals
 
 
 def agreement(stores):
     """The mean adjusted Rand index of `cluster`."""
-    return np.mean([adjusted_rand_score(hands, cluster_pages(a.profiles, a.judge, 0).groups) for a, hands in stores])
+    return np.mean(
+        [adjusted_rand_score(hands, cluster_pages(a.profiles, a.near, a.judge, 0).groups) for a, hands in stores]
+    )
 
 
 def identification(stores):
@@ -48,9 +53,9 @@ def identification(stores):
         random, names = np.random.default_rng(0), np.unique(hands)[::2]
         runs = [random.permutation(np.flatnonzero(hands == name)) for name in names]
         known = np.concatenate([run[: max(len(run) // 2, 1)] for run in runs])
-        best, odds = identify_pages(
-            atlas.profiles, atlas.profiles[known], np.searchsorted(names, hands[known]), atlas.judge
-        )
+        near = nearest(atlas.vectors, atlas.vectors[known], LINKS)[0]
+        best, signs = identify_pages(atlas.profiles, known, np.searchsorted(names, hands[known]), near, atlas.judge)
+        odds = atlas.judge.odds("named", *signs)
         asked, is_right = np.setdiff1d(np.concatenate(runs), known), hands[known[best]] == hands
         right += list((is_right & (odds >= 0))[asked])
         wrong += list((~is_right & (odds >= 0))[asked])

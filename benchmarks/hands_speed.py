@@ -1,6 +1,6 @@
 """What hands cost: python -m benchmarks.hands_speed [pages|peers|large]..."""
 
-import resource
+import os
 import subprocess
 import sys
 import tempfile
@@ -13,18 +13,19 @@ from sklearn.neighbors import NearestNeighbors
 
 import gpustroke
 from benchmarks.common import SHARED, best_seconds, use_one_core
-from benchmarks.hands import sample, scans
+from benchmarks.hands import scans
 from benchmarks.hands_data import sample_files
-from gpustroke.collection import hands
-from gpustroke.collection.hands.index import FORMAT_VERSION
-from gpustroke.hands.atlas import build_atlas
-from gpustroke.hands.stored import HISTOGRAMS, PARTS, pack, unpack
+from gpustroke.collection.hands.index import index_version
+from gpustroke.hands.atlas import build_atlas, link_pages
+from gpustroke.hands.model import load_model
+from gpustroke.hands.profiles import Profiles, batches
 from gpustroke.hands.texture import cooccurrence, four_directions
 from gpustroke.io.parquet import encode_table
 from gpustroke.io.store.indexes import load_index
 from gpustroke.learning.retrieval import nearest, unit_rows
 
-MANY = 100_000
+MANY, LARGE = 100_000, 500_000
+_RUN = 50
 
 
 def cpu(function, repeats=3):
@@ -63,37 +64,56 @@ def peers():
 
 
 def large():
-    """A simulated page takes each of its parts from another sample. Only the index of such a store is made."""
-    rows = sample("arabic-modern")[0]
-
-    def simulated(number):
-        sources = [rows[n] for n in np.random.default_rng(number).integers(len(rows), size=PARTS)]
-        parts = {name: [unpack(row, name)[k] for k, row in enumerate(sources)] for name in (*HISTOGRAMS, "patches")}
-        return pack({name: np.stack([part[: min(map(len, each))] for part in each]) for name, each in parts.items()})
-
+    """Only the index of such a store is made. Each step runs in a process of its own, to show its peak of memory."""
     with tempfile.TemporaryDirectory() as folder:
-        image, start = sample_files("arabic-modern")[0], time.process_time()
-        store = gpustroke.analyze_collection(image, Path(folder) / "store", analyses="hands", workers=1).store
-        names = {"pages": [f"codex{n // 400}/{n % 400}.tif" for n in range(MANY)], "left_out": [], "reasons": []}
-        texts = {key: np.array(values, str) for key, values in names.items()}
-        load_index(store, "hands", FORMAT_VERSION, lambda: build_atlas(MANY, simulated).to_arrays() | texts)
-        print(f"index of {MANY:,} pages: {time.process_time() - start:.0f} s")
-        for kind, query in (("page", "codex7/7.tif"), ("image", str(image))):
-            inside = cpu(lambda query=query: hands.search(store, 10, query, device="cpu"))
-            call = [sys.executable, "-m", "gpustroke", "hands", "search", store.folder.url, "--query", query]
-            outside = best_seconds(
-                lambda call=call: subprocess.run(call, check=True, capture_output=True), 3, _children
-            )
-            print(f"one {kind} query: {inside:.3f} s in Python, {outside:.2f} s as a command")
-        for verb in (hands.segment, hands.cluster):
-            start = time.process_time()
-            verb(store, device="cpu")
-            print(f"{verb.__name__}: {time.process_time() - start:.0f} s")
-        print(f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.1f} GB")
+        store, image = f"{folder}/store", str(sample_files("arabic-modern")[0])
+        gpustroke.analyze_collection(image, store, analyses="hands", workers=1)
+        (labels := Path(folder) / "labels.csv").write_text(
+            "page,label\n" + "".join(f"codex{n}/1?.tif,{n}\n" for n in range(500))
+        )
+        build = f"from benchmarks.hands_speed import simulate_index; simulate_index({store!r})"
+        _measure("index, once the pages are described", "-c", build)
+        for verb, *words in (
+            ("search", "--query", "codex7/7.tif"),
+            ("search", "--query", str(sample_files("arabic-modern")[1])),
+            ("segment",),
+            ("cluster",),
+            ("identify", "--labels", str(labels)),
+        ):
+            _measure(f"{verb} {' '.join(words)[-20:]}", "-m", "gpustroke", "hands", verb, store, *words)
 
 
-def _children():
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+def _measure(name, *words):
+    child = subprocess.Popen([sys.executable, *words], stdout=subprocess.PIPE, text=True)
+    heading, usage = child.stdout.read().partition("\n")[0], os.wait4(child.pid, 0)[2]
+    print(
+        f"{name}: {usage.ru_utime + usage.ru_stime:.1f} s, {usage.ru_maxrss * 1024 / 1e9:.2f} GB. {heading[:70]}",
+        flush=True,
+    )
+
+
+def simulate_index(store):
+    """Each hand is a random direction, to which each of its pages adds one. 300 real pages give the frame."""
+    rows = [gpustroke.analyze(path, analyses="hands").tables["hands"] for path in sample_files("icdar2013")[:300]]
+    real, random = build_atlas(len(rows), rows.__getitem__), np.random.default_rng(0)
+    del rows
+
+    def simulated(width):
+        hand, own = (unit_rows(random.standard_normal((count, width), np.float32)) for count in (1, _RUN))
+        return unit_rows(hand + own)
+
+    def placed():
+        for batch in batches(LARGE, _RUN):
+            sketches = np.rint(127 * simulated(len(real.profiles.weights))).astype(np.int8)
+            figures = real.profiles.figures[random.integers(len(real.profiles), size=_RUN)]
+            yield batch, simulated(real.vectors.shape[1]), Profiles.of(sketches, real.profiles.weights, figures)
+
+    def build():
+        names = {"pages": [f"codex{n // 400}/{n % 400}.tif" for n in range(LARGE)], "left_out": [], "reasons": []}
+        names = {key: np.array(values, str) for key, values in names.items()} | {"places": np.arange(LARGE)}
+        return link_pages(LARGE, placed(), real.frame, load_model()).to_arrays() | names
+
+    load_index(gpustroke.open_store(store), "hands", index_version(), build)
 
 
 if __name__ == "__main__":

@@ -18,7 +18,6 @@ from gpustroke.hands.profiles import Profiles, batches
 NO_EVIDENCE = -10.0
 _REFERENCE_PAGES, _CROWD_PAGES = 256, 768
 _ENOUGH_PAGES, _ENOUGH_WRITING, _MOST_HANDS = 32, 2500, 100
-_OUTSIDE_COMPANY = 0.5  # an image that a user brings is taken to be a stranger as often as not
 _PAIRS_A_BATCH, _PAGES_A_BATCH = 2**15, 4096
 _ROUNDS = 20
 
@@ -70,11 +69,20 @@ class Judge:
         odds = np.maximum.accumulate(self.odds("link", self.discounted(evidence)))
         return float(np.interp(level, odds, evidence, -np.inf, np.inf))
 
-    def match_signs(self, evidence: np.ndarray, first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, ...]:
-        """The evidence, how far it falls short of each page's best, and the lesser amount and company."""
-        shortfalls = [np.maximum(figures[:, figure.CLOSEST] - evidence, 0) for figures in (first, second)]
-        amount, company = (np.minimum(first[:, k], second[:, k]) for k in (figure.AMOUNT, figure.COMPANY))
-        return self.discounted(evidence), np.minimum(*shortfalls), np.maximum(*shortfalls), amount, company
+    def match_signs(self, products: np.ndarray, first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, ...]:
+        """The evidence and the likeness, and how far they fall short of each page's best; then what sets the prior."""
+        evidence, likeness = self.weigh(products, first, second), _likeness(products, first, second)
+        # The page with less writing comes first, as its likeness to all others is lower.
+        is_less = (first[:, figure.AMOUNT] < second[:, figure.AMOUNT])[:, None]
+        less, more = np.where(is_less, first, second), np.where(is_less, second, first)
+        shortfalls = [
+            np.maximum(figures[:, best] - value, 0)
+            for figures in (less, more)
+            for best, value in ((figure.CLOSEST, evidence), (figure.BEST_LIKENESS, likeness))
+        ]
+        amounts = less[:, figure.AMOUNT], more[:, figure.AMOUNT] - less[:, figure.AMOUNT]
+        prior = np.maximum(first[:, figure.OUTSIDE], second[:, figure.OUTSIDE]), first[:, figure.COMPANY]
+        return self.discounted(evidence), likeness, *shortfalls, *amounts, *prior
 
     def chances(self, profiles: Profiles, firsts: np.ndarray, others: Profiles, seconds: np.ndarray) -> np.ndarray:
         """That one scribe wrote both pages of each pair."""
@@ -85,20 +93,30 @@ class Judge:
         return found
 
     def chances_of(self, products: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-        odds = self.odds("match", *self.match_signs(self.weigh(products, first, second), first, second))
+        odds = self.odds("match", *self.match_signs(products, first, second))
         return chance(odds, (1 - first[:, figure.PRINTED]) * (1 - second[:, figure.PRINTED]))
 
     def admit(self, outside: Profiles, collection: Profiles, near: np.ndarray) -> None:
         """Complete the profiles of outside pages, given a row of near pages of the collection for each."""
         note_usual(outside, collection)
         self.note_closest(outside, collection, near)
-        outside.figures[:, figure.COMPANY] = _OUTSIDE_COMPANY
+        outside.figures[:, [figure.OUTSIDE, figure.COMPANY]] = 1, collection.figures[0, figure.COMPANY]
 
     def note_closest(self, profiles: Profiles, collection: Profiles, near: np.ndarray) -> None:
         for batch in batches(len(near), _PAGES_A_BATCH):
             asking = np.repeat(np.arange(batch.start, batch.stop), near.shape[1])
-            evidence = self.evidence(profiles, asking, collection, near[batch].ravel()).reshape(near[batch].shape)
-            profiles.figures[batch, figure.CLOSEST] = evidence.max(axis=1, initial=NO_EVIDENCE)
+            offered, shape = near[batch].ravel(), near[batch].shape
+            pairs = (
+                profiles.products(asking, collection, offered),
+                profiles.figures[asking],
+                collection.figures[offered],
+            )
+            profiles.figures[batch, figure.CLOSEST] = self.weigh(*pairs).reshape(shape).max(1, initial=NO_EVIDENCE)
+            profiles.figures[batch, figure.BEST_LIKENESS] = _likeness(*pairs).reshape(shape).max(1, initial=0)
+
+
+def _likeness(products: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    return products[:, 0] + first[:, figure.ALONG_MEAN] + second[:, figure.ALONG_MEAN]
 
 
 def evidence_inputs(products: np.ndarray, first: np.ndarray, second: np.ndarray, pages: int) -> np.ndarray:
@@ -109,7 +127,7 @@ def evidence_inputs(products: np.ndarray, first: np.ndarray, second: np.ndarray,
     texts alone would put between them, tells these cases apart.
     """
     sums = first + second
-    likeness, usual = products[:, 0] + sums[:, figure.ALONG_MEAN], sums[:, figure.USUAL] / 2
+    likeness, usual = _likeness(products, first, second), sums[:, figure.USUAL] / 2
     standing = (likeness - usual) / np.maximum(1 - usual, 0.05)
     damped = products[:, 1] / np.exp(sums[:, figure.DAMPED_LENGTH]) - sums[:, figure.UNSEEN] + 1 / max(pages, 2)
     lengths = np.exp(first[:, figure.LENGTH]), np.exp(second[:, figure.LENGTH])
@@ -139,5 +157,5 @@ def judge_collection(profiles: Profiles, near: np.ndarray, curves: Mapping[str, 
     judge = Judge(curves, len(profiles)).among(profiles[~profiles.is_print])
     judge.note_closest(profiles, profiles, near)
     in_company = expit(profiles.figures[:, figure.CLOSEST] - judge.crowd).sum()
-    profiles.figures[:, figure.COMPANY] = (in_company + _OUTSIDE_COMPANY) / (len(profiles) + 1)
+    profiles.figures[:, figure.COMPANY] = (in_company + 0.5) / (len(profiles) + 1)
     return judge

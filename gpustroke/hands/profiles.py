@@ -18,8 +18,10 @@ FIGURES = (
     UNSEEN,  # by how much a page that the mean does not hold seems more like the others
     USUAL,  # its median likeness to the collection
     CLOSEST,  # its best evidence with any other page
-    COMPANY,  # the share of such pages whose hand is on another page of the collection
-) = range(10)
+    BEST_LIKENESS,  # its best likeness to any other page
+    OUTSIDE,  # 1 for an image that a user brings, which is a stranger more often than a stored page is
+    COMPANY,  # the share of the collection's pages whose hand is on another page too
+) = range(12)
 _LEVELS = 127
 _OWN_AXES, _RANDOM_AXES = 256, 512
 _PAIRS_A_BATCH, _VALUES_A_BATCH = 256, 2**23

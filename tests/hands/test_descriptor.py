@@ -87,9 +87,10 @@ def atlas():
     ids=["enlarged", "reduced", "brown and dull", "framed"],
 )
 def test_a_page_stays_itself_whatever_the_scan(atlas, change):
-    profile = atlas.place(describe(change(SCRIBES["bede"].write(1))))
-    assert (atlas.vectors @ profile[: atlas.judge.axes]).argmax() in (2, 3)
-    assert list(atlas.judge.odds(profile, atlas.profiles) > 0) == [False, False, True, True] + [False] * 4
+    vector, profile = atlas.place(describe(change(SCRIBES["bede"].write(1))))
+    assert (atlas.vectors @ vector[0]).argmax() in (2, 3)
+    chances = atlas.judge.chances(profile, np.zeros(8, int), atlas.profiles, np.arange(8))
+    assert list(chances > 0.5) == [False, False, True, True] + [False] * 4
 
 
 def ruled():

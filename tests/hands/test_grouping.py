@@ -5,43 +5,47 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gpustroke.backend.arrays import to_device, to_host
-from gpustroke.hands.grouping import cluster_pages, group_means, identify_pages, segment_pages
-from gpustroke.hands.odds import Judge
-from gpustroke.hands.space import expand, learn_space
+from gpustroke.hands import profiles as figure
+from gpustroke.hands.grouping import LINKS, cluster_pages, identify_pages, segment_pages
+from gpustroke.hands.model import load_model
+from gpustroke.hands.odds import judge_collection
+from gpustroke.hands.profiles import Sketcher
+from gpustroke.learning.retrieval import nearest, unit_rows
 
 
-def features(hands, seed=0):
-    """With the samples' gaps: about 0.1 between hands, 0.01 between a hand's pages, and 0.03 of noise."""
+def embedded(hands, seed=0):
+    """As the samples' pages are: with a likeness of 0.6 within a hand, and of about 0 between hands."""
     random = np.random.default_rng(seed)
-    styles = random.normal(size=(max(hands) + 1, 1, 300))[hands] * 0.05**0.5
-    pages, parts = random.normal(size=(len(hands), 1, 300)) * 0.005**0.5, random.normal(size=(len(hands), 4, 300)) / 4
-    return np.float32((styles + pages + np.hstack([parts.mean(axis=1, keepdims=True), parts])) / 300**0.5)
+    styles, pages = (random.standard_normal((count, 1500), np.float32) for count in (max(hands) + 1, len(hands)))
+    figures = np.zeros((len(hands), len(figure.FIGURES)), np.float32)
+    figures[:, [figure.LENGTH, figure.NOISE, figure.AMOUNT]] = np.log([0.15, 0.007, 2000])
+    return unit_rows(0.6**0.5 * styles[hands] + 0.4**0.5 * pages), figures
 
 
-def placed(hands, seed=0, device="cpu"):
-    pages = to_device(features(hands, seed), device)
-    vectors, sketches = learn_space(pages).project(pages)
-    vectors, sketches = to_host(expand(vectors, vectors, np.arange(len(hands)))), to_host(sketches)
-    return np.hstack([vectors, sketches]), Judge.of(vectors, sketches)
+def placed(hands, seed=0):
+    vectors, figures = embedded(hands, seed)
+    profiles = Sketcher.learn(vectors).profiles(vectors, figures, were_seen=True)
+    near = nearest(vectors, vectors, LINKS, own=np.arange(len(hands)))[0]
+    return profiles, near, judge_collection(profiles, near, load_model().curves)
 
 
 @settings(max_examples=12)
 @given(st.lists(st.integers(2, 12), min_size=1, max_size=7), st.integers(0, 99))
 def test_runs_are_found_and_a_returning_hand_keeps_its_number(lengths, seed):
     hands = np.repeat(np.arange(len(lengths)) % 4, lengths)
-    profiles, judge = placed(hands, seed)
-    found, changes = segment_pages(profiles, judge, 0)
+    profiles, near, judge = placed(hands, seed)
+    found, changes = segment_pages(profiles, near, judge, 0)
     assert np.array_equal(found.groups, hands)
-    assert np.array_equal(changes > 0, np.diff(hands) != 0)
+    assert np.array_equal(judge.odds("change", *changes) > 0, np.diff(hands) != 0)
 
 
 @pytest.mark.parametrize("sizes", [[1], [2], [1, 1], [150], [140, 3], [60, 60, 60], [3] * 50, [5, 1, 4, 1]], ids=str)
-def test_clusters_are_the_hands(device, sizes):
+def test_clusters_are_the_hands(sizes):
     hands = np.repeat(np.arange(len(sizes)), sizes)
-    found = cluster_pages(*placed(hands, device=device), 0, device)
+    profiles, near, judge = placed(hands)
+    found = cluster_pages(profiles, near, judge, 0)
     assert np.array_equal(found.groups, hands)
-    assert (found.odds > 0).all()
+    assert (judge.odds("belongs", *found.signs) > 0).all()
 
 
 def test_one_page_by_a_clearly_other_hand_is_a_change():
@@ -49,17 +53,29 @@ def test_one_page_by_a_clearly_other_hand_is_a_change():
     assert np.array_equal(segment_pages(*placed(hands), 0)[0].groups, hands)
 
 
-def test_strangers_have_poor_odds(device):
+def test_strangers_have_poor_odds():
     hands = np.repeat(np.arange(8), 4)
-    (profiles, judge), known = placed(hands), np.array([0, 1, 4, 8, 9, 10])
-    best, odds = identify_pages(profiles, profiles[known], hands[known], judge, device)
+    (profiles, _, judge), known = placed(hands), np.array([0, 1, 4, 8, 9, 10])
+    best, signs = identify_pages(profiles, known, hands[known], np.tile(np.arange(6), (32, 1)), judge)
     assert np.array_equal(hands[known[best]][:12], hands[:12])
-    assert np.array_equal(odds > 0, hands < 3)
+    assert np.array_equal(judge.odds("named", *signs) > 0, hands < 3)
 
 
-def test_the_gap_between_means_is_the_mean_gap_less_noise():
-    profiles, judge = placed(np.repeat([0, 1], 40))
-    first, second = group_means(profiles, np.repeat([0, 1], 40))[:, judge.axes :]
-    means = features(np.repeat([0, 1], 40))[:, 0].reshape(2, 40, -1).mean(axis=1)
-    gap = first[-1] + second[-1] - 2 * first[:-1] @ second[:-1]
-    assert gap == pytest.approx(np.sum((means[0] - means[1]) ** 2) + 0.01, rel=0.2)
+@pytest.mark.parametrize("count", [1, 4, 30])
+def test_the_crowd_is_the_number_of_hands(count):
+    assert np.exp(placed(np.repeat(np.arange(count), 6))[2].crowd) == pytest.approx(count, rel=0.3)
+
+
+@pytest.mark.parametrize(("stored", "error"), [(40, 0.004), (400, 0.025)])
+def test_sketches_keep_the_likeness_of_stored_and_outside_pages(stored, error):
+    vectors, figures = embedded(np.arange(stored + 20) % (stored // 2))
+    profiles = Sketcher.learn(vectors[:stored]).profiles(vectors, figures)
+    assert (profiles.likeness(profiles[:stored]) - vectors @ vectors[:stored].T).std() < error
+
+
+def test_the_products_of_groups_are_the_mean_of_their_pages():
+    hands = np.repeat([0, 1, 2], [7, 9, 4])
+    profiles = placed(hands)[0]
+    means = profiles.means(hands)
+    expected = profiles[hands == 0].all_products(profiles[hands == 1]).mean(axis=(0, 1))
+    assert means.products(np.array([0]), means, np.array([1]))[0] == pytest.approx(expected, abs=0.01)

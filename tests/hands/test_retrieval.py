@@ -6,7 +6,7 @@ from scipy.spatial.distance import cdist
 from sklearn.metrics import average_precision_score
 
 from gpustroke.backend.arrays import to_device
-from gpustroke.learning import retrieval
+from gpustroke.learning import neighbours, retrieval
 
 
 @pytest.fixture(autouse=True)
@@ -49,3 +49,16 @@ def test_average_precision_equals_scikit_learn(seed):
 def test_a_blind_descriptor_finds_nothing_first():
     blocks = retrieval.distance_blocks(np.ones((6, 1)), np.ones((6, 1)))
     assert retrieval.retrieval_scores(*retrieval.rank_matches(blocks, np.array(list("aabbcc"))))["top1"] == 0
+
+
+@pytest.mark.parametrize("copies", [1, 150])
+def test_the_graph_finds_the_exact_neighbours_also_among_copies(monkeypatch, copies):
+    monkeypatch.setattr(neighbours, "_PAIRS_A_VECTOR", 10)
+    random = np.random.default_rng(0)
+    items = random.normal(size=(50, 64)).repeat(12, axis=0) + random.normal(size=(600, 64))
+    items, own = retrieval.unit_rows(np.float32(items)), np.arange(600)
+    items[:copies] = items[0]
+    numbers, distances = neighbours.near_neighbours(items, items, 5, own)
+    assert (numbers != own[:, None]).all()
+    assert distances == pytest.approx(1 - np.vecdot(items[numbers], items[:, None]), abs=1e-5)
+    assert np.isclose(distances, retrieval.nearest(items, items, 5, own=own)[1], atol=1e-5).mean() > 0.98

@@ -15,7 +15,7 @@ from training.hands.embedding import fit_codebook, fit_dampings, fit_embedding
 from training.hands.samples import GLOSSED_CODEX, Samples, held_out, read_samples
 from training.hands.stores import draw_store
 
-_FOLDS, _STORES_A_FOLD, _STORES_A_SCRIPT = 4, 300, 70
+_FOLDS, _STORES_A_FOLD, _STORES_A_SCRIPT = 4, 400, 90
 _SCRIPTS = (("latin", "small"), ("icdar2013",), ("arabic-modern", "arabic-manuscripts"))
 _MOST_PAGES = 400
 

@@ -23,8 +23,8 @@ _PAIRS_A_STORE = 40  # of each kind: fellows, near strangers and far ones
 # Strangers weigh so much more than fellows, since a search meets that many more of them.
 _STRANGERS = 10
 _OWN_PAGE = 0.1  # the weight of two views of one page
-_UNITS = {"evidence": 10, "link": 2, "match": 5, "named": 4, "belongs": 5, "change": 3}
-_PENALTY = 3.0
+_UNITS = {"evidence": 10, "link": 2, "match": 8, "named": 4, "belongs": 5, "change": 3}
+_PENALTY = 10.0
 
 
 @dataclass(frozen=True)
@@ -112,7 +112,7 @@ def _pair_questions(
     rows, columns, products, truths, weights = _pairs(trial, random)
     first, second, is_stored = trial.figures[rows], trial.figures[columns], rows < len(trial.stored)
     evidence, weights = judge.weigh(products, first, second), weights / len(trial.hands)
-    yield "match", (judge.inputs(*judge.match_signs(evidence, first, second)), truths, weights)
+    yield "match", (judge.inputs(*judge.match_signs(products, first, second)), truths, weights)
     yield "link", (judge.inputs(judge.discounted(evidence)), truths, weights * is_stored)
 
 

@@ -29,7 +29,9 @@ class Samples:
     @classmethod
     def of(cls, analyzed: list[tuple[Source, str, Columns]]) -> "Samples":
         images, names, rows = zip(*(entry for entry in analyzed if entry[2]["enough_writing"][0]), strict=True)
-        families, hands, paths = np.array([(image.family, image.hand, f"{image.hand}/{image.path.stem.rpartition('__')[2]}") for image in images]).T
+        families, hands, paths = np.array(
+            [(image.family, image.hand, f"{image.hand}/{image.path.stem.rpartition('__')[2]}") for image in images]
+        ).T
         return cls(np.array(rows), families, hands, np.array(names), np.unique(paths, return_inverse=True)[1])
 
     def __len__(self) -> int:
