@@ -20,6 +20,7 @@ from gpustroke.pipeline.rounding import rounded
 from gpustroke.records import Columns, Guidance, Scan, Tables, Zone
 from gpustroke.strokes.analysis import analyze_strokes
 from gpustroke.strokes.letters.upright import UprightPage
+from gpustroke.tables import declared_tables
 from gpustroke.tables.declarations import Analysis, millimetre_column
 
 _MM_AN_INCH = 25.4
@@ -63,8 +64,9 @@ class PageWork:
         if self.guidance.mask is not None:
             return given_ink(self.grey, to_device(self.guidance.mask, self.device), self._within_main_zones(0))
         # The network's answer depends on the turn: on its side, one page lost a fifth of its endings.
-        turns = self.maps.quarter_turns if self.settings.ink.method == "adaptive" else 0
-        ink = find_ink(_turned(self.grey, -turns), self.settings.ink, self._within_main_zones(turns))
+        is_learnt = self.settings.ink.method == "adaptive"
+        turns, has_text = (self.maps.quarter_turns, self.maps.has_text) if is_learnt else (0, False)
+        ink = find_ink(_turned(self.grey, -turns), self.settings.ink, self._within_main_zones(turns), has_text)
         return replace(ink, mask=_turned(ink.mask, turns), darkness=_turned(ink.darkness, turns))
 
     def _within_main_zones(self, quarter_turns: int) -> Within | None:
@@ -124,9 +126,11 @@ def _turned(image: Array, quarters: int) -> Array:
 
 
 def run_analysis(analysis: Analysis, work: PageWork) -> Tables:
-    tables = resolve_name(analysis.run)(work)
-    declared = {table.name: table for table in analysis.tables}
-    return {name: _with_millimetres(rounded(each, declared[name]), work.scan.dpi) for name, each in tables.items()}
+    return as_stored(resolve_name(analysis.run)(work), work.scan.dpi)
+
+
+def as_stored(tables: Tables, dpi: float | None) -> Tables:
+    return {name: _with_millimetres(rounded(each, declared_tables()[name]), dpi) for name, each in tables.items()}
 
 
 def _with_millimetres(columns: Columns, dpi: float | None) -> Columns:

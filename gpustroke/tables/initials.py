@@ -31,6 +31,7 @@ INITIALS = Table(
     segmonto="DropCapitalZone",
     axes=("ink_share", "texture_share"),
     is_rejectable=True,
+    measure="gpustroke.pipeline.drawn:initials",
     is_find=True,
 )
 

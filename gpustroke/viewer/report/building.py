@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from datetime import date
+from functools import partial
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -23,6 +24,7 @@ from gpustroke.io.stored_labels import StoredLabels
 from gpustroke.tools.model import ToolModel
 from gpustroke.viewer.report import collection, finds, hands, methods, strokes
 from gpustroke.viewer.report.content import Section
+from gpustroke.viewer.report.fonts import embedded_font
 from gpustroke.viewer.report.subject import Subject
 
 _RECORD = "report.json"
@@ -91,7 +93,6 @@ class _Draft:
     ) -> list[Section]:
         subject, names = self.subject, ["Overview", "Pages", "Strokes", "Tools", "Hands", "Marks", "Initials"]
         parts = {name: Section(self.folder, name.lower(), name) for name in (*names, "Methods", "Credits")}
-        collection.overview(parts["Overview"], subject)
         if labels := given["tool"] or self._saved_labels("tool"):
             self._attempt(given["tool"], strokes.tool_evaluation, parts["Tools"], labels, self.device)
         if model:
@@ -104,7 +105,8 @@ class _Draft:
                 self._attempt(None, write, parts[name])
         if pictured:
             collection.pictures(parts["Pages"], subject, pictured)
-        methods.methods(parts["Methods"], subject, facts)
+        collection.overview(parts["Overview"], subject)  # now, since it names the damage that the others met
+        methods.methods(parts["Methods"], subject, facts, [step for part in parts.values() for step in part.methods])
         collection.credits(parts["Credits"], subject)
         return [section for section in parts.values() if section.blocks]
 
@@ -124,7 +126,10 @@ class _Draft:
     def finish(self, title: str, sections: list[Section], facts: dict[str, Any]) -> None:
         loader = PackageLoader(__package__, ".")
         template = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-        page = template.get_template("template.html").render(title=title, sections=sections, day=date.today())
+        render = partial(
+            template.get_template("template.html").render, title=title, sections=sections, day=date.today()
+        )
+        page = render(font=embedded_font(render(font=None)))
         (self.folder / "index.html").write_text(page, "utf-8", "replace")
         (self.folder / "settings.toml").write_text(methods.settings_toml(facts["settings"]), "utf-8")
         record = facts | {"files": sorted([*_files(self.folder), _RECORD])}

@@ -1,6 +1,7 @@
 // What is drawn over a page. Each layer paints one tile at a time, in the page's own pixels.
 
 import { address, get, request } from "./addresses.js";
+import { LINE_HANDS } from "./line-hands.js";
 import { TABLES, tablesWhere } from "./tables.js";
 import { capital, rgb, singular } from "./text.js";
 
@@ -16,16 +17,29 @@ export class PageData {
   }
 
   once(cache, key, load) {
-    if (!cache.has(key)) cache.set(key, load());
+    const forget = (error) => (cache.delete(key), Promise.reject(error));
+    if (!cache.has(key)) cache.set(key, load().catch(forget));
     return cache.get(key);
   }
 
+  /** After an edit. */
+  renew(info) {
+    this.info = info;
+    this.changing.clear();
+  }
+
+  /** Any of the server's answers for this page, as it is shown. */
+  get(path, parameters = {}) {
+    const load = () => get(path, { page: this.info.page, v: this.info.version, ...parameters });
+    return this.once(this.changing, JSON.stringify([path, parameters]), load);
+  }
+
   items(table) {
-    return this.once(this.changing, table, () => get("layer", { page: this.info.page, table }));
+    return this.get("layer", { table });
   }
 
   tools() {
-    return this.once(this.changing, "tools", () => get("tools", { page: this.info.page }));
+    return this.get("tools");
   }
 
   curves(table) {
@@ -135,7 +149,8 @@ const lineWidth = (pen) => Math.min(1.6, Math.max(0.6, 1.5 * pen.scale));
 function frames(pen, items, colourOf, textOf) {
   items.x0.forEach((x0, n) => {
     const [box, rejected] = [[x0, items.y0[n], items.x1[n], items.y1[n]], items.rejected?.[n]];
-    pen.frame(box, rejected ? GREY : colourOf(n), rejected ? "rejected" : textOf(n), rejected);
+    const text = rejected ? "rejected" : `${textOf(n)}${items.drawn?.[n] ? " (drawn in)" : ""}`;
+    pen.frame(box, rejected ? GREY : colourOf(n), text, rejected);
   });
 }
 
@@ -181,6 +196,7 @@ export const LAYERS = {
   contours: { ...tableLayer("contours"), picks: "formations" },
   skeleton: { ...tableLayer("strokes", "#00d5e8"), title: "Skeleton" },
   ...Object.fromEntries(PLAIN.map((name) => [name, tableLayer(name)])),
+  lines: LINE_HANDS,
   tools: {
     title: "Tools",
     colour: "linear-gradient(90deg, #332288, #CC6677, #117733)",
