@@ -66,7 +66,7 @@ def clutter():
                 name: table | {"role": np.full(len(table["role"]), "main")} if "role" in table else table
                 for name, table in work.strokes.items()
             }
-            row = describe_hand(tables, work.mask.shape, line_angle(tables, 0), "cpu")
+            row = describe_hand(tables, work.scan.grey, line_angle(tables, 0), "cpu")
             found.setdefault("cluttered, without the roles", []).append(row)
     for name, rows in found.items():
         kept = [number for number, row in enumerate(rows) if row["enough_writing"][0]]

@@ -97,7 +97,7 @@ def test_no_chance_rounds_to_certainty(log_odds):
 @pytest.mark.parametrize("quarters", [1, 2, 3])
 def test_turning_a_row_equals_turning_the_writing(quarters):
     page = gpustroke.analyze(SCRIBES["dodo"].write(0), device="cpu")
-    upright, turned = (describe_hand(page.tables, page.ink.shape, 90 * turns, "cpu") for turns in (0, quarters))
+    upright, turned = (describe_hand(page.tables, page.grey, 90 * turns, "cpu") for turns in (0, quarters))
     vectors = load_model().embedding.describe([turned, *(turned_row(upright, turns) for turns in range(4))])[0]
     likeness = vectors[1:] @ vectors[0]
     assert likeness.argmax() == quarters

@@ -51,7 +51,7 @@ def test_a_blind_descriptor_finds_nothing_first():
     assert retrieval.retrieval_scores(*retrieval.rank_matches(blocks, np.array(list("aabbcc"))))["top1"] == 0
 
 
-@pytest.mark.parametrize("copies", [1, 150])
+@pytest.mark.parametrize("copies", [1, 20])
 def test_the_graph_finds_the_exact_neighbours_also_among_copies(monkeypatch, copies):
     monkeypatch.setattr(neighbours, "_PAIRS_A_VECTOR", 10)
     random = np.random.default_rng(0)

@@ -10,13 +10,15 @@ from xml.etree import ElementTree
 import numpy as np
 from PIL import Image
 
+from gpustroke.synthetic.scribes import Scribe
 from training.zones.books import is_print
 
-PRINT = "print"
+PRINT, SIMULATED = "print", "simulated"
 # Lines of each fragment that is cut from a page with an ALTO file.
 _LINES_CUT = (2, 3, 2, 3, 2, 3, 1, 5, 8)
 _PRINTED = ("initials/pages/*", "marks/unmarked/*", "marks/early-unmarked/*", "marks/real/*.jpg")
 _LAYOUT_PAGES = 8  # of each book
+_SCRIBES, _PAGES_A_SCRIBE, _FIRST_ALPHABET = 48, 3, 100
 
 
 @dataclass(frozen=True)
@@ -52,14 +54,24 @@ def sources(data: Path) -> Iterator[Source]:
         yield Source(path, PRINT, "chapbooks")
     for path in sorted(data.glob("ink*/images/20*/*")):
         yield Source(path, PRINT if "-P" in path.name else "letters", path.stem)
+    for scribe, page in np.ndindex(_SCRIBES, _PAGES_A_SCRIBE):
+        yield Source(Path(str(page)), SIMULATED, str(_FIRST_ALPHABET + scribe))
+
+
+def _simulated(source: Source) -> Image.Image:
+    """Stands for a script that is unlike all others."""
+    alphabet = int(source.hand)
+    slant, angle, width, thinness = np.random.default_rng(alphabet).uniform((-15, -50, 3, 0.3), (25, 60, 7.5, 1))
+    scribe = Scribe(alphabet, slant, angle, (width, max(width * thinness, 2.2)))
+    return Image.fromarray(scribe.write(int(source.path.name), source.random().integers(3, 10)))
 
 
 def views(source: Source) -> Iterator[tuple[str, Image.Image]]:
     """Each with its name: `page`, `disguised`, `3 lines` and the like, or `window` where the lines are not known."""
-    image = Image.open(source.path).convert("RGB")
+    image = _simulated(source) if source.family == SIMULATED else Image.open(source.path).convert("RGB")
     yield "page", image
     is_small = max(image.size) <= 768 and not source.alto
-    if is_small:
+    if is_small or source.family == SIMULATED:
         return
     if source.family not in ("icdar2013", "arabic-modern"):
         yield "disguised", disguised(image, source.random())

@@ -7,7 +7,14 @@ import numpy as np
 from training.hands.samples import FRAGMENTS, WHOLE, Samples
 
 # How often each family makes a collection of its own. The others are mixed.
-_FAMILIES = {"latin": 0.48, "icdar2013": 0.15, "arabic-modern": 0.07, "arabic-manuscripts": 0.07, "small": 0.08}
+_FAMILIES = {
+    "latin": 0.45,
+    "icdar2013": 0.15,
+    "arabic-modern": 0.07,
+    "arabic-manuscripts": 0.07,
+    "small": 0.08,
+    "simulated": 0.05,
+}
 _ONE_HAND, _RECUT = 0.06, 0.2  # of the collections
 _QUERIES = 12  # by hands of the collection, and as many by strangers
 
