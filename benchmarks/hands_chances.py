@@ -25,21 +25,24 @@ from gpustroke.hands.profiles import PRINTED
 from gpustroke.hands.turns import turned_row
 from gpustroke.learning.retrieval import nearest
 from training.hands.images import PRINT, sources, strip
-from training.hands.samples import WHOLE, held_out, read_samples
+from training.hands.samples import FRAGMENTS, WHOLE, held_out, read_samples
 from training.hands.stores import draw_labels, draw_store, share_at_home
 
 DATA = SHARED / "data"
-STORES = {6: 40, 12: 30, 36: 20, 100: 6, 400: 2}  # so many of each size
+STORES = {6: 40, 12: 40, 36: 30, 100: 6, 400: 2}  # so many of each size
 BANDS, TOP = np.linspace(0, 1, 6), 5
 
 
 def reliability(samples, model):
-    random, answers = np.random.default_rng(0), []
+    random, answers, outside = np.random.default_rng(0), [], []
     for size, count in STORES.items():
         for _ in range(count):
             drawn = draw_store(samples, size, random, recut=False)
             atlas = build_atlas(len(drawn.stored), samples.rows[drawn.stored].__getitem__, model=model)
-            for question, chances, truths in (*searches(atlas, samples, drawn), *groups(atlas, samples, drawn, random)):
+            for question, chances, truths in (
+                *searches(atlas, samples, drawn, outside),
+                *groups(atlas, samples, drawn, random),
+            ):
                 answers.append(pd.DataFrame({"size": size, "question": question, "chance": chances, "right": truths}))
     table = pd.concat(answers).astype({"right": float})
     table["band"] = pd.cut(table["chance"], BANDS.round(1))
@@ -47,19 +50,25 @@ def reliability(samples, model):
     show(table, ["question"])
     table["pages"] = pd.cut(table["size"], [0, 12, 36, 400], labels=["6 to 12", "36", "100 to 400"])
     show(table[table["question"].isin(["stored, five best", "outside, five best"])], ["question", "pages"])
+    found = pd.DataFrame(outside, columns=["family", "whole", "stored", "found first", "any over a half"])
+    print(found.groupby(["family", "whole", "stored"]).agg(["sum", "count"]).to_string())
 
 
-def searches(atlas, samples, drawn):
+def searches(atlas, samples, drawn, outside):
+    """Also adds a row for each outside image to that list."""
     own, stored = np.arange(len(drawn.stored)), samples.hands[drawn.stored]
     asked = [("stored", stored, atlas.profiles, nearest(atlas.vectors, atlas.vectors, TOP, own=own)[0])]
     for number in drawn.outside:
         row = samples.rows[number]
         vector, profile = atlas.place(turned_row(row, atlas.turn_of(row)))
         asked.append(("outside", samples.hands[[number]], profile, nearest(vector, atlas.vectors, TOP)[0]))
-    for kind, writers, profiles, near in asked:
+    for (kind, writers, profiles, near), number in zip(asked, [None, *drawn.outside], strict=True):
         asking = np.repeat(np.arange(len(near)), near.shape[1])
         chances = atlas.judge.chances(profiles, asking, atlas.profiles, near.ravel()).reshape(near.shape)
         truths = writers[:, None] == stored[near]
+        if number is not None and samples.views[number] in (*WHOLE, *FRAGMENTS):
+            kinds = samples.families[number], samples.views[number] in WHOLE, writers[0] in stored
+            outside.append((*kinds, truths[0, 0] and chances[0, 0] > 0.5, chances.max() > 0.5))
         yield f"{kind}, best match", chances[:, 0], truths[:, 0]
         yield f"{kind}, five best", chances.ravel(), truths.ravel()
 

@@ -18,6 +18,9 @@ from gpustroke.hands.profiles import Profiles, batches
 NO_EVIDENCE = -10.0
 _REFERENCE_PAGES, _CROWD_PAGES = 256, 768
 _ENOUGH_PAGES, _ENOUGH_WRITING, _MOST_HANDS = 32, 2500, 100
+# The fitting has as many strangers as members among its outside images. A false identification costs more than a
+# missed one, so there are taken to be three strangers to two members.
+_MORE_STRANGERS = np.log(1.5)
 _PAIRS_A_BATCH, _PAGES_A_BATCH = 2**15, 4096
 _ROUNDS = 20
 
@@ -94,6 +97,7 @@ class Judge:
 
     def chances_of(self, products: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         odds = self.odds("match", *self.match_signs(products, first, second))
+        odds -= _MORE_STRANGERS * np.maximum(first[:, figure.OUTSIDE], second[:, figure.OUTSIDE])
         return chance(odds, (1 - first[:, figure.PRINTED]) * (1 - second[:, figure.PRINTED]))
 
     def admit(self, outside: Profiles, collection: Profiles, near: np.ndarray) -> None:
