@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 _LINES_SHOWN = 20
 _VERDICTS = {
-    "print": "That is print, which has no scribe's hand.",
+    "print": "Print has no scribe's hand, so these chances are low.",
     "not in this collection": "This hand is probably not in this collection: no match has a chance of a half.",
 }
 
@@ -54,7 +54,7 @@ def search(box: str | None, output: str | None, **choices: Any) -> None:
     choices["box"] = None if box is None else box.replace(",", " ").split()
     table = hands.search(**choices)
     options.answer(table, output, "The store has no other page with enough writing." if table.empty else None)
-    if choices["query"] and len(table) and table["note"].notna().all():
+    if choices["query"] and box is None and len(table) and table["note"].notna().all():
         click.echo(_VERDICTS[table["note"].iloc[0]])
 
 

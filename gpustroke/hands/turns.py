@@ -17,6 +17,11 @@ from gpustroke.records import Columns
 _SURE_LEAD, _LIKENESS_A_SCORE = 1.2, 0.15
 
 
+def line_turns(row: Columns) -> int:
+    """Quarter turns from level. A row of the first method has no angle, and took its page to be upright."""
+    return round(np.nan_to_num(row["line_angle"][0]) / 90) if "line_angle" in row else 0
+
+
 def best_turn(row: Columns, embedding: Embedding, closest: Callable[[list[Columns]], np.ndarray]) -> int:
     """The quarters clockwise that stand the writing upright.
 

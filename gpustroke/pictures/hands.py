@@ -73,7 +73,7 @@ def codex_figure(table: "pd.DataFrame") -> Figure:
     hands.add_collection(PolyCollection(list(bars), facecolors=colours, linewidths=0))
     step = len(labels) // 15 + 1
     hands.set_yticks(range(0, len(labels), step), labels[::step])
-    hands.set(title="Hands along the codex (paler where less sure)", ylim=(len(labels) - 0.5, -0.5))
+    hands.set(title="Hands along the codex (paler where less sure)", ylim=(max(len(labels), 1) - 0.5, -0.5))
     chances = table["change_chance"].fillna(0).to_numpy()
     changes.vlines(places - 0.5, 0, chances, np.where(table["change"], _CHANGE, _QUIET).tolist(), linewidth=2)
     changes.set(ylabel="chance of a change", ylim=(0, 1.03), xlim=(-0.5, len(table) - 0.5))

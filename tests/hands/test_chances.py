@@ -12,7 +12,6 @@ from PIL import Image
 import gpustroke
 from gpustroke.cli import main
 from gpustroke.collection import hands
-from gpustroke.errors import UsageError
 from gpustroke.hands.certainty import chance
 from gpustroke.hands.descriptor import describe_hand
 from gpustroke.hands.model import load_model
@@ -79,8 +78,17 @@ def test_print_is_no_hand_unless_the_user_names_it(store, tmp_path):
     evidence = hands.compare(store, PRINT, PRINT)
     assert evidence.same_hand < 0.5
     assert "is print" in str(evidence)
-    with pytest.raises(UsageError, match="all print"):
-        hands.segment(store, PRINT)
+
+
+def test_a_store_of_print_alone_answers(data, tmp_path):
+    store = gpustroke.analyze_collection(
+        data / "marks/unmarked/1dkv_1863_2.jpg", tmp_path / "s", analyses="hands"
+    ).store
+    for verb in (hands.cluster, hands.segment):
+        assert verb(store)[["label", "note"]].fillna("").to_numpy().tolist() == [["", "print"]]
+    words = ["hands", "segment", store.folder.url, "--plot", str(tmp_path / "plot.png")]
+    assert "print: 1" in CliRunner().invoke(main, words, catch_exceptions=False).output
+    gpustroke.report(store, tmp_path / "report")
 
 
 def test_the_chance_does_not_depend_on_the_verb_or_the_order(store):

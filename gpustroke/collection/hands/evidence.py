@@ -11,6 +11,7 @@ from gpustroke.collection.hands.index import Query, open_index
 from gpustroke.errors import UsageError
 from gpustroke.hands.stored import unpack
 from gpustroke.hands.traits import EXAMPLE_SHAPE, TRAITS, Trait
+from gpustroke.hands.turns import line_turns
 from gpustroke.io.store.reader import StoreLike, open_store
 from gpustroke.records import Columns
 
@@ -124,11 +125,6 @@ def example_boxes(row: Columns) -> dict[str, tuple[int, int, int, int]]:
         for trait, centre in zip(TRAITS, unpack(row, "examples"), strict=False)
         if np.isfinite(centre).all()
     }
-
-
-def line_turns(row: Columns) -> int:
-    """Quarter turns from level. A row of the first method has no angle, and took its page to be upright."""
-    return round(np.nan_to_num(row["line_angle"][0]) / 90) if "line_angle" in row else 0
 
 
 def _crops(page: "Page") -> list[np.ndarray | None]:

@@ -13,7 +13,7 @@ from gpustroke.errors import UsageError
 from gpustroke.hands.atlas import Atlas, build_atlas
 from gpustroke.hands.model import load_model
 from gpustroke.hands.stored import HARALICK
-from gpustroke.hands.turns import turned_row
+from gpustroke.hands.turns import line_turns, turned_row
 from gpustroke.io.folder import file_system
 from gpustroke.io.names import some_names
 from gpustroke.io.store.indexes import Arrays, load_index
@@ -126,8 +126,9 @@ class HandIndex:
         row = given.tables["hands"]
         # Writing on its side may pass for none.
         if quarters := self.atlas.turn_of(row) if row["enough_writing"][0] else 1:
-            quarters += round(np.nan_to_num(row["line_angle"][0]) / 90)
-            page = replace(read(np.rot90(with_hues(given.grey, given.scan.preview), -quarters)), name=given.name)
+            quarters += line_turns(row)
+            upright = np.rot90(with_hues(given.grey, given.scan.preview), -quarters)
+            page = replace(read(upright, dpi=given.scan.dpi), name=given.name)
             page = page if page.tables["hands"]["enough_writing"][0] else given
             row = page.tables["hands"]
             if not row["enough_writing"][0]:

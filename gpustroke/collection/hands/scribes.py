@@ -99,7 +99,9 @@ def cluster(store: StoreLike, *, threshold: float = 0.5, device: str = "auto") -
         page, label, confidence (0.01 to 0.99) and note.
     """
     level, index = _level(threshold), open_index(store, device)
-    atlas, numbers = index.atlas, _handwritten(index, np.arange(len(index.pages)))
+    atlas, numbers = index.atlas, np.flatnonzero(~index.atlas.profiles.is_print)
+    if not len(numbers):
+        return _with_left_out(index, numbers, label=_names(numbers), confidence=np.empty(0))
     found = cluster_pages(atlas.profiles[numbers], _near_within(index, numbers), atlas.judge, level)
     confidence = chance(atlas.judge.odds("belongs", *found.signs))
     return _with_left_out(index, numbers, label=_names(found.groups), confidence=confidence)
@@ -129,7 +131,10 @@ def segment(
     numbers = np.arange(len(index.pages)) if wanted is None else np.flatnonzero(wanted[: len(index.pages)])
     if not len(numbers):
         raise UsageError(f"No page with enough writing is in or matches {pages!r}. One of them is {index.pages[0]}.")
-    numbers = _handwritten(index, numbers)
+    numbers = numbers[~index.atlas.profiles.is_print[numbers]]
+    if not len(numbers):
+        columns = {"label": _names(numbers), **dict.fromkeys(("confidence", "change", "change_chance"), np.empty(0))}
+        return _with_left_out(index, numbers, wanted, **columns).assign(change=False)
     profiles, judge = index.atlas.profiles[numbers], index.atlas.judge
     if pages:
         # A codex has fewer hands than the store round it.
@@ -158,12 +163,6 @@ def _level(threshold: float) -> float:
 
 def _names(groups: np.ndarray) -> np.ndarray:
     return np.char.add("hand ", (groups + 1).astype(str))
-
-
-def _handwritten(index: HandIndex, numbers: np.ndarray) -> np.ndarray:
-    if (is_print := index.atlas.profiles.is_print[numbers]).all():
-        raise UsageError("These pages are all print, which has no scribe's hand. `search` still ranks them.")
-    return numbers[~is_print]
 
 
 def _near_within(index: HandIndex, numbers: np.ndarray) -> np.ndarray:

@@ -68,7 +68,8 @@ def hand_evidence(space: Workspace, first: StoredPage, second: StoredPage) -> di
 
 def trait_example(page: StoredPage, trait: str) -> tuple[Sequence[float], int]:
     """The box in which a trait of the page's hand shows, and the quarter turns that level its lines."""
-    from gpustroke.collection.hands.evidence import example_boxes, line_turns
+    from gpustroke.collection.hands.evidence import example_boxes
+    from gpustroke.hands.turns import line_turns
 
     if trait not in (boxes := example_boxes(row := page.table("hands"))):
         raise UsageError(f"{page.name} has no example of {trait}.")

@@ -85,7 +85,7 @@ async function showMatches(root, state, signal) {
   const load = latest(
     async () => (state.find ? (await get(`queries/${state.table}`, { find: state.find })).items : nearest),
     (items) => {
-      fill(list, heading(items.length, state, query), el("div.cards", {}, items.map(card)));
+      fill(list, heading(items.length, state, query), verdict(items), el("div.cards", {}, items.map(card)));
       markChosen();
       return items;
     },
@@ -106,6 +106,12 @@ function heading(found, { table, find, by }, query) {
   const byStyle = el("a", { href: link("similar", { ...query, by: "style" }) }, "Look for a similar style");
   return [note("No other impression of this block was found."), byStyle];
 }
+
+const VERDICTS = {
+  print: "Print has no scribe's hand, so these chances are low.",
+  "not in this collection": "This hand is probably on no other page of the collection.",
+};
+const verdict = (matches) => matches.length > 0 && matches.every((m) => m.note) && note(VERDICTS[matches[0].note]);
 
 function closeness({ distance, same_hand, same_block }) {
   if (same_hand != null) return `${percent(same_hand)} chance of one hand`;
