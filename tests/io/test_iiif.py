@@ -75,7 +75,8 @@ def manifest_3(server):
         "label": {"none": ["1r"]},
         "items": [{"items": [{"body": {"type": "Choice", "items": [body]}}]}],
     }
-    return {"type": "Manifest", "label": {"de": ["Cod. 7/8"]}, "rights": "CC0", "items": [canvas]}
+    metadata = [{"label": {"de": ["Signatur"]}, "value": {"none": ["Hs. 78"]}}]
+    return {"type": "Manifest", "label": {"de": ["Cod. 7/8"]}, "rights": "CC0", "metadata": metadata, "items": [canvas]}
 
 
 def test_a_collection_of_both_versions(server, run, tmp_path):
@@ -99,6 +100,7 @@ def test_a_collection_of_both_versions(server, run, tmp_path):
     summary = run(url, overrides=QUICK)
     assert summary.counts == {"done": 3, "failed": 2}
     assert strokes_by_page(summary.store) == {"Cod. 7-8/1r": 4, "Ms 1/1r": 1, "Ms 1/-#2": 2}
+    assert summary.store.record("Cod. 7-8/1r").details["shelfmark"] == "Hs. 78"
     pages = summary.store.table("pages").set_index("page")
     assert pages.loc["Ms 1/1r", ["folio", "canvas", "rights"]].tolist() == ["1r", "canvas-1", "CC-BY"]
     assert pages.note.dropna().to_dict() == {"Ms 1/-#2": "the server shrank the image from 340 x 200 to 170 x 100 px"}

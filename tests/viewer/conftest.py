@@ -1,5 +1,6 @@
 import gc
 import shutil
+from contextlib import contextmanager
 from dataclasses import replace
 from importlib.util import find_spec
 
@@ -79,11 +80,22 @@ def add_copies(store, page, names, **changes):
     new_revision(store)
 
 
+@contextmanager
+def _uncollected():
+    """Flask parses code for its routes, which Python 3.11 fails at if a collected future logs its traceback then."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
 class Api:
     """Calls the application as its own pages do."""
 
     def __init__(self, store):
-        app = create_app(store, "cpu")
+        with _uncollected():
+            app = create_app(store, "cpu")
         self.client = app.test_client()
         self.client.get("/", query_string={"key": app.config["KEY"]})
 
@@ -128,7 +140,8 @@ def visit(browser):
     context, viewers, faults = new_context(browser), [], []
 
     def open_viewer(store, place="", port=0):
-        viewers.append(viewer := view(store, port, device="cpu"))
+        with _uncollected():
+            viewers.append(viewer := view(store, port, device="cpu"))
         tab = context.new_page()
         tab.on("pageerror", lambda error: faults.append(error.stack))
         tab.on("console", lambda message: "Content Security" in message.text and faults.append(message.text))

@@ -38,8 +38,8 @@ steps = st.one_of(
 
 
 @pytest.fixture(scope="module")
-def stores(originals, scheduler, tmp_path_factory):
-    """Two alike, of two small pages that have all three tables."""
+def users(originals, scheduler, tmp_path_factory):
+    """Of two stores that are alike, with two small pages that have all three tables."""
     folder, books = tmp_path_factory.mktemp("any"), open_store(originals / "books")
     (scans := folder / "scans").mkdir()
     for name, page, table in zip(PAGES, (MARKED, "first.png"), TABLES[1:], strict=True):
@@ -51,7 +51,7 @@ def stores(originals, scheduler, tmp_path_factory):
     options = {"analyses": "strokes,marks,initials", "scheduler": scheduler, "device": "cpu"}
     store = analyze_collection(scans, folder / "own", **options).store
     assert all(status(store).rows[table] for table in TABLES)
-    return store, open_store(shutil.copytree(folder / "own", folder / "fresh"))
+    return User(store, folder), User(open_store(shutil.copytree(folder / "own", folder / "fresh")), folder)
 
 
 class User:
@@ -141,10 +141,10 @@ class User:
 
 @settings(max_examples=20)
 @given(history=st.lists(steps, min_size=4, max_size=10), suffix=st.sampled_from(["csv", "xlsx"]))
-def test_screens_tables_and_a_fresh_store_agree_after_any_edits(stores, tmp_path, history, suffix):
-    for store in stores:
-        store.folder.remove("edits")
-    own, fresh = (User(store, tmp_path) for store in stores)
+def test_screens_tables_and_a_fresh_store_agree_after_any_edits(users, history, suffix):
+    for user in users:
+        user.store.folder.remove("edits")
+    own, fresh = users
     untouched = own.said()
     for name, *arguments in history:
         before = len(own.store.edits.names())

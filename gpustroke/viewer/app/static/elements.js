@@ -35,9 +35,15 @@ export const swatch = (colour) => el("i.swatch", { style: `background: ${colour}
 const narrow = matchMedia("(max-width: 900px)");
 narrow.onchange = () => document.querySelectorAll("details.pane").forEach((pane) => (pane.open = !narrow.matches));
 
+/** Two open panes would leave no room between them. */
+function foldOthers({ target }) {
+  if (!narrow.matches || !target.open) return;
+  for (const pane of document.querySelectorAll("details.pane")) pane.open = pane === target;
+}
+
 /** Beside the main pane in a wide window, and folded to its `title` in a narrow one. */
 export const foldingPane = (style, title, ...children) =>
-  el(`details.pane${style}`, { open: !narrow.matches }, el("summary", {}, title), children);
+  el(`details.pane${style}`, { open: !narrow.matches, ontoggle: foldOthers }, el("summary", {}, title), children);
 
 export function grid(head, rows, style = "") {
   const cell = (tag) => (content) => (content?.tagName === "TD" ? content : el(tag, {}, content));
