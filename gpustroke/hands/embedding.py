@@ -8,9 +8,11 @@ import numpy as np
 from scipy.special import expit
 
 from gpustroke.hands.pooling import Codebook, page_features
-from gpustroke.hands.profiles import AMOUNT, FIGURES, LENGTH, NOISE, PRINTED
+from gpustroke.hands.profiles import AMOUNT, FIGURES, LENGTH, NOISE, PRINTED, SIZE
 from gpustroke.learning.retrieval import unit_rows
 from gpustroke.records import Columns
+
+_SHARP_SIZE = 16  # px
 
 
 @dataclass(frozen=True)
@@ -46,16 +48,17 @@ class Embedding:
     def describe(self, rows: Sequence[Columns]) -> tuple[np.ndarray, np.ndarray]:
         """A unit vector for each `hands` row, and those of its figures that need no collection (see `profiles`)."""
         features = np.stack([page_features(row, self.codebook) for row in rows])
-        return self.of_features(features, np.array([row["writing"][0] for row in rows]))
+        return self.of_features(features, rows)
 
-    def of_features(self, features: np.ndarray, amounts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The same for (pages, 1 + parts, features)."""
+    def of_features(self, features: np.ndarray, rows: Sequence[Columns]) -> tuple[np.ndarray, np.ndarray]:
+        """The same, given the rows' features as (pages, 1 + parts, features)."""
         centred = features * self.scales - self.mean
         damped = self.script(self.text(centred.reshape(-1, len(self.mean)))).reshape(centred.shape)
         whole, parts = damped[:, 0], damped[:, 1:]
         figures = np.zeros((len(features), len(FIGURES)), np.float32)
         figures[:, LENGTH] = np.log(np.linalg.norm(whole, axis=1))
         figures[:, NOISE] = np.log(parts.var(axis=1, ddof=1).sum(axis=1) / parts.shape[1] + 1e-6)
-        figures[:, AMOUNT] = np.log(amounts)
+        figures[:, AMOUNT] = np.log([row["writing"][0] for row in rows])
+        figures[:, SIZE] = np.log([min(row["script_size_px"][0], _SHARP_SIZE) for row in rows])
         figures[:, PRINTED] = expit(features[:, 0] @ self.printed[:-1] + self.printed[-1])
         return unit_rows(whole), figures

@@ -19,8 +19,8 @@ NO_EVIDENCE = -10.0
 _REFERENCE_PAGES, _CROWD_PAGES = 256, 768
 _ENOUGH_PAGES, _ENOUGH_WRITING, _MOST_HANDS = 32, 2500, 100
 # The fitting has as many strangers as members among its outside images. A false identification costs more than a
-# missed one, so there are taken to be three strangers to two members.
-_MORE_STRANGERS = np.log(1.5)
+# missed one, so the prior has four strangers to a member for a fragment, and two for a page.
+_FRAGMENT_TO_PAGE, _MORE_STRANGERS = np.log([600, 1000]), np.log([4, 2])
 _PAIRS_A_BATCH, _PAGES_A_BATCH = 2**15, 4096
 _ROUNDS = 20
 
@@ -85,7 +85,8 @@ class Judge:
         ]
         amounts = less[:, figure.AMOUNT], more[:, figure.AMOUNT] - less[:, figure.AMOUNT]
         prior = np.maximum(first[:, figure.OUTSIDE], second[:, figure.OUTSIDE]), first[:, figure.COMPANY]
-        return self.discounted(evidence), likeness, *shortfalls, *amounts, *prior
+        size = np.minimum(first[:, figure.SIZE], second[:, figure.SIZE])
+        return self.discounted(evidence), likeness, *shortfalls, *amounts, size, *prior
 
     def chances(self, profiles: Profiles, firsts: np.ndarray, others: Profiles, seconds: np.ndarray) -> np.ndarray:
         """That one scribe wrote both pages of each pair."""
@@ -97,7 +98,11 @@ class Judge:
 
     def chances_of(self, products: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         odds = self.odds("match", *self.match_signs(products, first, second))
-        odds -= _MORE_STRANGERS * np.maximum(first[:, figure.OUTSIDE], second[:, figure.OUTSIDE])
+        shifts = [
+            figures[:, figure.OUTSIDE] * np.interp(figures[:, figure.AMOUNT], _FRAGMENT_TO_PAGE, _MORE_STRANGERS)
+            for figures in (first, second)
+        ]
+        odds -= np.maximum(*shifts)
         return chance(odds, (1 - first[:, figure.PRINTED]) * (1 - second[:, figure.PRINTED]))
 
     def admit(self, outside: Profiles, collection: Profiles, near: np.ndarray) -> None:
@@ -139,7 +144,9 @@ def evidence_inputs(products: np.ndarray, first: np.ndarray, second: np.ndarray,
     noise = np.logaddexp(first[:, figure.NOISE], second[:, figure.NOISE])
     amounts = np.sort([first[:, figure.AMOUNT], second[:, figure.AMOUNT]], axis=0).clip(max=np.log(_ENOUGH_WRITING))
     support = np.full(len(likeness), np.log(min(pages, _ENOUGH_PAGES)))
-    return np.stack([likeness, standing, damped, usual, gap, gap - noise, *amounts, support], axis=1, dtype=np.float32)
+    size = np.minimum(first[:, figure.SIZE], second[:, figure.SIZE])
+    inputs = likeness, standing, damped, usual, gap, gap - noise, *amounts, size, support
+    return np.stack(inputs, axis=1, dtype=np.float32)
 
 
 def seeded_sample(count: int, most: int) -> np.ndarray:

@@ -7,11 +7,12 @@ from scipy.sparse import csr_array
 
 from gpustroke.hands.space import principal_axes, random_axes
 
-# The columns of `figures`. The embedding gives the first four, `Sketcher` the next three, and `odds` the rest.
+# The columns of `figures`. The embedding gives the first five, `Sketcher` the next three, and `odds` the rest.
 FIGURES = (
     LENGTH,  # the logarithm of the vector's length before it was made 1
     NOISE,  # the logarithm of the part of its square that is due to the text
     AMOUNT,  # the logarithm of the amount of writing
+    SIZE,  # the logarithm of the script size in px, up to where it is sharp enough
     PRINTED,  # the chance that the page is print
     ALONG_MEAN,  # what the collection's mean adds to each likeness of the page
     DAMPED_LENGTH,  # the logarithm of its length once the collection's strong axes are damped
@@ -21,7 +22,7 @@ FIGURES = (
     BEST_LIKENESS,  # its best likeness to any other page
     OUTSIDE,  # 1 for an image that a user brings, which is a stranger more often than a stored page is
     COMPANY,  # the share of the collection's pages whose hand is on another page too
-) = range(12)
+) = range(13)
 _LEVELS = 127
 _OWN_AXES, _RANDOM_AXES = 256, 512
 _PAIRS_A_BATCH, _VALUES_A_BATCH = 256, 2**23

@@ -18,7 +18,7 @@ def embedded(hands, seed=0):
     random = np.random.default_rng(seed)
     styles, pages = (random.standard_normal((count, 1500), np.float32) for count in (max(hands) + 1, len(hands)))
     figures = np.zeros((len(hands), len(figure.FIGURES)), np.float32)
-    figures[:, [figure.LENGTH, figure.NOISE, figure.AMOUNT]] = np.log([0.15, 0.007, 2000])
+    figures[:, [figure.LENGTH, figure.NOISE, figure.AMOUNT, figure.SIZE]] = np.log([0.15, 0.007, 2000, 16])
     return unit_rows(0.6**0.5 * styles[hands] + 0.4**0.5 * pages), figures
 
 

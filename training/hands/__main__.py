@@ -46,7 +46,7 @@ def trials(samples: Samples, features: np.ndarray, whole: Embedding, random: np.
     for is_new, count in parts:
         mean, text, script = fit_dampings(samples[~is_new], features[~is_new, 0] * whole.scales)
         new = samples[is_new]
-        described = replace(whole, mean=mean, text=text, script=script).of_features(features[is_new], new.amounts)
+        described = replace(whole, mean=mean, text=text, script=script).of_features(features[is_new], new.rows)
         for size in np.exp(random.triangular(0, np.log(30), np.log(_MOST_PAGES), count)).astype(int):
             yield Trial.of(draw_store(new, size, random), new, *described)
 
