@@ -131,3 +131,17 @@ def run(scheduler, tmp_path):
 def own_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("GPUSTROKE_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+
+
+@pytest.fixture(scope="session")
+def lettered(tmp_path_factory, scheduler):
+    """A store of three simulated, transcribed pages by two scribes, and those pages by their names."""
+    from gpustroke import analyze_collection
+    from tests.letters.pages import ANNA, BEDE, alto, page_xml, write_page
+
+    folder = tmp_path_factory.mktemp("lettered")
+    pages = {"anna/1.png": ANNA.write(1, 10), "anna/2.png": ANNA.write(2, 10), "bede/1.png": BEDE.write(3, 10)}
+    for (name, page), markup in zip(pages.items(), (alto, page_xml, alto), strict=True):
+        write_page(folder / "in", name, page, markup)
+    options = {"analyses": "letters", "zones": folder / "in", "scheduler": scheduler, "device": "cpu"}
+    return analyze_collection(folder / "in", folder / "store", **options).store, pages

@@ -12,7 +12,8 @@ from gpustroke.io.store.reader import Store
 from gpustroke.letters.forms import Form, describe, find_forms, registered
 from gpustroke.records import CORNERS
 
-TYPICAL, UNUSUAL = 6, 3
+TYPICAL, UNUSUAL = 6, 3  # on a plate
+_KEPT = 18  # of each kind of instance
 _FREAKS = 0.02  # the very oddest are mostly blots and wrong boxes
 _SURE = 0.85  # the confidence from which an odd shape is more likely the scribe's than a wrong box
 
@@ -38,7 +39,10 @@ class LetterForm:
 
 @dataclass(frozen=True)
 class Entry:
-    """Of the `count` instances of a label in a group, `measured` were looked at. The commonest form is first."""
+    """Of the `count` instances of a label in a group, `measured` were looked at. The commonest form is first.
+
+    The `unusual` are least like their forms, and the `doubtful` may be wrong boxes. Both begin with the oddest.
+    """
 
     label: str
     group: str
@@ -46,6 +50,7 @@ class Entry:
     measured: int
     forms: list[LetterForm]
     unusual: list[Instance]
+    doubtful: list[Instance]
 
     def typical(self, count: int) -> list[Instance]:
         """Each form has one, and beyond that as many as its share."""
@@ -94,13 +99,15 @@ def _entry(label: str, group: str, count: int, forms: list[Form], instances: Ins
     table = instances.table.iloc[rows]
     pages, numbers, boxes = table["page"].to_numpy(), table["letter"].to_numpy(), table[CORNERS].to_numpy(float)
 
-    def instance(member: int) -> Instance:
-        picture = 255 - instances.shown[rows[member]]
-        return Instance(pages[member], int(numbers[member]), tuple(boxes[member].tolist()), picture)
+    def some(members: np.ndarray) -> list[Instance]:
+        return [
+            Instance(pages[each], int(numbers[each]), tuple(boxes[each].tolist()), instances.shown[rows[each]])
+            for each in members[:_KEPT]
+        ]
 
-    shown = [LetterForm(len(f.members) / len(rows), 255 - f.mean, [*map(instance, f.members[:TYPICAL])]) for f in forms]
+    shown = [LetterForm(len(form.members) / len(rows), 255 - form.mean, some(form.members)) for form in forms]
     others = np.concatenate([form.members[TYPICAL:] for form in forms])
-    distances = np.concatenate([form.distances[TYPICAL:] for form in forms])
-    is_sure = (table["is_whole"] & (table["confidence"] >= _SURE)).to_numpy()[others]
-    unusual = others[np.lexsort((-distances, ~is_sure))[int(_FREAKS * len(others)) :][:UNUSUAL]]
-    return Entry(label, group, count, len(rows), shown, [*map(instance, unusual)])
+    oddest = others[np.argsort(-np.concatenate([form.distances[TYPICAL:] for form in forms]), kind="stable")]
+    is_doubtful = (~table["is_whole"] | (table["confidence"] < _SURE)).to_numpy()[oddest]
+    is_doubtful[: int(_FREAKS * len(oddest))] = True
+    return Entry(label, group, count, len(rows), shown, some(oddest[~is_doubtful]), some(oddest[is_doubtful]))

@@ -8,6 +8,7 @@ import pandas as pd
 from gpustroke.errors import UsageError
 from gpustroke.io.names import Location, natural_key, some_names
 from gpustroke.io.read.labels import Labels, PageNames, read_labels, spelling
+from gpustroke.io.store.page_record import PageRecord
 from gpustroke.io.store.reader import Store
 from gpustroke.letters.boxing import whole_boxes
 from gpustroke.records import CORNERS
@@ -15,6 +16,7 @@ from gpustroke.records import CORNERS
 log = logging.getLogger("gpustroke")
 GROUPINGS = ("folder", "hand", "page")
 _LEAST_CONFIDENCE = 0.5
+_FEW_LETTERS = 200
 _OF_GIVEN_BOXES = {"line": -1, "role": "main", "confidence": 1.0, "own_cells": whole_boxes(1).tobytes()}
 
 
@@ -26,12 +28,23 @@ class StoredLetters:
         records = list(store.comparable_records())
         self.all_pages = [record.page for record in sorted(records, key=lambda record: record.order)]
         self._lettered = {record.page for record in records if record.rows.get("letters")}
+        if unfit := [record.page for record in records if _is_unfit(store, record)]:
+            log.warning("The transcription does not fit %s. Is it of another page?", some_names(sorted(unfit), 5))
         if not self._lettered:
             raise UsageError(
                 "The store has no letters. Analyze with `analyses='letters'` and `zones` that hold a transcription, "
                 "or with `boxes`."
             )
         self._hands: Labels = store.edits.labels("hand") if labels is None else read_labels(labels, self.all_pages)
+
+    @property
+    def names(self) -> dict[str, list[str]]:
+        """Of the hands, folders and pages that `named` takes."""
+        pages = [page for page in self.all_pages if page in self._lettered]
+        rows = (row for page in pages for row in self._hands.by_page.get(page, ()))
+        hands = sorted({row.label for row in rows if row.is_known}, key=natural_key)
+        folders = dict.fromkeys(page.rpartition("/")[0] for page in pages if "/" in page)
+        return {"hand": hands, "folder": list(folders), "page": pages}
 
     def by(self, grouping: str, pages: str | None = None) -> dict[str, pd.DataFrame]:
         """The letters of each group, of all pages or of the folder, glob or page that `pages` names."""
@@ -63,8 +76,7 @@ class StoredLetters:
     def _chosen(self, pattern: str) -> set[str]:
         if chosen := PageNames(self.all_pages).choose(pattern):
             return chosen
-        hands = {row.label for row in self._hands.rows if row.is_known}
-        known = sorted(hands) + sorted({page.rpartition("/")[0] or page for page in self._lettered}, key=natural_key)
+        known = [name for names in self.names.values() for name in names]
         raise UsageError(f"{pattern!r} is no page, folder or named hand of the store. It has {some_names(known, 8)}.")
 
     def _of_pages(self, pages: set[str]) -> pd.DataFrame:
@@ -90,3 +102,12 @@ class StoredLetters:
         if "own_cells" in columns:
             columns["own_cells"] = np.array([row.tobytes() for row in columns["own_cells"]], object)
         return columns
+
+
+def _is_unfit(store: Store, record: PageRecord) -> bool:
+    """Whether under half of a page's transcription was found. Only a page with few letters is looked at."""
+    if "search_maps" not in record.rows or "zones" not in record.inputs or record.rows["letters"] > _FEW_LETTERS:
+        return False
+    return bool(
+        store.columns(record.page, "search_maps", ["transcribed"])["transcribed"][0] > 2 * record.rows["letters"]
+    )

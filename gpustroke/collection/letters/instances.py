@@ -22,7 +22,7 @@ _PALE = 0.2  # of the other ink, where it is shown
 
 @dataclass(frozen=True)
 class Instances:
-    """For each row of `table`, the tones of its own ink, and the same with its neighbours in a pale tone.
+    """For each row of `table`, the tones of its own ink, and its picture with pale neighbours.
 
     The column `is_whole` says whether the picture holds all of the box.
     """
@@ -102,4 +102,4 @@ class _PageTones:
         middle = (SIDE - 1) / 2
         matrix = np.array([[across, 0, middle - across * (GRID - 1) / 2], [0, down, middle - down * (GRID - 1) / 2]])
         inside = picture * cv2.GaussianBlur(cv2.warpAffine(cells, matrix, (SIDE, SIDE)), (5, 5), 1)
-        return np.rot90(inside, -self._turns), np.rot90(inside + _PALE * (picture - inside), -self._turns)
+        return np.rot90(inside, -self._turns), np.rot90(255 - inside - _PALE * (picture - inside), -self._turns)

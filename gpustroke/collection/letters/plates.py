@@ -109,12 +109,10 @@ def show(
     """
     _check_output(output)
     opened = open_store(store)
-    return plate_of(opened, StoredLetters(opened, labels).by(by, pages), label, output)
+    return _written(plate_of(opened, StoredLetters(opened, labels).by(by, pages), label), output)
 
 
-def plate_of(
-    store: Store, groups: Mapping[str, pd.DataFrame], label: str | Sequence[str] | None, output: Location | None = None
-) -> Plate:
+def plate_of(store: Store, groups: Mapping[str, pd.DataFrame], label: str | Sequence[str] | None) -> Plate:
     counts = _counts(groups)
     chosen = _asked_for(label, counts) if label else _commonest(counts.max(axis=1), _LEAST_SHOWN)
     if (size := int((counts.loc[chosen] > 0).to_numpy().sum())) > _MOST_ENTRIES:
@@ -139,7 +137,7 @@ def plate_of(
     ]
     table = pd.DataFrame(rows, columns=["group", "label", "instances", "measured", "form", "share", "page", *CORNERS])
     shown = [name for name in groups if any(entry.group == name for entry in entries)]
-    return _written(Plate(table, shown, entries, {}, _is_simulated(store, entries)), output)
+    return Plate(table, shown, entries, {}, _is_simulated(store, entries))
 
 
 def compare(

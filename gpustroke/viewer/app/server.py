@@ -16,7 +16,7 @@ from werkzeug.serving import WSGIRequestHandler, make_server
 
 from gpustroke.errors import GpustrokeError, UsageError
 from gpustroke.io.store.reader import StoreLike, open_store
-from gpustroke.viewer.app import edit_routes, hand_routes, routes
+from gpustroke.viewer.app import edit_routes, hand_routes, letter_routes, routes
 from gpustroke.viewer.app.key import opening_page, require_key, store_key
 from gpustroke.viewer.app.workspace import Outdated, Workspace
 
@@ -47,7 +47,7 @@ def create_app(store: StoreLike, device: str = "auto") -> Flask:
     app.after_request(_add_headers)
     app.add_url_rule("/", "index", lambda: app.send_static_file("index.html"))
     app.add_url_rule("/bokeh/<any('bokeh.min.js', 'bokeh-api.min.js'):name>", "bokeh", _bokeh)
-    for module in (routes, edit_routes, hand_routes):
+    for module in (routes, edit_routes, hand_routes, letter_routes):
         app.register_blueprint(module.routes)
     for kind in (GpustrokeError, HTTPException, OSError):
         app.register_error_handler(kind, _explain)

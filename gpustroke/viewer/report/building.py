@@ -22,7 +22,7 @@ from gpustroke.io.store.page_record import PageRecord
 from gpustroke.io.store.reader import StoreLike, open_store
 from gpustroke.io.stored_labels import StoredLabels
 from gpustroke.tools.model import ToolModel
-from gpustroke.viewer.report import collection, finds, hands, methods, strokes
+from gpustroke.viewer.report import collection, finds, hands, letters, methods, strokes
 from gpustroke.viewer.report.content import Section
 from gpustroke.viewer.report.fonts import embedded_font
 from gpustroke.viewer.report.subject import Subject
@@ -91,7 +91,10 @@ class _Draft:
     def sections(
         self, pictured: list[PageRecord], model: ToolModel | None, given: dict[str, Location | None], facts: Any
     ) -> list[Section]:
-        subject, names = self.subject, ["Overview", "Pages", "Strokes", "Tools", "Hands", "Marks", "Initials"]
+        subject, names = (
+            self.subject,
+            ["Overview", "Pages", "Strokes", "Tools", "Hands", "Letters", "Marks", "Initials"],
+        )
         parts = {name: Section(self.folder, name.lower(), name) for name in (*names, "Methods", "Credits")}
         if labels := given["tool"] or self._saved_labels("tool"):
             self._attempt(given["tool"], strokes.tool_evaluation, parts["Tools"], labels, self.device)
@@ -103,6 +106,8 @@ class _Draft:
         for name, write in (("Strokes", strokes.strokes), ("Marks", finds.marks), ("Initials", finds.initials)):
             if subject.having(name.lower()):
                 self._attempt(None, write, parts[name])
+        if subject.totals["letters"]:
+            self._attempt(None, letters.letters, parts["Letters"], given["hand"])
         if pictured:
             collection.pictures(parts["Pages"], subject, pictured)
         collection.overview(parts["Overview"], subject)  # now, since it names the damage that the others met

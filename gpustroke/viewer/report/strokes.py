@@ -1,4 +1,4 @@
-"""The sections about strokes and letters, and about the tools that made them."""
+"""The sections about strokes, and about the tools that made them."""
 
 from functools import partial
 from os import PathLike
@@ -45,7 +45,6 @@ def strokes(section: Section, subject: Subject) -> None:
     caption = f"The sizes of {subject.share('strokes', len(table))}."
     section.figure("sizes", plots.histograms(table, sizes, "strokes"), caption, stamp)
     _endings(section, subject)
-    _letters(section, subject)
 
 
 def _endings(section: Section, subject: Subject) -> None:
@@ -70,17 +69,6 @@ def _ending_tile(subject: Subject, row: pd.Series) -> Tile:
     reach = (high - low).max() / 2 + row["width_px"]
     picture = subject.crop(row["page"], [*((low + high) / 2 - reach), *((low + high) / 2 + reach)], _CROP_SIDE, outline)
     return Tile(picture, f"ending {row['ending']}: {row['rectangularity']:.2f}", subject.named(row["page"]))
-
-
-def _letters(section: Section, subject: Subject) -> None:
-    if not (table := subject.sample("letters")).empty:
-        letters = table.groupby("label")
-        means = letters[["strokes", "knots", "holes", "straight", "bent", "reservoirs"]].mean()
-        caption = f"Mean counts in the letter boxes of {subject.scope('letters')}."
-        stamp = subject.simulation_note(subject.sampled("letters"))
-        section.table(
-            means.assign(boxes=letters.size()).reset_index(), f"{caption} {stamp}", "letters", words="letters"
-        )
 
 
 def tool_evaluation(section: Section, subject: Subject, labels: str | PathLike[str], device: str) -> None:

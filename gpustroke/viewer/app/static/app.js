@@ -12,6 +12,8 @@ const VIEWS = {
   region: "collection",
   plots: "",
   similar: "",
+  letters: "",
+  "letter-search": "letters",
   train: "",
   labels: "",
 };

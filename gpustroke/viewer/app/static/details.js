@@ -3,6 +3,7 @@
 import { link } from "./addresses.js";
 import { chip, el, fill, grid, note, swatch } from "./elements.js";
 import { crop, reference } from "./items.js";
+import { likeLink } from "./letter-search.js";
 import { lineLinks, regionHand } from "./line-hands.js";
 import { tablesWhere } from "./tables.js";
 import { capital, count, percent, rgb, singular } from "./text.js";
@@ -13,6 +14,8 @@ const HINT = "Click anything that is drawn for its measurements. Shift+click add
 /** By table: links that lead on from one of its items. */
 const ONWARD = {
   lines: lineLinks,
+  letters: likeLink,
+  words: likeLink,
   initials: (item) => el("a", { href: link("similar", reference(item)) }, "Find similar initials"),
 };
 
@@ -32,6 +35,7 @@ function regionDetails({ page, v, box, saved }, info, form) {
     el("h2", {}, saved ? "Labelled region" : "Region"),
     note(`From ${x0}, ${y0} to ${x1}, ${y1}. ${about}`),
     "lines" in info.rows && regionHand({ page, v, box }),
+    "search_maps" in info.rows && el("p", {}, likeLink({ page, box })),
     form,
   ];
 }
