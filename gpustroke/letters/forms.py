@@ -9,6 +9,7 @@ from scipy import fft
 from gpustroke.letters.tones import edge_cells
 
 SIDE = 80  # px of a picture
+OWN, ALL = 0, 1
 _SMALL, _CELL = 40, 4  # px: the side at which pictures are compared, and of a cell there
 _MOST_SHIFT = 6  # px of a small picture
 _AXES = 8
@@ -17,6 +18,7 @@ _LEAST_INSTANCES, _LEAST_SHARE = 5, 0.05  # of a form
 # Cutting one bell curve in two gives halves that lie 2.65 of their own standard deviations apart.
 _APART = 3.5
 _DISTINCT = 0.21  # that, times the cosine distance of the two means: a steady hand parts even trifles cleanly
+_CONTAINED = 0.95
 _AVERAGED = 40
 
 
@@ -30,7 +32,10 @@ class Form:
 
 
 def registered(pictures: np.ndarray) -> np.ndarray:
-    """(n, `SIDE`, `SIDE`) tones, each moved to fit the mean of all. A box's middle depends on the longest hairline."""
+    """Each moved to fit the mean of all, since a box's middle depends on the longest hairline.
+
+    A picture is (`SIDE`, `SIDE`, 2): the tones of the letter's own ink, and those of all ink.
+    """
     spectra = fft.rfft2(_small(pictures).astype(np.float32))
     offsets = np.arange(-_MOST_SHIFT, _MOST_SHIFT + 1)
     down, across = fft.fftfreq(_SMALL)[:, None], fft.rfftfreq(_SMALL)
@@ -60,7 +65,7 @@ def find_forms(pictures: np.ndarray, vectors: np.ndarray) -> list[Form]:
     while waiting:
         members = waiting.pop(0)
         has_room = len(waiting) + len(settled) + 2 <= MOST_FORMS
-        if has_room and (is_other := _split(vectors[members], least)) is not None:
+        if has_room and (is_other := _split(pictures[members], vectors[members], least)) is not None:
             waiting += sorted([members[~is_other], members[is_other]], key=len, reverse=True)
         else:
             settled.append(members)
@@ -79,11 +84,13 @@ def difference(first: np.ndarray, second: np.ndarray) -> float:
 
 
 def _small(pictures: np.ndarray) -> np.ndarray:
-    column = cv2.resize(pictures.reshape(-1, SIDE), (_SMALL, len(pictures) * _SMALL), interpolation=cv2.INTER_AREA)
+    column = cv2.resize(
+        pictures[..., OWN].reshape(-1, SIDE), (_SMALL, len(pictures) * _SMALL), interpolation=cv2.INTER_AREA
+    )
     return column.reshape(-1, _SMALL, _SMALL)
 
 
-def _split(vectors: np.ndarray, least: float) -> np.ndarray | None:
+def _split(pictures: np.ndarray, vectors: np.ndarray, least: float) -> np.ndarray | None:
     """Which vectors are of a second form, if a gap parts them from the rest."""
     if len(vectors) < 2 * least:
         return None
@@ -100,9 +107,20 @@ def _split(vectors: np.ndarray, least: float) -> np.ndarray | None:
         unlike = 1 - one @ other / max(np.linalg.norm(one) * np.linalg.norm(other), 1e-9)
         # The mean of a few instances differs from any other by chance.
         distinct = apart * unlike * fewer / (fewer + _LEAST_INSTANCES)
-        if apart > _APART and distinct > best:
+        if apart > _APART and distinct > best and not _is_only_cut_otherwise(pictures, is_other):
             best, chosen = distinct, is_other
     return chosen
+
+
+def _is_only_cut_otherwise(pictures: np.ndarray, is_other: np.ndarray) -> bool:
+    """Whether each kind has the other's ink too, though some of it went to a neighbour."""
+    means = [np.median(pictures[side][:_AVERAGED], axis=0).astype(np.float32) for side in (is_other, ~is_other)]
+    for one, other in (means, means[::-1]):
+        ink = cv2.dilate((other[..., ALL] > other[..., OWN].max() * 0.35).astype(np.float32), np.ones((3, 3)))
+        own = (one[..., OWN] > one[..., OWN].max() * 0.5).astype(np.float32)
+        if cv2.matchTemplate(np.pad(ink, SIDE // 6), own, cv2.TM_CCORR).max() < _CONTAINED * own.sum():
+            return False
+    return True
 
 
 def _two_means(points: np.ndarray, along: np.ndarray) -> np.ndarray:
@@ -136,7 +154,7 @@ def _form(pictures: np.ndarray, vectors: np.ndarray, members: np.ndarray) -> For
     distances = np.linalg.norm(vectors[members] - vectors[members].mean(axis=0), axis=1)
     order = np.argsort(distances, kind="stable")
     typical = members[order[: min(max(3 * len(order) // 4, 3), _AVERAGED)]]
-    return Form(members[order], distances[order], _sharp_mean(pictures[typical]))
+    return Form(members[order], distances[order], _sharp_mean(np.ascontiguousarray(pictures[typical, ..., OWN])))
 
 
 def _sharp_mean(pictures: np.ndarray) -> np.ndarray:

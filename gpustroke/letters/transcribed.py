@@ -64,12 +64,13 @@ def box_transcription(grey: np.ndarray, lines: Sequence[TranscribedLine]) -> tup
 
 
 def with_given_boxes(letters: Columns, boxes: np.ndarray, labels: np.ndarray) -> Columns:
-    """The user's own boxes come first, and replace the letters whose middles they hold."""
+    """The user's own boxes come first, and each replaces the letter nearest to its middle, if it holds that."""
     corners = box_corners(letters)
     middles = (corners[:, :2] + corners[:, 2:]) / 2
     is_kept = np.ones(len(middles), bool)
     for box in boxes if len(middles) else ():
-        is_kept &= ((middles < box[:2]) | (middles > box[2:])).any(axis=1)
+        nearest = np.abs(middles - (box[:2] + box[2:]) / 2).sum(axis=1).argmin()
+        is_kept[nearest] &= (middles[nearest] < box[:2]).any() or (middles[nearest] > box[2:]).any()
     given = dict.fromkeys(("line", "word", "word_in_line"), np.full(len(boxes), -1))
     given |= {"label": labels, **dict(zip(CORNERS, boxes.T, strict=True)), "confidence": np.ones(len(boxes), "f4")}
     given["own_cells"] = whole_boxes(len(boxes))

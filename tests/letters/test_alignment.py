@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from gpustroke.geometry.turning import Turn
 from gpustroke.letters.spelling import spell
-from gpustroke.letters.transcribed import box_transcription
+from gpustroke.letters.transcribed import box_transcription, place_letters
 from gpustroke.records import TranscribedLine, box_corners
 from gpustroke.synthetic.cursive import CursiveScribe, with_errors
 from tests.letters.pages import true_labels
@@ -88,8 +88,8 @@ def test_ruling_stays_out_of_the_boxes():
     for line in PAGE.lines:
         row = round(line.baseline[:, 1].mean() + 0.55 * SCRIBE.height)
         grey[row : row + 2] = np.minimum(grey[row : row + 2], 110)
-    plain, ruled = (box_corners(box_transcription(each, PAGE.lines)[0]) for each in (PAGE.grey, grey))
-    assert np.mean(np.abs(ruled - plain).max(axis=1) > 0.3 * SCRIBE.height) < 0.1
+    plain, ruled = (place_letters(each, PAGE.lines).boxes for each in (PAGE.grey, grey))
+    assert np.mean(np.abs(ruled - plain).max(axis=1) < 0.3 * SCRIBE.height) > 0.9
 
 
 def test_the_text_of_another_page_or_a_blank_page_gives_no_letters():

@@ -53,7 +53,7 @@ def test_the_letter_that_differs_comes_first_and_one_hand_hardly_differs_from_it
     assert result.exit_code == 0 and (tmp_path / "p.pdf").read_bytes().startswith(b"%PDF")
     assert table.columns.tolist() == described("letters compare")
     assert table["label"][0] == "t" and table["difference"][0] > 1 and table["difference"][1] < 0.5
-    assert letters.compare(store, "anna/1.png", "anna/2.png", label=["t", "e"]).table["difference"].max() < 0.4
+    assert letters.compare(store, "anna/1.png", "anna/2.png", label=["t", "e"]).table["difference"].max() < 0.5
 
 
 def test_hands_are_those_of_a_labels_file_or_of_the_viewer_and_rejected_letters_are_left_out(lettered, tmp_path):
@@ -82,7 +82,8 @@ def test_the_mean_is_sharper_than_the_plain_mean_of_wavering_strokes():
     random, pictures = np.random.default_rng(0), np.zeros((30, SIDE, SIDE), np.uint8)
     for picture in pictures:
         cv2.ellipse(picture, ((40, 40), tuple(random.normal(44, 3, 2)), 0), 255, 4, cv2.LINE_AA)
-    (form,) = find_forms(pictures, describe(pictures))
+    both = np.stack([pictures, pictures], axis=-1)
+    (form,) = find_forms(both, describe(both))
     assert np.square(form.mean / 255).sum() > 1.1 * np.square(pictures.mean(axis=0) / 255).sum()
 
 

@@ -34,11 +34,9 @@ def test_alto_of_single_words_is_scaled_and_joined():
 
 def test_page_has_the_main_reading_of_a_line_or_else_its_words():
     reading = "<TextEquiv{}><Unicode>{}</Unicode></TextEquiv>".format
-    lines = lines_of(
-        f"""<PcGts><Page imageWidth="400" imageHeight="200"><TextRegion>
-        <TextLine><Word>{reading("", "no")}</Word>{reading(' index="2"', "nor")}{reading(' index="1"', "a &amp; b")}</TextLine>
-        <TextLine><Word>{reading("", "c")}</Word><Word>{reading("", "d")}</Word></TextLine></TextRegion></Page></PcGts>"""
-    )
+    first = f"<Word>{reading('', 'no')}</Word>" + reading(' index="2"', "nor") + reading(' index="1"', "a &amp; b")
+    second = "".join(f"<Word>{reading('', word)}</Word>" for word in "cd")
+    lines = lines_of(f"<PcGts><Page><TextLine>{first}</TextLine><TextLine>{second}</TextLine></Page></PcGts>")
     assert [line.text for line in lines] == ["a & b", "c d"]
 
 

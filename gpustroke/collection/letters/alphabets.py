@@ -84,7 +84,7 @@ def describe_groups(
     for label in labels:
         rows = rows_of[label]
         # All groups together, so that a difference between them is not one of position.
-        pictures = registered(instances.alone[rows])
+        pictures = registered(instances.pictures[rows])
         vectors = describe(pictures)
         entries, parts = [], []
         for name, own in instances.table.iloc[rows].groupby("group", sort=False).indices.items():
@@ -101,7 +101,7 @@ def _entry(label: str, group: str, count: int, forms: list[Form], instances: Ins
 
     def some(members: np.ndarray) -> list[Instance]:
         return [
-            Instance(pages[each], int(numbers[each]), tuple(boxes[each].tolist()), instances.shown[rows[each]])
+            Instance(pages[each], int(numbers[each]), tuple(boxes[each].tolist()), instances.shown(rows[each]))
             for each in members[:_KEPT]
         ]
 

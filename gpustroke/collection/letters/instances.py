@@ -8,7 +8,7 @@ import pandas as pd
 
 from gpustroke.io.store.reader import Store, has_image
 from gpustroke.letters.boxing import GRID
-from gpustroke.letters.forms import SIDE
+from gpustroke.letters.forms import ALL, OWN, SIDE
 from gpustroke.letters.tones import darkness_of, resized, stretched
 from gpustroke.pictures.overlay import enlarged
 from gpustroke.records import CORNERS
@@ -22,14 +22,18 @@ _PALE = 0.2  # of the other ink, where it is shown
 
 @dataclass(frozen=True)
 class Instances:
-    """For each row of `table`, the tones of its own ink, and its picture with pale neighbours.
+    """For each row of `table`, a picture as `forms` takes it.
 
     The column `is_whole` says whether the picture holds all of the box.
     """
 
     table: pd.DataFrame
-    alone: np.ndarray
-    shown: np.ndarray
+    pictures: np.ndarray
+
+    def shown(self, row: int) -> np.ndarray:
+        """Black on white, with the neighbours pale."""
+        own, everything = self.pictures[row, ..., OWN], self.pictures[row, ..., ALL]
+        return 255 - cv2.addWeighted(own, 1 - _PALE, everything, _PALE, 0)
 
 
 def sampled(letters: pd.DataFrame) -> pd.DataFrame:
@@ -47,12 +51,12 @@ def cut_instances(store: Store, letters: pd.DataFrame) -> Instances:
     sizes = _script_sizes(letters)
     reach = (longer / sizes).groupby(letters["label"]).transform("quantile", 0.9).clip(lower=0.9)
     steps = (_ROOM * reach * sizes / SIDE).to_numpy()
-    alone, shown = np.zeros((2, len(letters), SIDE, SIDE), np.uint8)
+    pictures = np.zeros((len(letters), SIDE, SIDE, 2), np.uint8)
     for page, own in letters.groupby("page", sort=False):
         tones = _PageTones(store, str(page), own[CORNERS].to_numpy(float), own["size"].iloc[0])
         for row, box, cells in zip(own.index, tones.boxes, own["own_cells"], strict=True):
-            alone[row], shown[row] = tones.cut(box, cells, steps[row])
-    return Instances(letters.assign(is_whole=longer <= steps * SIDE), alone, shown)
+            pictures[row] = tones.cut(box, cells, steps[row])
+    return Instances(letters.assign(is_whole=longer <= steps * SIDE), pictures)
 
 
 def _script_sizes(letters: pd.DataFrame) -> pd.Series:
@@ -91,7 +95,7 @@ class _PageTones:
         placing = store.columns(page, "search_maps", ["placing"])["placing"] if "search_maps" in record.rows else None
         self._turns = 0 if placing is None else int(placing[0, 3])
 
-    def cut(self, box: np.ndarray, own_cells: bytes, step: float) -> tuple[np.ndarray, np.ndarray]:
+    def cut(self, box: np.ndarray, own_cells: bytes, step: float) -> np.ndarray:
         """`step` is in px of the page."""
         step *= self._scale
         left, top = (box[:2] + box[2:]) / 2 - 0.5 - step * (SIDE - 1) / 2
@@ -102,4 +106,4 @@ class _PageTones:
         middle = (SIDE - 1) / 2
         matrix = np.array([[across, 0, middle - across * (GRID - 1) / 2], [0, down, middle - down * (GRID - 1) / 2]])
         inside = picture * cv2.GaussianBlur(cv2.warpAffine(cells, matrix, (SIDE, SIDE)), (5, 5), 1)
-        return np.rot90(inside, -self._turns), np.rot90(255 - inside - _PALE * (picture - inside), -self._turns)
+        return np.rot90(np.dstack([inside.astype(np.uint8), picture]), -self._turns)
