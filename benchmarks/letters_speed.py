@@ -88,9 +88,8 @@ def questions(folder):
     print(f"show, 12 folders: {command_seconds('letters', 'show', root, *plate):.1f} s")
     print(f"compare: {command_seconds('letters', 'compare', root, 'bnf-nal-632', 'bnf-it-1534', *plate):.1f} s")
     multiplied(store, PAGES)
-    print(
-        f"The first search of {PAGES:,} pages: {seconds_of(lambda: letters.search(store, page, boxes['word'][CORNERS])):.1f} s"
-    )
+    first = seconds_of(lambda: letters.search(store, page, boxes["word"][CORNERS]))
+    print(f"The first search of {PAGES:,} pages: {first:.1f} s")
     size = sum(path.stat().st_size for path in Path(root, "index/letters").rglob("*.npy"))
     print(f"Its index: {size / 1e6:.0f} MB")
     for kind, row in boxes.items():

@@ -18,7 +18,7 @@ _LEAST_INSTANCES, _LEAST_SHARE = 5, 0.05  # of a form
 # Cutting one bell curve in two gives halves that lie 2.65 of their own standard deviations apart.
 _APART = 3.5
 _DISTINCT = 0.21  # that, times the cosine distance of the two means: a steady hand parts even trifles cleanly
-_CONTAINED = 0.95
+_CONTAINED = 0.985
 _AVERAGED = 40
 
 

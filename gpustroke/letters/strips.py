@@ -131,6 +131,9 @@ def _survey(page: _Darkness, courses: Sequence[np.ndarray], advance: float) -> t
     all_downs = np.concatenate(downs)
     tones = page.sample(np.concatenate(paths) - _SURVEY_ROWS // 2 * all_downs, all_downs, _SURVEY_ROWS)
     tones = stretched(tones, tones).astype(np.float32)
+    # Ruling may be darker than the band, but it runs on for many letters.
+    ruling = cv2.morphologyEx(cv2.dilate(tones, np.ones((2, 1))), cv2.MORPH_OPEN, np.ones((1, 6 * _SURVEY_COLUMNS + 1)))
+    tones = (tones - ruling).clip(0)
     top, bottom = _band(tones.mean(axis=1), _SURVEY_ROWS // 2, 10)
     height, middle = bottom - top, (top + bottom) / 2
     # A band is darker than the rows just above and below it.
