@@ -9,8 +9,11 @@ from matplotlib import colormaps
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator
 
 from gpustroke.pictures.lettering import shortened
+from gpustroke.pictures.plots import new_figure
 from gpustroke.records import Columns
 from gpustroke.tables.declarations import BLUE
 
@@ -18,6 +21,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _MOST_NAMED, _LONGEST_NAME = 40, 36
+_MOST_BARS = 20_000  # that a PDF holds as shapes
 _BAR = np.array([(-0.5, -0.4), (0.5, -0.4), (0.5, 0.4), (-0.5, 0.4)])
 _CHANGE, _QUIET = "#d53c00", "#8a8a8a"
 
@@ -50,13 +54,15 @@ def codex_figure(table: "pd.DataFrame") -> Figure:
     Parameters
     ----------
     table : DataFrame
-        The result of `hands.segment`.
+        The result of `hands.segment`. If that is by line, each page is a column in the colours of its lines' hands.
 
     Returns
     -------
     matplotlib.figure.Figure
     """
-    figure = Figure(figsize=(12, 7), layout="constrained")
+    if "line" in table:
+        return _lines_figure(table)
+    figure = new_figure(figsize=(12, 7), layout="constrained")
     hands, changes = figure.subplots(2, sharex=True, height_ratios=(3, 2))
     (codes, labels), places = table["label"].factorize(), np.arange(len(table))
     is_written, starts = codes >= 0, np.flatnonzero(table["change"])
@@ -83,11 +89,31 @@ def codex_figure(table: "pd.DataFrame") -> Figure:
     return figure
 
 
+def _lines_figure(table: "pd.DataFrame") -> Figure:
+    figure = new_figure(figsize=(12, 7), layout="constrained")
+    axis = figure.subplots()
+    (codes, labels), (columns, pages) = table["label"].factorize(), table["page"].factorize()
+    colours = colormaps["tab10"](codes % 10)
+    colours[:, 3] = 0.3 + 0.7 * table["confidence"].to_numpy()
+    bars = np.column_stack([columns, table["line"]])[:, None] + _BAR * (0.9, 1)
+    axis.add_collection(PolyCollection(list(bars), facecolors=colours, linewidths=0, rasterized=len(bars) > _MOST_BARS))
+    axis.set(title="Hands line by line (paler where less sure)", ylabel="line")
+    axis.set(xlim=(-0.5, len(pages) - 0.5), ylim=(table["line"].max() + 0.5, -0.5))
+    axis.yaxis.set_major_locator(MaxNLocator(integer=True))
+    named = np.arange(0, len(pages), len(pages) // _MOST_NAMED + 1)
+    axis.set_xticks(named, [_short(name) for name in pages[named]], rotation=90, fontsize=8)
+    keys = [Patch(color=colormaps["tab10"](code), label=label) for code, label in enumerate(labels[:10])]
+    figure.legend(
+        handles=keys, title="colours repeat" if len(labels) > 10 else None, loc="outside right upper", frameon=False
+    )
+    return figure
+
+
 def evidence_figure(
     pages: Sequence[str], same_hand: float, table: "pd.DataFrame", crops: Mapping[str, Sequence[np.ndarray | None]]
 ) -> Figure:
     """A row for each trait: a typical crop of each page, with the script at one size, and the finding in words."""
-    figure = Figure(figsize=(11, 1.35 * len(table) + 0.8), layout="constrained")
+    figure = new_figure(figsize=(11, 1.35 * len(table) + 0.8), layout="constrained")
     grid = figure.subplots(len(table), 3, width_ratios=(1, 1, 1.15), squeeze=False)
     figure.suptitle(f"Chance of one hand: {same_hand:.0%}", fontsize=14)
     for axes, row in zip(grid, table.itertuples(), strict=True):
@@ -104,7 +130,7 @@ def evidence_figure(
 
 def texture_figure(textures: Mapping[str, Columns]) -> Figure:
     """From each page's `textures` table: its co-occurrence matrix, and all Zipf curves, as means over the offsets."""
-    figure = Figure(figsize=(max(8, 3 * len(textures)), 8), layout="constrained")
+    figure = new_figure(figsize=(max(8, 3 * len(textures)), 8), layout="constrained")
     grid = figure.add_gridspec(2, len(textures), height_ratios=(2, 3))
     curves = figure.add_subplot(grid[1, :])
     for place, (page, table) in enumerate(textures.items()):

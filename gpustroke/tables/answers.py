@@ -1,6 +1,7 @@
 """The tables that the commands answer with, each named as its command."""
 
 from gpustroke.tables.declarations import BOX, PAGE, Table
+from gpustroke.tables.hands import LINE
 from gpustroke.tables.initials import INITIAL
 from gpustroke.tables.marks import KIND, MARK
 from gpustroke.tables.strokes import FORMATION, STROKE, TIP
@@ -20,6 +21,11 @@ HAND = (
     ("label", "", "The hand"),
     ("confidence", "share", "The estimated chance that the page is by that hand"),
     ("note", "", "Why the page was left out, if it was"),
+)
+HAND_OF_PART = (("label", "", "The hand"), ("confidence", "share", "The estimated chance of that hand"))
+NAMED_PART = (
+    ("nearest_label", "", "The likeliest labelled hand, to which the confidence belongs where the label is unknown"),
+    ("given", "true or false", "The label comes from the labels file"),
 )
 MATCH = (
     ("query_page", "", "The page asked about"),
@@ -84,6 +90,32 @@ ANSWERS = (
             ("change", "true or false", "Another hand begins here"),
             ("change_chance", "share", "The estimated chance of that"),
         ),
+    ),
+    Table(
+        "hands segment --per line",
+        "A row for each line of the main text.",
+        (PAGE, LINE, *BOX, *HAND_OF_PART, ("change", "true or false", "Another hand begins with this line")),
+    ),
+    Table(
+        "hands identify --per line",
+        "A row for each line of the main text.",
+        (PAGE, LINE, *BOX, *HAND_OF_PART, *NAMED_PART),
+    ),
+    Table(
+        "hands identify --regions",
+        "A row for each region, in the file's order and with the corners that it gives.",
+        (
+            PAGE,
+            *BOX,
+            *HAND_OF_PART,
+            *NAMED_PART,
+            ("note", "", "Why the region has no hand: too little writing, not analyzed or no such page"),
+        ),
+    ),
+    Table(
+        "hands search --box",
+        "A row for each match: the lines of a page that one hand wrote.",
+        (*MATCH, *BOX, ("same_hand", "share", "The estimated chance that one scribe wrote both")),
     ),
     Table(
         "marks cluster",
@@ -186,6 +218,41 @@ ANSWERS = (
             ("top10", "share", "The same within ten"),
             ("map", "share", "Mean average precision"),
             ("adjusted_rand", "none", "The agreement of clusters and labels; 0 is chance and 1 is perfect"),
+        ),
+    ),
+    Table(
+        "letters search",
+        "A row for each match.",
+        (PAGE, *BOX, MATCH[2], ("distance", "none", "From 0 for the same shape; under about 0.2 the two are alike")),
+    ),
+    Table(
+        "letters show",
+        "A row for each form of each letter in each group. The page and the box are of its most typical instance.",
+        (
+            ("group", "", "The folder, hand or page"),
+            ("label", "", "The letter"),
+            ("instances", "count", "Of the letter in the group"),
+            ("measured", "count", "Those of them that were looked at"),
+            ("form", "", "1 for the letter's commonest form"),
+            ("share", "share", "Of the measured instances that have this form"),
+            PAGE,
+            *BOX,
+        ),
+    ),
+    Table(
+        "letters compare",
+        "A row for each letter that both sides have, the most different first.",
+        (
+            ("label", "", "The letter"),
+            (
+                "difference",
+                "none",
+                "The distance between the two means, over an instance's usual distance from its own",
+            ),
+            ("first_instances", "count", "Of the letter on the first side"),
+            ("second_instances", "count", "On the second"),
+            ("first_forms", "count", "Variant forms on the first side"),
+            ("second_forms", "count", "On the second"),
         ),
     ),
 )

@@ -1,6 +1,6 @@
 """The analysis `hands` and its tables."""
 
-from gpustroke.tables.declarations import PAGE, Analysis, Table
+from gpustroke.tables.declarations import BOX, GREEN, PAGE, Analysis, Table
 
 HANDS = Table(
     "hands",
@@ -19,7 +19,7 @@ HANDS = Table(
         (
             "pen_angle",
             "degrees",
-            "The direction of the thinnest strokes, anticlockwise from level; empty for an even line",
+            "The direction of the thinnest strokes, anticlockwise from the line of writing; empty for an even line",
         ),
         ("shading", "none", "The width of thick strokes over that of thin ones"),
         ("weight", "script sizes", "The mean stroke width"),
@@ -27,9 +27,48 @@ HANDS = Table(
         ("straightness", "share", "Of the outline that is straight"),
         ("pointed_endings", "share", "Of the endings that are pointed"),
         ("joins", "share", "Of knots among all knots and endings"),
+        ("pen_angle_error", "degrees", "The standard error of the pen angle"),
+        (
+            "nib_width_px",
+            "px",
+            "The width of the strokes that run across the pen's edge; of any stroke for an even line",
+        ),
+        ("nib_width_error_px", "px", "Its standard error"),
     ),
     axes=("slant", "script_size_px"),
+    periods={"pen_angle": 180, "line_angle": 360},
     question="hand",
+)
+
+LINE = ("line", "", "The number of the line: column by column from the left, and downwards in each")
+
+LINES = Table(
+    "lines",
+    "A row for each line of the main text of a page analyzed `--with hands`.",
+    (
+        PAGE,
+        LINE,
+        *BOX,
+        ("letter_height_px", "px", "The height of its small letters"),
+        ("stroke_width_px", "px", "The usual width of its strokes"),
+        ("writing", "letter heights", "The length of its letters' outlines"),
+        (
+            "ink_depth",
+            "none",
+            "The logarithm of the ink's optical density against the paper: -1 is pale, and 1 is black",
+        ),
+        (
+            "ink_brownness",
+            "none",
+            "How much more blue than red light the ink takes: 0 for grey ink, and 1 for yellow-brown",
+        ),
+        ("ink_redness", "none", "How much more green light it takes than the mean of those two"),
+    ),
+    geometry="box",
+    curve="course",
+    colour=GREEN,
+    exports=(),
+    axes=("letter_height_px", "ink_brownness"),
 )
 
 TEXTURES = Table(
@@ -60,7 +99,7 @@ TEXTURES = Table(
 
 ANALYSIS = Analysis(
     "gpustroke.pipeline.hands:run",
-    (HANDS, TEXTURES),
+    (HANDS, LINES, TEXTURES),
     sections=("snake", "skeleton", "endings", "hands"),
     needs_strokes=True,
     order=2,

@@ -28,9 +28,10 @@ INITIALS = Table(
     geometry="box",
     colour=GREEN,
     summary=("width_px", "width_mm", "height_px", "height_mm"),
-    page_region=("drop-capital", "DropCapitalZone"),
+    segmonto="DropCapitalZone",
     axes=("ink_share", "texture_share"),
     is_rejectable=True,
+    measure="gpustroke.pipeline.drawn:initials",
     is_find=True,
 )
 

@@ -75,10 +75,11 @@ MARKS = Table(
     colour=BLUE,
     kinds={"vertical": BLUE, "horizontal": GREEN, "multi-stroke": VERMILION, "symbol": PURPLE, "writing": ORANGE},
     summary=("kind", "strokes", "length_px", "length_mm", "width_px", "width_mm"),
-    page_region=("marginalia", "MarginTextZone"),
+    segmonto="MarginTextZone",
     axes=("length_px", "width_px"),
     question="reader",
     is_rejectable=True,
+    measure="gpustroke.pipeline.drawn:marks",
     is_find=True,
 )
 

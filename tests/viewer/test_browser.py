@@ -15,46 +15,9 @@ from tests.collection.pages import write
 from tests.conftest import wait_until
 from tests.viewer.browser import colour_at, new_context, on_screen, settle, wait_for_pictures
 from tests.viewer.conftest import BLANK, BROKEN, HANDS, MARKED, SHEETS, UNSEEN
+from tests.viewer.steps import click_at, drag_region, label_pages, open_page, press, save, wait_for_message
 
 MARKUP, FORMULA = "<b>x", "=1+1"
-
-
-def press(tab, name):
-    tab.get_by_role("button", name=name, exact=True).click()
-    settle(tab)
-
-
-def save(tab, label):
-    settle(tab)
-    tab.fill("[name=label]", label)
-    press(tab, "Save label")
-    wait_for_message(tab, f"“{label}”")
-
-
-def wait_for_message(tab, text):
-    """It hides itself after some seconds, which a busy machine may let pass."""
-    tab.locator("#toast", has_text=text).wait_for(state="attached")
-    settle(tab)
-
-
-def label_pages(tab, pages, label, question="tool"):
-    tab.get_by_label(f"Select {pages[0]}").check()
-    tab.get_by_label(f"Select {pages[-1]}").click(modifiers=["Shift"])
-    tab.select_option("[name=question]", question)
-    save(tab, label)
-    tab.locator(".chip.given", has_text=label).first.wait_for()
-
-
-def open_page(tab, page):
-    tab.click("nav >> text=Collection")
-    tab.locator(".collection").get_by_title(page, exact=True).click()
-    tab.locator(".leaflet-image-layer").wait_for()
-    wait_for_pictures(tab)
-
-
-def click_at(tab, store, page, x, y):
-    tab.mouse.click(*on_screen(tab, store.record(page), x, y))
-    settle(tab)
 
 
 def test_the_whole_loop(visit, store):
@@ -132,14 +95,9 @@ def test_a_layer_is_drawn_where_its_item_is_and_answers_a_click(visit, store):
 
 
 def test_a_region_is_labelled_and_undone(visit, store):
-    tab, record = visit(store), store.record(UNSEEN)
+    tab = visit(store)
     open_page(tab, UNSEEN)
-    press(tab, "Select a region")
-    tab.mouse.move(*on_screen(tab, record, 650, 330))
-    tab.mouse.down()
-    tab.mouse.move(*on_screen(tab, record, 100, 20))
-    tab.mouse.up()
-    tab.locator(".details h2", has_text="Region").wait_for()
+    drag_region(tab, store, UNSEEN, (650, 330, 100, 20))
     save(tab, "reed")
     (row,) = StoredLabels(store).rows("tool")
     assert (row.page, row.label) == (UNSEEN, "reed") and row.box == pytest.approx((100, 20, 650, 330), abs=3)
@@ -172,7 +130,7 @@ def test_hands_are_compared_named_and_predicted(visit, books):
     tab.get_by_title(HANDS["anna"][0]).click()
     tab.locator(".traits").wait_for()
     wait_for_pictures(tab)
-    assert tab.locator(".pair .name").last.inner_text() in HANDS["anna"][1:]
+    assert tab.locator(".pair .name").last.get_attribute("title") in HANDS["anna"][1:]
     tab.click("nav >> text=Collection")
     for name, pages in HANDS.items():
         label_pages(tab, pages[:2], name, "hand")
@@ -192,12 +150,13 @@ def test_an_initial_finds_its_reprint_and_a_mark_is_corrected(visit, books):
     click_at(tab, books, "first.png", box["x0"][0] + 20, box["y0"][0] + 20)
     tab.click("text=Find similar initials")
     assert "The same block" in tab.locator(".evidence img").get_attribute("alt")
-    assert tab.locator(".pair .name").last.inner_text() == "reprint.png"
+    assert tab.locator(".pair .name").last.get_attribute("title") == "reprint.png"
 
     open_page(tab, MARKED)
     found = marks.read_marks(books)
     click_at(tab, books, MARKED, *found[["x0", "y0"]].iloc[0])
     tab.select_option("[name=kind]", "writing")
+    press(tab, "Save kind")
     tab.locator(".details tr", has_text="writing").wait_for()
     assert marks.read_marks(books)["kind"][0] == "writing" != found["kind"][0]
     press(tab, "Reject as wrong")
@@ -256,9 +215,11 @@ def test_the_collection_catches_up_with_a_page_that_came_as_it_opened(visit, sto
 
 
 def test_another_site_can_neither_change_nor_see_anything(visit, store, books, browser):
-    target, other = visit(store).url, new_context(browser, bypass_csp=True).new_page()
+    target, own = visit(store).url, visit(books)
+    other = new_context(browser, bypass_csp=True).new_page()
+    other.context.add_cookies(own.context.cookies())
     # Another port is another origin. Its own policy is off, as a hostile page's would be.
-    other.goto(visit(books).url)
+    other.goto(own.url)
     body = {"question": "tool", "label": "x", "group": "", "targets": [{"page": BLANK}]}
     with other.expect_event("requestfailed"):
         outcomes = other.evaluate(

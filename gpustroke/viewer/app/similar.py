@@ -2,6 +2,7 @@
 
 import base64
 import io
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,7 +10,7 @@ import numpy as np
 
 from gpustroke.errors import UsageError
 from gpustroke.viewer.app import images, items
-from gpustroke.viewer.app.catalogue import named
+from gpustroke.viewer.app.filtering import named
 from gpustroke.viewer.app.pages import StoredPage
 from gpustroke.viewer.app.workspace import Workspace, records
 
@@ -23,11 +24,14 @@ def queries(space: Workspace, table: str, text: str, start: int, count: int) -> 
     ends = np.cumsum([0, *(entry.rows[table] for entry in entries)])
     places = np.arange(min(start, ends[-1]), min(start + count, ends[-1]))
     pages = np.searchsorted(ends, places, "right") - 1
-    found = [
-        {"page": entries[n].page, "table": table, "number": at - ends[n]} for n, at in zip(pages, places, strict=True)
-    ]
-    if table == "initials":
-        found = [item for item in found if not _is_rejected(space.page(item["page"]), item["number"])]
+    found = []
+    for n in np.unique(pages):
+        if table == "hands":
+            found.append({"page": entries[n].page, "table": table, "number": 0})
+            continue
+        page = space.page(entries[n].page)
+        standing = np.flatnonzero(~items.verdicts(page, table)["rejected"])
+        found += [items.reference(page, table, number) for number in standing[places[pages == n] - ends[n]]]
     return {"total": ends[-1], "items": found}
 
 
@@ -57,16 +61,18 @@ def hand_evidence(space: Workspace, first: StoredPage, second: StoredPage) -> di
     from gpustroke.collection import hands
 
     evidence = hands.compare(space.store, *_stored_hands(space, first, second), device=space.device)
-    traits = [row | {"crops": list(map(_inline, evidence.crops[row["trait"]]))} for row in records(evidence.table)]
+    has_crops = {trait: [crop is not None for crop in crops] for trait, crops in evidence.crops.items()}
+    traits = [row | {"has_crops": has_crops[row["trait"]]} for row in records(evidence.table)]
     return {"same_hand": evidence.same_hand, "traits": traits}
 
 
-def _inline(crop: np.ndarray | None) -> str | None:
-    return None if crop is None or not crop.size else _data_url(images.jpeg(crop), "jpeg")
+def trait_example(page: StoredPage, trait: str) -> tuple[Sequence[float], int]:
+    """The box in which a trait of the page's hand shows, and the quarter turns that level its lines."""
+    from gpustroke.collection.hands.evidence import example_boxes, line_turns
 
-
-def _data_url(content: bytes, kind: str) -> str:
-    return f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
+    if trait not in (boxes := example_boxes(row := page.table("hands"))):
+        raise UsageError(f"{page.name} has no example of {trait}.")
+    return boxes[trait], -line_turns(row)
 
 
 def initials_like(space: Workspace, page: StoredPage, number: int, by: str) -> list[dict[str, Any]]:
@@ -75,10 +81,9 @@ def initials_like(space: Workspace, page: StoredPage, number: int, by: str) -> l
     if _is_rejected(page, number):
         raise UsageError("This initial is rejected. Restore it on its page to search from it.")
     found = initials.search(space.store, _MATCHES, page.name, by)
-    return [
-        row | {"page": row["match_page"], "table": "initials", "number": row["match_initial"]}
-        for row in records(found[found["query_initial"] == number])
-    ]
+    # By block, the nearest are no impressions of it unless they are verified.
+    rows = [row for row in records(found[found["query_initial"] == number]) if row.get("same_block", True)]
+    return [row | items.reference(space.page(row["match_page"]), "initials", row["match_initial"]) for row in rows]
 
 
 def _is_rejected(page: StoredPage, number: int) -> bool:
@@ -98,4 +103,5 @@ def initial_evidence(first: tuple[StoredPage, int], second: tuple[StoredPage, in
     if not comparison.alignment.same_block:
         return {"summary": comparison.summary(), "picture": None}
     replace(comparison, names=("A", "B")).figure().savefig(picture, format="png")
-    return {"summary": comparison.summary(), "picture": _data_url(picture.getvalue(), "png")}
+    encoded = base64.b64encode(picture.getvalue()).decode()
+    return {"summary": comparison.summary(), "picture": f"data:image/png;base64,{encoded}"}
