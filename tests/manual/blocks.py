@@ -11,7 +11,7 @@ from click.testing import CliRunner
 
 from gpustroke.cli import main
 
-_BLOCK = re.compile(r"^( *)```(\w*)[^\n]*\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
+_BLOCK = re.compile(r"^( *)```(\S*)[^\n]*\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
 # Bash does the quoting and the globs, and hands each call back to this process, which has compiled everything.
 _FORWARD = """
 set -e

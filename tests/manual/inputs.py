@@ -1,4 +1,4 @@
-"""Tiny simulated files and stores, under the names that the manual's examples use."""
+"""The files and stores that the manual's examples name. All but the tutorial's manuscript are simulated, and tiny."""
 
 import re
 import shutil
@@ -110,11 +110,16 @@ def _impression(path, _inputs, is_worn=False):
     save(path, scan(reprint(block, rng) if is_worn else block, rng))
 
 
+def _demo_files(path, _inputs):
+    shutil.copytree(gpustroke.sample_folder(), path / "manuscript")
+
+
 def _table(path, _inputs, rows):
     path.write_text("\n".join(rows), "utf-8")
 
 
 MAKERS = {
+    "demo.store-files": _demo_files,
     "scans": _scans,
     "scans.store": partial(_analyzed, scans="scans", analyses="strokes,hands,marks,initials"),
     "paris.store": partial(_part_of_scans, without=["ms1[34]/*"]),

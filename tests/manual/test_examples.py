@@ -9,7 +9,7 @@ import shutil
 import sys
 import webbrowser
 from pathlib import Path
-from urllib.request import ProxyHandler, build_opener
+from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 import pytest
 
@@ -23,13 +23,13 @@ ROOT = Path(__file__).parents[2]
 BLOCKS = {
     path.relative_to(ROOT).as_posix(): read_blocks(path.read_text("utf-8"))
     for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
-    if path.name != "tutorial.md"  # which has a test of its own, on the sample manuscript
 }
-RUN, ONLY_SHOWN = ("sh", "python"), ("text", "csv", "json", "toml", "xml", "powershell")
+RUN, ONLY_SHOWN = ("sh", "python"), ("text", "csv", "json", "toml", "xml", "powershell", "{toctree}", "{eval-rst}")
 # By page and by some words of the block, why it is not run here.
 NOT_RUN = {
     ("README.md", "pip install"): "It installs the package, as .ci/run does. The demo has a test of its own.",
     ("docs/development.md", "pip install"): "It installs the package and runs these tests, as .ci/run does.",
+    ("docs/development.md", "sphinx-build"): ".ci/run runs it.",
     ("docs/collections.md", "#SBATCH"): "tests/collection/test_processes.py runs it.",
     ("docs/models/ink.md", "training.ink"): "It trains for an hour, with PyTorch.",
     ("docs/models/marks.md", "training.marks"): "It trains for 20 minutes, with PyTorch.",
@@ -60,7 +60,7 @@ def desk(tmp_path, monkeypatch, scheduler):
     """An empty working folder, where runs take the session's cluster and a viewer stops once it has answered."""
 
     def ask_once(viewer):
-        with build_opener(ProxyHandler({})).open(viewer.url, timeout=60) as answer:
+        with build_opener(ProxyHandler({}), HTTPCookieProcessor()).open(viewer.url, timeout=60) as answer:
             assert b"gpustroke" in answer.read()
 
     connect = cluster.connect
