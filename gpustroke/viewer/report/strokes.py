@@ -71,6 +71,19 @@ def _ending_tile(subject: Subject, row: pd.Series) -> Tile:
     return Tile(picture, f"ending {row['ending']}: {row['rectangularity']:.2f}", subject.named(row["page"]))
 
 
+<<<<<<< HEAD
+=======
+def _letters(section: Section, subject: Subject) -> None:
+    if not (table := subject.sample("letters")).empty:
+        letters = table.groupby("label")
+        means = letters[["strokes", "knots", "holes", "straight", "bent", "reservoirs"]].mean()
+        means = means.assign(boxes=letters.size()).sort_values("boxes", ascending=False, kind="stable").reset_index()
+        caption = f"Mean counts in the letter boxes of {subject.scope('letters')}, the commonest letters first."
+        stamp = subject.simulation_note(subject.sampled("letters"))
+        section.table(means, f"{caption} {stamp}", "letters", 20, words="letters")
+
+
+>>>>>>> main
 def tool_evaluation(section: Section, subject: Subject, labels: str | PathLike[str], device: str) -> None:
     evaluation = tools.evaluate(subject.store, labels, device)
     figures = evaluation.figures
@@ -81,10 +94,12 @@ def tool_evaluation(section: Section, subject: Subject, labels: str | PathLike[s
         f"{headline(figures, 'balanced_accuracy')}.",
         f"{figures['unknown']:.1%} were called unknown, which counts as wrong.",
     )
+    folds = "though its folds split what belongs together" if figures["leaks"] else "holding out whole groups of pages"
+    accuracy = headline(figures, "balanced_accuracy").replace("accuracy", "accuracy was")
     section.methods.append(
         f"To tell {len(figures['classes'])} tools apart, a support vector machine was trained on the shape and texture "
-        f"of {figures['endings']:,} labelled endings. It was tested by {figures['folds']}-fold cross-validation, with "
-        f"the folds formed by {figures['split']}, and reached a {headline(figures, 'balanced_accuracy')}."
+        f"of {figures['endings']:,} labelled endings. It was tested by {figures['folds']}-fold cross-validation, "
+        f"{folds}. Its {accuracy}."
     )
     section.figure("confusion", tools.confusion_plot(evaluation), "Each ending's true tool against the answer.")
     section.table(evaluation.ranking, "The features that tell the tools apart best.", "features", 10)
