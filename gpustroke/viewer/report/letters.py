@@ -18,7 +18,9 @@ def letters(section: Section, subject: Subject, labels: Location | None) -> None
     stamp = subject.simulation_note(subject.sampled("letters"))
     means = table.groupby("label")[_COUNTS].mean().assign(boxes=table.groupby("label").size()).reset_index()
     caption = f"Mean counts in the letter boxes of {subject.scope('letters')}. {stamp}"
-    section.table(means, caption, "counts", words="letters", is_folded=True)
+    section.table(
+        means.sort_values("boxes", ascending=False, kind="stable"), caption, "counts", words="letters", is_folded=True
+    )
     if "line" in table and (table["line"] >= 0).any():
         section.methods.append(
             "Letters were located by aligning each page's transcription with its lines, by a hidden Markov model that "

@@ -71,19 +71,6 @@ def _ending_tile(subject: Subject, row: pd.Series) -> Tile:
     return Tile(picture, f"ending {row['ending']}: {row['rectangularity']:.2f}", subject.named(row["page"]))
 
 
-<<<<<<< HEAD
-=======
-def _letters(section: Section, subject: Subject) -> None:
-    if not (table := subject.sample("letters")).empty:
-        letters = table.groupby("label")
-        means = letters[["strokes", "knots", "holes", "straight", "bent", "reservoirs"]].mean()
-        means = means.assign(boxes=letters.size()).sort_values("boxes", ascending=False, kind="stable").reset_index()
-        caption = f"Mean counts in the letter boxes of {subject.scope('letters')}, the commonest letters first."
-        stamp = subject.simulation_note(subject.sampled("letters"))
-        section.table(means, f"{caption} {stamp}", "letters", 20, words="letters")
-
-
->>>>>>> main
 def tool_evaluation(section: Section, subject: Subject, labels: str | PathLike[str], device: str) -> None:
     evaluation = tools.evaluate(subject.store, labels, device)
     figures = evaluation.figures
