@@ -34,11 +34,13 @@ def claim_ink(strips: Strips, alignment: Alignment) -> np.ndarray:
     numbers, firsts, widths = np.unique(owners, return_index=True, return_counts=True)
     spans[numbers[numbers >= 0]] = np.column_stack([firsts, firsts + widths - 1])[numbers >= 0]
     labels = np.unique([letter.label + letter.shape for letter in letters], return_inverse=True)[1]
-    limits = _rows_between_neighbours(is_ink, strips.offsets)[spans[:, 0]]
-    claims, reached = _claim(is_free, owners, spans, limits, np.zeros((len(letters), 2), bool))
-    has_marks = _usually_marked(is_free & (claims < 0), owners, labels)
+    between = _rows_between_neighbours(is_ink, strips.offsets)
+    limits, has_marks = between[spans[:, 0]], np.zeros((len(letters), 2), bool)
+    claims, reached = _claim(is_free, np.zeros_like(is_free), owners, spans, limits, has_marks)
+    is_loose = _loose_ink(is_free & (claims < 0), between)
+    has_marks = _usually_marked(is_loose, owners, labels)
     has_marks[:, 0] |= [letter.has_marks for letter in letters]
-    claims = _claim(is_free, owners, spans, _without_strays(limits, reached, labels), has_marks)[0]
+    claims = _claim(is_free, is_loose, owners, spans, _without_strays(limits, reached, labels), has_marks)[0]
     claims[is_ink == 0] = PAPER
     return claims
 
@@ -56,11 +58,22 @@ def _rows_between_neighbours(is_ink: np.ndarray, offsets: np.ndarray) -> np.ndar
     limits = np.empty((is_ink.shape[1], 2), np.int64)
     for start, stop in pairwise(offsets):
         density = is_ink[:, start:stop].sum(axis=1, dtype=np.int32)
-        is_dense = cv2.erode(density.astype(np.float32), np.ones((3, 1), np.uint8))[:, 0]
-        is_dense = is_dense > _NEXT_BAND * density[HEADLINE:_BASELINE].mean()
+        # Three rows together, so that a ruled line is no band.
+        is_dense = (
+            np.minimum.reduce([density, np.roll(density, 1), np.roll(density, -1)])
+            > _NEXT_BAND * density[HEADLINE:_BASELINE].mean()
+        )
         above, below = np.flatnonzero(is_dense[: HEADLINE - 6]), np.flatnonzero(is_dense[_BASELINE + 6 :])
         limits[start:stop] = above.max(initial=-2) + 2, _BASELINE + 4 + below.min(initial=ROWS - _BASELINE - 5)
     return limits
+
+
+def _loose_ink(is_left: np.ndarray, limits: np.ndarray) -> np.ndarray:
+    """The pieces of what is left that do not reach the limits, as those of another line do."""
+    count, pieces = cv2.connectedComponents(is_left.view(np.uint8))
+    is_loose = np.arange(count) > 0
+    is_loose[pieces[(limits + np.array([-1, 1])).clip(0, ROWS - 1).T, np.arange(len(limits))]] = False
+    return is_loose.take(pieces)
 
 
 def _usually_marked(is_loose: np.ndarray, owners: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -88,7 +101,12 @@ def _without_strays(limits: np.ndarray, reached: np.ndarray, labels: np.ndarray)
 
 @jit
 def _claim(
-    is_free: np.ndarray, owners: np.ndarray, spans: np.ndarray, limits: np.ndarray, has_marks: np.ndarray
+    is_free: np.ndarray,
+    is_loose: np.ndarray,
+    owners: np.ndarray,
+    spans: np.ndarray,
+    limits: np.ndarray,
+    has_marks: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The letter of each pixel, and the first and the last row of each letter."""
     claims = np.full(is_free.shape, UNCLAIMED, np.int32)
@@ -109,11 +127,11 @@ def _claim(
         letter = owners[x]
         if letter < 0:
             continue
-        is_loose = reached[letter, 1] < 0
-        top = _MARK_ROWS[0] if has_marks[letter, 0] or is_loose else _BASELINE
-        bottom = _MARK_ROWS[1] if has_marks[letter, 1] else _BASELINE + 4 * is_loose
+        is_bare = reached[letter, 1] < 0
+        top = _MARK_ROWS[0] if has_marks[letter, 0] or is_bare else _BASELINE
+        bottom = _MARK_ROWS[1] if has_marks[letter, 1] else _BASELINE + 4 * is_bare
         for y in range(max(top, limits[letter, 0]), min(bottom, limits[letter, 1] + 1)):
-            if claims[y, x] < 0 and is_free[y, x]:
+            if claims[y, x] < 0 and is_loose[y, x]:
                 claims[y, x] = letter
                 queue[count, 0], queue[count, 1] = y, x
                 count += 1

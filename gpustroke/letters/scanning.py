@@ -142,7 +142,7 @@ def _add_bits(codes: np.ndarray, width: int, cells: np.ndarray, sums: np.ndarray
 
 
 @jit_views
-def _least(costs: np.ndarray) -> int:
+def _least(costs: np.ndarray) -> np.uint16:
     least = np.uint16(65535)
     for i in range(len(costs)):
         least = min(least, costs[i])

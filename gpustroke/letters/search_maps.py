@@ -41,7 +41,9 @@ def search_map(grey: np.ndarray, ink_boxes: np.ndarray, band: float, quarter_tur
         "band_starts": np.cumsum([0, *map(len, bands)]),
     }
     placing = np.array([[scale, left, top, quarter_turns, *tones.shape]], float)
-    return {"placing": placing} | {name: Curves.from_counts(each, [len(each)]) for name, each in nested.items()}
+    return {"placing": placing} | {
+        name: Curves.from_counts(each, np.array([len(each)])) for name, each in nested.items()
+    }
 
 
 def edge_codes(tones: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ from scipy.interpolate import CubicSpline
 
 from gpustroke.records import TranscribedLine
 
-_LINE_PITCH, _MARGIN = 3.2, 2.5  # heights of a small letter
+_MARGIN = 2.5  # heights of a small letter
 _JOIN_HEIGHT = 0.3
 _SUBPIXEL_BITS, _FINE = 4, 2
 
@@ -34,7 +34,8 @@ class CursiveScribe:
     alphabet: int = 0
     labels: str = "eiatusonrclmdpqbgfhx"
     slant: float = 15
-    height: int = 22
+    height: int = 22  # px, of a small letter
+    line_pitch: float = 3.2  # heights
     is_right_to_left: bool = False
     other_forms: tuple[tuple[str, float], ...] = ()
 
@@ -47,7 +48,7 @@ class CursiveScribe:
         if self.is_right_to_left:
             for path in paths:
                 path[:, 0] = width - 1 - path[:, 0]
-        shape = (int((lines * _LINE_PITCH + _MARGIN) * self.height), width)
+        shape = (int((lines * self.line_pitch + _MARGIN) * self.height), width)
         pen = max(self.height / 7, 1.5)
         boxes = np.array([[*(path.min(axis=0) - pen / 2), *(path.max(axis=0) + pen / 2)] for path in paths])
         numbers = np.repeat(np.arange(lines), [sum(map(len, words)) for _, words in written])
@@ -74,7 +75,9 @@ class CursiveScribe:
         """Its text, and for each word the path of each letter, in px."""
         frequencies = 1 / (np.arange(len(self.labels)) + 3)
         shares = dict(self.other_forms)
-        texts, words, x = [], [], _MARGIN
+        texts: list[str] = []
+        words: list[list[np.ndarray]] = []
+        x = _MARGIN
         while sum(map(len, words)) < length:
             letters = random.choice(len(self.labels), random.integers(2, 9), p=frequencies / frequencies.sum())
             word = []
@@ -94,12 +97,12 @@ class CursiveScribe:
         return " ".join(texts), words
 
     def _baseline(self, x: np.ndarray, number: int) -> np.ndarray:
-        return (number + 1) * _LINE_PITCH + 0.2 * np.sin(x / 7 + number)
+        return (number + 1) * self.line_pitch + 0.2 * np.sin(x / 7 + number)
 
     def _transcribed(self, text: str, boxes: np.ndarray, number: int, random: np.random.Generator) -> TranscribedLine:
         """Its baseline is straight, as if drawn with two clicks, though the writing is not."""
         (x0, y0), (x1, y1) = boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)
-        heights = ((number + 1) * _LINE_PITCH + random.normal(0, 0.1, 2)) * self.height
+        heights = ((number + 1) * self.line_pitch + random.normal(0, 0.1, 2)) * self.height
         outline = np.array([(x0, y0), (x1, y0), (x1, y1), (x0, y1)])
         return TranscribedLine(text, outline, np.column_stack([[x0, x1], heights]), self.is_right_to_left or None)
 
@@ -113,7 +116,7 @@ def with_errors(text: str, share: float, labels: str, random: np.random.Generato
     for word in text.split():
         spelled = ""
         for letter in word:
-            fault = random.integers(3) if random.random() < share else None
+            fault = int(random.integers(3)) if random.random() < share else None
             other = random.choice([label for label in labels if label != letter])
             spelled += {None: letter, 0: other, 1: "", 2: letter + other}[fault]
             origins += {None: [number], 0: [-1], 1: [], 2: [number, -1]}[fault]

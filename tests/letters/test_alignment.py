@@ -92,6 +92,13 @@ def test_ruling_stays_out_of_the_boxes():
     assert np.mean(np.abs(ruled - plain).max(axis=1) < 0.3 * SCRIBE.height) > 0.9
 
 
+def test_lines_that_nearly_touch_keep_their_own_ink():
+    page = replace(SCRIBE, line_pitch=1.9).write(0, lines=10)
+    boxes = place_letters(page.grey, page.lines).boxes
+    assert np.median(np.abs(boxes - page.boxes)[:, 1::2].max(axis=1)) < 0.2 * SCRIBE.height
+    assert share_right(page) > 0.95
+
+
 def test_the_text_of_another_page_or_a_blank_page_gives_no_letters():
     for grey in (SCRIBE.write(1, lines=10).grey, np.full_like(PAGE.grey, 220)):
         assert len(box_transcription(grey, PAGE.lines)[0]["label"]) < 0.02 * len(PAGE.labels)

@@ -1,4 +1,4 @@
-"""The drawn examples of docs/letters.md, as formations and as boxes."""
+"""The drawn examples of docs/letter-features.md, as formations and as boxes."""
 
 import numpy as np
 import pytest

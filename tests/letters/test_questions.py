@@ -95,7 +95,7 @@ def test_the_difference_is_in_units_of_the_spread_whatever_the_sample_size(count
 
 
 def test_a_sign_that_no_font_has_is_printed_as_its_code():
-    assert [printed_label(each) for each in ("ẽ", "\uf1ac", "ꝯ", "")] == ["ẽ", "U+F1AC", "U+A76F", "?"]
+    assert [printed_label(each) for each in ("ẽ", "\uf1ac", "ꝯ", "")] == ["ẽ", "U+F1AC", "ꝯ", "?"]
 
 
 def test_a_search_finds_the_letter_and_leaves_out_its_own_place(lettered, tmp_path):

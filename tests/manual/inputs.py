@@ -17,6 +17,7 @@ from gpustroke.synthetic.marks_print import printed_page
 from gpustroke.synthetic.scribes import SCRIBES
 from gpustroke.synthetic.tool_sheets import tool_sheet
 from tests.drawing import save
+from tests.letters.pages import ANNA, BEDE, write_page
 
 SCRIBE_OF_PAGE = {
     "ms12/001r.tif": "anna",
@@ -56,6 +57,11 @@ def _scans(path, inputs):
     for seed, (page, scribe) in enumerate(SCRIBE_OF_PAGE.items()):
         _handwriting(path / page, inputs, scribe, seed)
     save(path / "ms12/cover.tif", np.full((200, 200), 210, np.uint8))
+
+
+def _transcribed(path, _inputs):
+    for name, scribe in (("ms12/001r.png", ANNA), ("ms13/001r.png", BEDE)):
+        write_page(path, name, scribe.write(0, lines=6, length=24))
 
 
 def _book(path, _inputs):
@@ -124,6 +130,7 @@ MAKERS = {
     "scans.store": partial(_analyzed, scans="scans", analyses="strokes,hands,marks,initials"),
     "paris.store": partial(_part_of_scans, without=["ms1[34]/*"]),
     "rome.store": partial(_part_of_scans, without=["ms12/*", "ms31/*"]),
+    "transcribed": _transcribed,
     "book.pdf": _book,
     "fragment.jpg": _handwriting,
     "sheets": _sheets,

@@ -1,4 +1,4 @@
-"""The 28 static features of Miklas and Gau, for formations or for letters in boxes. See docs/letters.md."""
+"""The 28 static features of Miklas and Gau, for formations or for letters in boxes. See docs/letter-features.md."""
 
 import numpy as np
 
