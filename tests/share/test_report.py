@@ -50,7 +50,7 @@ def sections(index):
 
 def test_each_analysis_has_a_section_that_says_what_is_simulated(written, made):
     found = sections(written / "index.html")
-    assert list(found) == ["overview", "pages", "strokes", "hands", "marks", "initials", "methods"]
+    assert list(found) == ["overview", "pages", "strokes", "hands", "letters", "marks", "initials", "methods"]
     assert all("simulated" in text.lower() for text in found.values())
     assert f"{len(made.table('endings')):,} endings" in found["overview"] and "broken.pngfailed:" in found["overview"]
     kinds = pd.read_csv(written / "tables/strokes-kinds.csv").set_index("kind")
@@ -77,7 +77,9 @@ def test_figures_are_fit_for_print(written):
     figures = list(written.glob("figures/*.png"))
     assert len(figures) >= 4
     for figure in figures:
-        assert Image.open(figure).info["dpi"] == pytest.approx((300, 300), abs=0.1) and Image.open(figure).width >= 2100
+        assert Image.open(figure).info["dpi"] == pytest.approx((300, 300), abs=0.1)
+        # A plate is only as wide as its letters need.
+        assert Image.open(figure).width >= (1500 if figure.name.startswith("letters-") else 2100)
         assert b"/Type3" not in (vector := figure.with_suffix(".pdf").read_bytes()) and b"/FontFile2" in vector
 
 

@@ -22,11 +22,7 @@ def letters(section: Section, subject: Subject, labels: Location | None) -> None
         means.sort_values("boxes", ascending=False, kind="stable"), caption, "counts", words="letters", is_folded=True
     )
     if "line" in table and (table["line"] >= 0).any():
-        section.methods.append(
-            "Letters were located by aligning each page's transcription with its lines, by a hidden Markov model that "
-            "learned the letters' shapes from that page. Their variant forms were found by clustering the directions "
-            "of their edges."
-        )
+        section.methods.append("The variant forms of each letter were found by clustering the directions of its edges.")
     stored = StoredLetters(subject.store, labels)
     by = "hand" if stored.names["hand"] else "folder"
     groups = stored.by(by)

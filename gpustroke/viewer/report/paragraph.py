@@ -89,8 +89,8 @@ def _strokes(subject: Subject, settings: Mapping[str, Any]) -> str:
 
 def _letters(subject: Subject, settings: Mapping[str, Any]) -> str:
     return (
-        "The transcription of each line was aligned with its image to find the box of each letter, which gave "
-        f"{counted(subject.totals['letters'], 'letter')}"
+        "Letters were located by aligning each page's transcription with its lines, using a hidden Markov model that "
+        f"learned their shapes from that page. This gave {counted(subject.totals['letters'], 'letter')}"
     )
 
 
