@@ -104,7 +104,9 @@ def test_a_search_from_a_box_finds_that_hand_and_not_itself(store, tmp_path):
 
 def test_what_cannot_be_answered_is_explained(store, labels, table_file):
     empty = table_file("empty.csv", "page,label,x0,y0,x1,y1", "5.png,Anna,10,10,200,90")
+    sizes = table_file("sizes.csv", "page,x,y,width,height", "1.png,10,10,200,90")
     for words, message in [
+        (["identify", store, "--labels", labels, "--regions", sizes], "no columns x0"),
         (["identify", store, "--labels", empty, "--per", "line"], "no page or box that holds writing"),
         (["identify", store, "--labels", labels, "--regions", table_file("r.csv", "page", "x.png")], "names a page"),
         (["identify", store, "--labels", labels, "--regions", labels, "--per", "line"], "not both"),

@@ -61,7 +61,13 @@ def _named_hands(store: Store, labels: Labels, line_counts: dict[str, int | None
 
 def _read_regions(path: Location, pages: list[str]) -> list[tuple[str, LabelRow]]:
     """In the file's order, a row for each page that a line of it matches. One that matches none keeps its place."""
-    matched = match_rows(read_label_rows(path, ["page"]), pages)
+    rows = read_label_rows(path, ["page"])
+    # Boxes under other headings would otherwise pass for whole pages.
+    if rows and rows[0].cells.keys().isdisjoint(CORNERS) and rows[0].cells.keys() - {"page", "label", "group", ""}:
+        raise UsageError(
+            f"{path} has no columns x0, y0, x1 and y1. To ask about whole pages, keep only the column page."
+        )
+    matched = match_rows(rows, pages)
     if not matched.by_page:
         first = f", such as {matched.unmatched[0].page!r}" if matched.unmatched else ""
         raise UsageError(
@@ -69,7 +75,7 @@ def _read_regions(path: Location, pages: list[str]) -> list[tuple[str, LabelRow]
         )
     for row in matched.unmatched:
         log.warning("Line %d of the regions matches no page: %s", row.line, row.page)
-    regions = [(page, row) for page, rows in matched.by_page.items() for row in rows]
+    regions = [(page, row) for page, own in matched.by_page.items() for row in own]
     return sorted(regions + [(row.page, row) for row in matched.unmatched], key=lambda region: region[1].line)
 
 

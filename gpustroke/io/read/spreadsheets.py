@@ -22,7 +22,8 @@ def read_rows(path: str | PathLike[str], required: Sequence[str]) -> list[Row]:
             header = [cell.strip().casefold() for cell in line]
             if set(required) <= set(header):
                 return _closed(path, _rows(path, header, lines, place), required)
-    raise UsageError(f"{path} has no header row with the columns {', '.join(required[:-1])} and {required[-1]}.")
+    wanted = f"columns {', '.join(required[:-1])} and" if len(required) > 1 else "column"
+    raise UsageError(f"{path} has no header row with the {wanted} {required[-1]}.")
 
 
 def _readings(path: Path) -> list[list[list[str]]]:
