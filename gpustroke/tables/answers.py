@@ -123,7 +123,12 @@ ANSWERS = (
     Table(
         "hands search --box",
         "A row for each match: the lines of a page that one hand wrote.",
-        (*MATCH, *BOX, ("same_hand", "share", "The estimated chance that one scribe wrote both")),
+        (
+            *MATCH,
+            *BOX,
+            ("same_hand", "share", "The estimated chance that one scribe wrote both"),
+            ("note", "", "Says not in this collection if no match has a chance of a half"),
+        ),
     ),
     Table(
         "marks cluster",

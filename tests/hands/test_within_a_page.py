@@ -110,7 +110,7 @@ def test_what_cannot_be_answered_is_explained(store, labels, table_file):
         (["identify", store, "--labels", empty, "--per", "line"], "no page or box that holds writing"),
         (["identify", store, "--labels", labels, "--regions", table_file("r.csv", "page", "x.png")], "names a page"),
         (["identify", store, "--labels", labels, "--regions", labels, "--per", "line"], "not both"),
-        (["segment", store, "--per", "line", "--pages", "5.png"], "has lines of writing"),
+        (["segment", store, "--per", "line", "--pages", "5.png"], "has lines of handwriting"),
         (["search", store, "--box", UPPER], "page of the store"),
         (["search", store, "--query", "5.png", "--box", "10,10,200,90"], "holds no writing"),
         (["search", store, "--query", "1.png", "--box", "1,2,3"], "x0,y0,x1,y1"),

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from gpustroke.collection.hands.index import PRINT, open_index
 from gpustroke.errors import UsageError
 from gpustroke.hands.certainty import LEAST_CHANCE, MOST_CHANCE
 from gpustroke.hands.within.linking import link_parts
@@ -20,7 +21,7 @@ from gpustroke.io.store.reader import Store
 from gpustroke.records import CORNERS, box_corners
 
 log = logging.getLogger("gpustroke")
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _NAMES_SHOWN = 3
 
 
@@ -30,8 +31,8 @@ class PartedPages:
 
     Attributes
     ----------
-    pages, unlined : (n,) str
-        The pages that have lines, and the others.
+    pages, printed, unlined : (n,) str
+        The pages that have written lines, those whose main text is print, and the others.
     part_pages, part_sums, part_hands, part_chances : (parts, ...)
         For each part its page's number, its `Sums`, its hand, and the chance of that hand.
     line_parts, line_boxes, line_chances : (lines, ...)
@@ -39,6 +40,7 @@ class PartedPages:
     """
 
     pages: np.ndarray
+    printed: np.ndarray
     unlined: np.ndarray
     part_pages: np.ndarray
     part_sums: np.ndarray
@@ -70,9 +72,10 @@ class PartedPages:
             }
         )
 
-    def report_unlined(self) -> None:
-        if len(self.unlined):
-            log.warning("Left out, no lines of writing: %s", some_names(self.unlined.tolist(), _NAMES_SHOWN))
+    def report_left_out(self) -> None:
+        for reason, pages in ((PRINT, self.printed), ("no lines of writing", self.unlined)):
+            if len(pages):
+                log.warning("Left out, %s: %s", reason, some_names(pages.tolist(), _NAMES_SHOWN))
 
 
 def stated(chances: np.ndarray) -> np.ndarray:
@@ -81,7 +84,7 @@ def stated(chances: np.ndarray) -> np.ndarray:
 
 def segment_lines(store: Store, pages: str | None, level: float) -> pd.DataFrame:
     parted = parted_pages(store, pages, level)
-    parted.report_unlined()
+    parted.report_left_out()
     hands = parted.part_hands[parted.line_parts]
     return parted.table().assign(change=np.diff(hands, prepend=hands[0]) != 0)
 
@@ -111,13 +114,22 @@ def analyzed_pages(store: Store) -> dict[str, int | None]:
     raise UsageError("No page of the store was analyzed for hands. Analyze them with `analyses='hands'`.")
 
 
+def _printed_pages(store: Store) -> set[str]:
+    try:
+        index = open_index(store, "cpu")
+    except UsageError:  # No page has enough writing to be judged as a whole.
+        return set()
+    return set(index.pages[index.atlas.profiles.is_print].tolist())
+
+
 def _build(store: Store, pattern: str | None, level: float) -> Arrays:
     counts = analyzed_pages(store)
     wanted = PageNames(counts).choose(pattern) if pattern else counts.keys()
-    pages = [page for page, count in counts.items() if count and page in wanted]
+    printed = _printed_pages(store) & set(wanted)
+    pages = [page for page, count in counts.items() if count and page in wanted and page not in printed]
     if not pages:
         where = f"in or matching {pattern!r}" if pattern else "of the store"
-        raise UsageError(f"No page {where} has lines of writing. `gpustroke export STORE pages` lists the pages.")
+        raise UsageError(f"No page {where} has lines of handwriting. `gpustroke export STORE pages` lists the pages.")
     sums, parts, boxes, chances, turns, first = [], [], [], [], [], 0
     for page in pages:
         lines = store.columns(page, "lines")
@@ -133,10 +145,11 @@ def _build(store: Store, pattern: str | None, level: float) -> Arrays:
         np.vstack(sums),
     )
     hands, sure = link_parts(Sums(part_sums), part_pages, np.array(turns), line_model(), level)
-    unlined = [page for page, count in counts.items() if not count and page in wanted]
+    unlined = [page for page, count in counts.items() if not count and page in wanted and page not in printed]
     return vars(
         PartedPages(
             np.array(pages, str),
+            np.array([page for page in counts if page in printed], str),
             np.array(unlined, str),
             part_pages,
             part_sums,

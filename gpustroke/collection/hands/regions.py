@@ -7,8 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy.cluster.vq import vq
 
-from gpustroke.collection.hands.index import NOT_ANALYZED, TOO_LITTLE
+from gpustroke.collection.hands.index import NOT_ANALYZED, PRINT, TOO_LITTLE
 from gpustroke.collection.hands.lines import PartedPages, analyzed_pages, parted_pages, stated
+from gpustroke.collection.hands.scribes import UNKNOWN
+from gpustroke.collection.hands.searching import NOT_HERE
 from gpustroke.collection.hands.specimens import Box, LinedPage, NamedHands
 from gpustroke.errors import UsageError
 from gpustroke.hands.certainty import chance
@@ -21,7 +23,7 @@ from gpustroke.io.store.reader import Store
 from gpustroke.records import CORNERS
 
 log = logging.getLogger("gpustroke")
-UNKNOWN, NO_SUCH_PAGE = "unknown", "no such page"
+NO_SUCH_PAGE = "no such page"
 
 
 def identify_regions(store: Store, labels_file: Location, regions_file: Location, threshold: float) -> pd.DataFrame:
@@ -92,7 +94,7 @@ def _verdicts(
 def identify_lines(store: Store, labels_file: Location, threshold: float) -> pd.DataFrame:
     counts = analyzed_pages(store)
     labels, parted = read_labels(labels_file, counts), parted_pages(store)
-    parted.report_unlined()
+    parted.report_left_out()
     return named_lines(store, parted, labels, _named_hands(store, labels, counts), threshold)
 
 
@@ -122,11 +124,13 @@ def with_boxes(by_pages: pd.DataFrame | None, store: Store, labels_file: Locatio
     """The table of `identify` for pages. Where the labelled pages leave one unknown, the labelled boxes may name it."""
     counts = analyzed_pages(store)
     labels = read_labels(labels_file, counts, quiet=by_pages is not None)
-    found = _largest_hands(parted_pages(store), _named_hands(store, labels, counts))
+    parted = parted_pages(store)
+    found = _largest_hands(parted, _named_hands(store, labels, counts))
     found = found.reindex(list(counts) if by_pages is None else by_pages["page"]).reset_index(drop=True)
     found["label"] = found["nearest_label"].where(found["confidence"] >= threshold, UNKNOWN)
     if by_pages is None:
         notes = pd.Series([NOT_ANALYZED if count is None else TOO_LITTLE for count in counts.values()], dtype="string")
+        notes = notes.mask(np.isin(list(counts), parted.printed), PRINT)
         found = found.assign(page=list(counts), given=False, note=notes.where(found["confidence"].isna()))
         return found[["page", "label", "confidence", "given", "nearest_label", "nearest_page", "note"]]
     is_boxed = found["label"].isin([row.label for row in labels.rows if row.box and row.is_known])
@@ -177,5 +181,6 @@ def search_box(store: Store, page: str, box: Box, top: int) -> pd.DataFrame:
             "rank": np.arange(len(best)) + 1,
             "distance": np.linalg.norm(candidates[best].style - query.sums.style, axis=1),
             "same_hand": chance(odds[best]),
+            "note": pd.array([NOT_HERE if odds.max() < 0 else None] * len(best), "string"),
         }
     )

@@ -1,7 +1,5 @@
 """Which hand wrote each page: a named one, one of those found, or the one that goes on from the page before."""
 
-import logging
-
 import numpy as np
 import pandas as pd
 from scipy.special import logit
@@ -19,7 +17,6 @@ from gpustroke.io.store.reader import StoreLike
 from gpustroke.learning.neighbours import near_neighbours
 from gpustroke.learning.retrieval import nearest
 
-log = logging.getLogger("gpustroke")
 UNKNOWN = "unknown"
 
 
@@ -33,24 +30,7 @@ def labelled_pages(index: HandIndex, labels_file: Location) -> tuple[dict[int, s
     return hands, labels
 
 
-def identify(store: StoreLike, labels: Location, *, threshold: float = 0.5, device: str = "auto") -> pd.DataFrame:
-    """Give each page one of the labelled hands, or "unknown".
-
-    Parameters
-    ----------
-    store : Store, path or URL
-    labels : path
-        A labels file.
-    threshold : float
-        The chance, between 0 and 1, from which pages count as one hand.
-    device : {"auto", "cpu", "cuda"}
-
-    Returns
-    -------
-    DataFrame
-        page, label, confidence (0.01 to 0.99, and 1 where it is given), given, nearest_label, nearest_page and note.
-    """
-    _level(threshold)
+def identify_whole_pages(store: StoreLike, labels: Location, threshold: float, device: str) -> pd.DataFrame:
     index = open_index(store, device)
     named, kind = labelled_pages(index, labels)[0], choose_device(device).kind
     known, given = np.array(list(named)), np.array(list(named.values()), object)
@@ -98,7 +78,7 @@ def cluster(store: StoreLike, *, threshold: float = 0.5, device: str = "auto") -
     DataFrame
         page, label, confidence (0.01 to 0.99) and note.
     """
-    level, index = _level(threshold), open_index(store, device)
+    level, index = log_odds(threshold), open_index(store, device)
     atlas, numbers = index.atlas, np.flatnonzero(~index.atlas.profiles.is_print)
     if not len(numbers):
         return _with_left_out(index, numbers, label=_names(numbers), confidence=np.empty(0))
@@ -107,26 +87,8 @@ def cluster(store: StoreLike, *, threshold: float = 0.5, device: str = "auto") -
     return _with_left_out(index, numbers, label=_names(found.groups), confidence=confidence)
 
 
-def segment(
-    store: StoreLike, pages: str | None = None, *, threshold: float = 0.5, device: str = "auto"
-) -> pd.DataFrame:
-    """Follow the hands through the pages in the store's order. A hand that returns keeps its label.
-
-    Parameters
-    ----------
-    store : Store, path or URL
-    pages : str, optional
-        Only those in this folder, or matching this glob.
-    threshold : float
-        The chance, between 0 and 1, from which pages count as one hand.
-    device : {"auto", "cpu", "cuda"}
-
-    Returns
-    -------
-    DataFrame
-        page, label, confidence, change, change_chance and note. Chances run from 0.01 to 0.99.
-    """
-    level, index = _level(threshold), open_index(store, device)
+def segment_whole_pages(store: StoreLike, pages: str | None, threshold: float, device: str) -> pd.DataFrame:
+    level, index = log_odds(threshold), open_index(store, device)
     wanted = np.isin(names := _all_names(index), list(PageNames(names.tolist()).choose(pages))) if pages else None
     numbers = np.arange(len(index.pages)) if wanted is None else np.flatnonzero(wanted[: len(index.pages)])
     if not len(numbers):
@@ -155,7 +117,7 @@ def segment(
     return table.assign(change=table["change"].eq(True))
 
 
-def _level(threshold: float) -> float:
+def log_odds(threshold: float) -> float:
     if not 0 < threshold < 1:
         raise UsageError(f"The threshold is a chance between 0 and 1, such as 0.5, not {threshold}.")
     return float(logit(threshold))

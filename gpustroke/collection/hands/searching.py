@@ -17,30 +17,7 @@ MOST_ROWS = 20_000_000
 NOT_HERE = "not in this collection"
 
 
-def search(
-    store: StoreLike, top: int = 10, query: Query | None = None, *, method: str | None = None, device: str = "auto"
-) -> pd.DataFrame:
-    """Find the pages whose hands are nearest to that of every page, or of one.
-
-    Parameters
-    ----------
-    store : Store, path or URL
-    top : int
-        The number of matches for each query.
-    query : str, path or array, optional
-        A page of the store, an image file, or an (H, W) or (H, W, 3) image.
-    method : {"strokes", "zipf", "zipf-slope", "haralick", "colour"}, optional
-        Else the store's own.
-    device : {"auto", "cpu", "cuda"}
-
-    Returns
-    -------
-    DataFrame
-        query_page, match_page, rank, distance, same_hand (the chance of one scribe, from 0.01 to 0.99) and note, which
-        is "print", or "not in this collection" where none of the query's near pages has a chance of a half.
-    """
-    if top < 1:
-        raise UsageError(f"Ask for at least one match, not {top}.")
+def search_pages(store: StoreLike, top: int, query: Query | None, method: str | None, device: str) -> pd.DataFrame:
     index = open_index(store, device)
     method = index.choose_method(method)
     (items, metric), profiles = index.ranking(method), index.atlas.profiles

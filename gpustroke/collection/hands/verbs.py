@@ -7,9 +7,11 @@ from os import fspath
 import numpy as np
 import pandas as pd
 
-from gpustroke.collection.hands import lines, scribes, searching
 from gpustroke.collection.hands.index import Query
+from gpustroke.collection.hands.lines import segment_lines
 from gpustroke.collection.hands.regions import identify_lines, identify_regions, search_box, with_boxes
+from gpustroke.collection.hands.scribes import identify_whole_pages, log_odds, segment_whole_pages
+from gpustroke.collection.hands.searching import search_pages
 from gpustroke.errors import UsageError
 from gpustroke.io.names import Location
 from gpustroke.io.read.labels import read_label_rows
@@ -45,13 +47,14 @@ def search(
     Returns
     -------
     DataFrame
-        query_page, match_page, rank, distance and same_hand, the chance of one scribe. With a `box`, also the
-        x0, y0, x1, y1 of each match; without one, a note.
+        query_page, match_page, rank, distance, same_hand (the chance of one scribe, from 0.01 to 0.99) and note, which
+        is "print", or "not in this collection" where no near match has a chance of a half. With a `box`, also the
+        x0, y0, x1, y1 of each match.
     """
     if top < 1:
         raise UsageError(f"Ask for at least one match, not {top}.")
     if box is None:
-        return searching.search(store, top, query, method=method, device=device)
+        return search_pages(store, top, query, method, device)
     if query is None or isinstance(query, np.ndarray) or method not in (None, "strokes"):
         raise UsageError("A `box` needs a page of the store as the `query`, and no `method` but strokes.")
     try:
@@ -90,7 +93,7 @@ def identify(
         page, label, nearest_label, confidence (0.01 to 0.99, and 1 where it is given) and given. Lines and regions
         also have x0, y0, x1 and y1; pages have nearest_page; pages and regions have a note.
     """
-    scribes._level(threshold)
+    log_odds(threshold)
     opened = open_store(store)
     if _is_per_line(per):
         if regions is not None:
@@ -100,10 +103,10 @@ def identify(
         return identify_regions(opened, labels, regions, threshold)
     known = [row for row in read_label_rows(labels, quiet=True) if row.is_known]
     if not any(row.box for row in known):
-        return scribes.identify(opened, labels, threshold=threshold, device=device)
+        return identify_whole_pages(opened, labels, threshold, device)
     if all(row.box for row in known):
         return with_boxes(None, opened, labels, threshold)
-    table = scribes.identify(opened, labels, threshold=threshold, device=device)
+    table = identify_whole_pages(opened, labels, threshold, device)
     if opened.is_outdated():
         log.warning("The labels with a box are not used until the store is analyzed again with `upgrade=True`.")
         return table
@@ -133,8 +136,8 @@ def segment(
         line, x0, y0, x1 and y1.
     """
     if _is_per_line(per):
-        return lines.segment_lines(open_store(store), pages, scribes._level(threshold))
-    return scribes.segment(store, pages, threshold=threshold, device=device)
+        return segment_lines(open_store(store), pages, log_odds(threshold))
+    return segment_whole_pages(store, pages, threshold, device)
 
 
 def _is_per_line(per: str) -> bool:

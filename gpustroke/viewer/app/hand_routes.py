@@ -21,7 +21,8 @@ _MATCHES, _CROP_SIDE = 12, 900
 def line_hands() -> Any:
     """A line has the user's name for its hand where that is known, and else the number of the hand that was found."""
     from gpustroke.collection.hands.lines import parted_pages
-    from gpustroke.collection.hands.regions import UNKNOWN, named_lines
+    from gpustroke.collection.hands.regions import named_lines
+    from gpustroke.collection.hands.scribes import UNKNOWN
 
     space, page = arguments.space(), arguments.page()
     if not page.count("lines"):
