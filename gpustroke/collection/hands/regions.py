@@ -28,13 +28,14 @@ def identify_regions(store: Store, labels_file: Location, regions_file: Location
     counts = analyzed_pages(store)
     regions = _read_regions(regions_file, list(counts))
     named = _named_hands(store, read_labels(labels_file, counts), counts)
-    by_page, found = defaultdict(list), {}
+    by_page = defaultdict(list)
+    found: dict[int, Specimens] = {}
     for number, (page, _) in enumerate(regions):
         by_page[page].append(number)
     for name, numbers in by_page.items():
         if counts.get(name) is not None:
-            page = LinedPage(store, name)
-            found |= {number: specimen for number in numbers if (specimen := page.specimen(regions[number][1].box))}
+            lined = LinedPage(store, name)
+            found |= {number: specimen for number in numbers if (specimen := lined.specimen(regions[number][1].box))}
     nearest, confidence = np.full(len(regions), None, object), np.full(len(regions), np.nan)
     if found:
         hands, chances = named.likeliest(Specimens.join(list(found.values())))
@@ -151,7 +152,11 @@ def search_box(store: Store, page: str, box: Box, top: int) -> pd.DataFrame:
     if not (query := lined.specimen(box)):
         raise UsageError(f"That box of {page} holds no writing. Its corners are x0, y0, x1, y1, in px of the page.")
     candidates = Sums(parted.part_sums)
-    odds = line_model().odds_across(query.sums, candidates) - np.log1p(parted.part_hands.max() / 2)
+    # One page may look like the box by chance, so all that its hand wrote counts as much.
+    to_parts, to_hands = (
+        line_model().odds_across(query.sums, sums) for sums in (candidates, candidates.by_group(parted.part_hands))
+    )
+    odds = (to_parts + to_hands[parted.part_hands]) / 2 - np.log1p(parted.part_hands.max() / 2)
     own = parted.lines_of(page)
     if np.array_equal(query.page_inks, query.sums.ink):  # the box is main text, and no gloss on it
         odds[parted.line_parts[own][lined.lines_in(box, share=1e-3)]] = -np.inf

@@ -1,4 +1,4 @@
-"""The sections about strokes and letters, and about the tools that made them."""
+"""The sections about strokes, and about the tools that made them."""
 
 from functools import partial
 from os import PathLike
@@ -45,7 +45,6 @@ def strokes(section: Section, subject: Subject) -> None:
     caption = f"The sizes of {subject.share('strokes', len(table))}."
     section.figure("sizes", plots.histograms(table, sizes, "strokes"), caption, stamp)
     _endings(section, subject)
-    _letters(section, subject)
 
 
 def _endings(section: Section, subject: Subject) -> None:
@@ -72,16 +71,6 @@ def _ending_tile(subject: Subject, row: pd.Series) -> Tile:
     return Tile(picture, f"ending {row['ending']}: {row['rectangularity']:.2f}", subject.named(row["page"]))
 
 
-def _letters(section: Section, subject: Subject) -> None:
-    if not (table := subject.sample("letters")).empty:
-        letters = table.groupby("label")
-        means = letters[["strokes", "knots", "holes", "straight", "bent", "reservoirs"]].mean()
-        means = means.assign(boxes=letters.size()).sort_values("boxes", ascending=False, kind="stable").reset_index()
-        caption = f"Mean counts in the letter boxes of {subject.scope('letters')}, the commonest letters first."
-        stamp = subject.simulation_note(subject.sampled("letters"))
-        section.table(means, f"{caption} {stamp}", "letters", 20, words="letters")
-
-
 def tool_evaluation(section: Section, subject: Subject, labels: str | PathLike[str], device: str) -> None:
     evaluation = tools.evaluate(subject.store, labels, device)
     figures = evaluation.figures
@@ -92,10 +81,12 @@ def tool_evaluation(section: Section, subject: Subject, labels: str | PathLike[s
         f"{headline(figures, 'balanced_accuracy')}.",
         f"{figures['unknown']:.1%} were called unknown, which counts as wrong.",
     )
+    folds = "though its folds split what belongs together" if figures["leaks"] else "holding out whole groups of pages"
+    accuracy = headline(figures, "balanced_accuracy").replace("accuracy", "accuracy was")
     section.methods.append(
         f"To tell {len(figures['classes'])} tools apart, a support vector machine was trained on the shape and texture "
-        f"of {figures['endings']:,} labelled endings. It was tested by {figures['folds']}-fold cross-validation, with "
-        f"the folds formed by {figures['split']}, and reached a {headline(figures, 'balanced_accuracy')}."
+        f"of {figures['endings']:,} labelled endings. It was tested by {figures['folds']}-fold cross-validation, "
+        f"{folds}. Its {accuracy}."
     )
     section.figure("confusion", tools.confusion_plot(evaluation), "Each ending's true tool against the answer.")
     section.table(evaluation.ranking, "The features that tell the tools apart best.", "features", 10)
