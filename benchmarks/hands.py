@@ -60,7 +60,8 @@ def clutter():
     letters = [path for path in files[:200] if path.stem in ("1", "2")]
     for path, is_cluttered in product(letters, (False, True)):
         work = PageWork(scan_from_array(letter(path, files[200:], is_cluttered), False), load_settings(), "cpu")
-        found.setdefault("cluttered" if is_cluttered else "clean", []).append(run(work)["hands"])
+        row = describe_hand(work.strokes, work.scan.grey, line_angle(work.strokes, work.layout.quarter_turns), "cpu")
+        found.setdefault("cluttered" if is_cluttered else "clean", []).append(row)
         if is_cluttered:
             tables = {
                 name: table | {"role": np.full(len(table["role"]), "main")} if "role" in table else table

@@ -33,8 +33,10 @@ def letter(path, others, is_cluttered):
             )
         for x, y in corners[3:]:
             _lay(sheet, _stamp(random), x, y, random.uniform(-40, 40), 0.6)
-        cv2.putText(sheet, f"Ms. {random.integers(9999)} / {random.integers(99)}", (700, 70), 3, 1.3, 0.2, 2)
-    return (sheet * _PAPER).astype(np.uint8)
+    sheet = (sheet * _PAPER).astype(np.uint8)
+    if is_cluttered:
+        cv2.putText(sheet, f"Ms. {random.integers(9999)} / {random.integers(99)}", (700, 70), 3, 1.3, 50, 2)
+    return sheet
 
 
 def _reduced(path, scale):
@@ -43,12 +45,12 @@ def _reduced(path, scale):
 
 
 def _stamp(random):
-    stamp = np.ones((220, 380), np.float32)
+    stamp = np.full((220, 380), 255, np.uint8)
     for inset in (0, 14):
         cv2.ellipse(stamp, (190, 110), (180 - inset, 100 - inset), 0, 0, 360, 0, 3)
     for line, word in enumerate(("UNIVERSITY", "LIBRARY", str(random.integers(1850, 1990)))):
         cv2.putText(stamp, word, (80 + 30 * line, 80 + 42 * line), 2, 1.2, 0, 2)
-    return stamp
+    return stamp / np.float32(255)
 
 
 def _lay(sheet, piece, x, y, degrees, darkness):
