@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 from flask import Blueprint, Response, request
 
 from gpustroke.errors import UsageError
-from gpustroke.viewer.app import arguments, images
+from gpustroke.viewer.app import arguments
+from gpustroke.viewer.app.routes import crop_answer
 from gpustroke.viewer.app.targets import Target
 from gpustroke.viewer.app.workspace import Workspace, records
 
@@ -66,7 +67,7 @@ def region_crop() -> Response:
     if x1 < 0 or y1 < 0 or x0 >= width or y0 >= height:
         raise UsageError("That region lies outside the page.")
     box = max(x0, 0), max(y0, 0), min(x1, width - 1), min(y1, height - 1)
-    return Response(images.crop(page, box, None, _CROP_SIDE), mimetype="image/jpeg")
+    return crop_answer(page, box, _CROP_SIDE)
 
 
 def _box() -> tuple[float, ...]:

@@ -11,7 +11,8 @@ from flask import Blueprint, Response, request
 
 from gpustroke.collection import letters
 from gpustroke.errors import UsageError
-from gpustroke.viewer.app import arguments, images
+from gpustroke.viewer.app import arguments
+from gpustroke.viewer.app.routes import crop_answer
 from gpustroke.viewer.app.targets import Target
 from gpustroke.viewer.app.workspace import Workspace, records
 
@@ -63,7 +64,7 @@ def matches() -> Any:
 def crop() -> Response:
     box = np.array(_box())
     border = 0.2 * (box[3] - box[1]) * np.array([-1, -1, 1, 1])
-    return Response(images.crop(arguments.page(), box + border, None, _CROP_SIDE), mimetype="image/jpeg")
+    return crop_answer(arguments.page(), (box + border).tolist(), _CROP_SIDE)
 
 
 def _box() -> tuple[float, ...]:

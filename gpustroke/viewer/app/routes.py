@@ -1,12 +1,15 @@
 """The addresses from which the browser reads. Each checks its arguments and hands them on."""
 
 import io
+from collections.abc import Sequence
 from typing import Any
 
 from flask import Blueprint, Response, request, send_file
 
+from gpustroke.records import Curves
 from gpustroke.viewer.app import arguments, features, images, items, predictions, similar, sources, summaries, training
 from gpustroke.viewer.app.arguments import SHOWN, space
+from gpustroke.viewer.app.pages import StoredPage
 from gpustroke.viewer.app.workspace import plain
 
 routes = Blueprint("api", __name__, url_prefix="/api")
@@ -100,13 +103,21 @@ def item() -> Any:
 
 @routes.get("/crop")
 def crop() -> Response:
-    """Of an item, or of a `trait` of a hand. With `colour` it is the source's, or empty if that is no better."""
+    """Of an item, or of a `trait` of a hand."""
     found, side = arguments.item(), min(max(int(arguments.number("side", 256)), 16), _LARGEST_CROP)
-    page, trait, in_colour = found[0], request.args.get("trait"), "colour" in request.args
+    page, trait = found[0], request.args.get("trait")
     box, turns = similar.trait_example(page, trait) if trait else (items.surroundings(*found), 0)
+    return crop_answer(page, box, side, items.outline(*found), turns)
+
+
+def crop_answer(
+    page: StoredPage, box: Sequence[float], side: int, lines: Curves | None = None, turns: int = 0
+) -> Response:
+    """Asked for with `colour`, it is the source's, or empty if that is no better."""
+    in_colour = "colour" in request.args
     if in_colour and not images.gains_from_source(page, box, side):
         return Response(status=204)
-    return _jpeg(images.crop(page, box, items.outline(*found), side, in_colour, turns))
+    return _jpeg(images.crop(page, box, lines, side, in_colour, turns))
 
 
 @routes.get("/scatter")

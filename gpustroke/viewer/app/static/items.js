@@ -23,12 +23,15 @@ function shortened(text, style = "") {
   return el(`span.line${style}`, {}, parts);
 }
 
-/** It shows at once in the store's colours, and then in those of the source. */
 export function crop(item, side = 256) {
-  const parameters = { ...reference(item), v: item.v, trait: item.trait, side };
   const alt = `${item.trait ?? singular(item.table)} on ${item.page}`;
-  const image = el(`img.crop.of-${item.table}`, { loading: "lazy", alt, src: address("crop", parameters) });
-  const enqueue = () => (colouring = colouring.then(() => colour(image, parameters)));
+  return cropFrom("crop", { ...reference(item), v: item.v, trait: item.trait, side }, alt, `.of-${item.table}`);
+}
+
+/** It shows at once in the store's colours, and then in those of the source. */
+export function cropFrom(path, parameters, alt, style = "") {
+  const image = el(`img.crop${style}`, { loading: "lazy", alt, src: address(path, parameters) });
+  const enqueue = () => (colouring = colouring.then(() => colour(image, path, parameters)));
   image.addEventListener("load", enqueue, { once: true });
   return image;
 }
@@ -36,9 +39,9 @@ export function crop(item, side = 256) {
 // One at a time, since reading a source may take long, and the browser has few connections.
 let colouring = Promise.resolve();
 
-async function colour(image, parameters) {
+async function colour(image, path, parameters) {
   if (!image.isConnected) return;
-  const response = await request(address("crop", { ...parameters, v: null, colour: 1 })).catch(() => null);
+  const response = await request(address(path, { ...parameters, v: null, colour: 1 })).catch(() => null);
   if (response?.status !== 200) return;
   image.addEventListener("load", () => URL.revokeObjectURL(image.src), { once: true });
   image.src = URL.createObjectURL(await response.blob());

@@ -1,9 +1,9 @@
 // The like of a boxed letter or word, on all pages.
 
-import { address, get, link } from "./addresses.js";
+import { get, link } from "./addresses.js";
 import { dim, el, fill, note } from "./elements.js";
 import { setTitle } from "./header.js";
-import { pageName } from "./items.js";
+import { cropFrom, pageName } from "./items.js";
 
 const WAIT = "Searching. The first search builds an index, which takes a while in a large store.";
 
@@ -23,7 +23,7 @@ export async function show(root, { page, box }) {
 
 function card(place, caption) {
   const href = link("page", place);
-  const image = el("img", { loading: "lazy", src: address("letter-crop", place), alt: `On ${place.page}` });
+  const image = cropFrom("letter-crop", place, `On ${place.page}`);
   const name = el("a", { href }, pageName(place));
   return el("figure.card", {}, el("a.picture", { href }, image), el("figcaption", {}, dim(caption), name));
 }

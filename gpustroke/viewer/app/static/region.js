@@ -1,9 +1,9 @@
 // The stretches of main text whose hand is most like that of a region.
 
-import { address, get, link } from "./addresses.js";
+import { get, link } from "./addresses.js";
 import { dim, el, fill, note } from "./elements.js";
 import { setTitle } from "./header.js";
-import { pageLink } from "./items.js";
+import { cropFrom, pageLink } from "./items.js";
 import { percent } from "./text.js";
 
 const WAIT = "Searching. The first search builds an index, which takes a while in a large store.";
@@ -17,11 +17,7 @@ function sampleOf([x0, y0, x1, y1]) {
 
 function card({ page, box, shown = box }, caption) {
   const href = link("page", { page, box, layers: "lines,labels" });
-  const image = el("img.crop", {
-    loading: "lazy",
-    alt: `Writing on ${page}`,
-    src: address("region-crop", { page, box: shown }),
-  });
+  const image = cropFrom("region-crop", { page, box: shown }, `Writing on ${page}`);
   return el(
     "figure.card",
     {},
