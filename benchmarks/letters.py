@@ -15,7 +15,7 @@ from skimage.feature import hog
 
 import gpustroke
 from benchmarks.common import use_one_core
-from benchmarks.letters_data import DATA, manuscripts, transcribed_page
+from benchmarks.letters_data import DATA, manuscripts, medieval_store, transcribed_page
 from gpustroke.collection import letters
 from gpustroke.letters.spelling import spell
 from gpustroke.letters.transcribed import LEAST_CONFIDENCE, box_transcription, place_letters
@@ -133,9 +133,24 @@ def by_example(truth, folder, every):
         print(f"By example, {title}, {len(queries[::step])} queries: {right:.1%} right, {unboxed:.1%} in no true box")
 
 
+def words_by_example(store, every):
+    """The other places of a word in its manuscript are known from the alignment. Some will be written otherwise."""
+    words = store.table("words")
+    words["book"] = words["page"].str.split("/").str[0]
+    alike = words[words["text"].str.len() >= 4].groupby(["book", "text"])
+    repeated = [own for _, own in alike if 3 <= len(own) <= 11][::every]
+    shares = []
+    for own in repeated:
+        found = letters.search(store, own["page"].iloc[0], own[CORNERS].iloc[0].tolist())
+        middles, others = found[CORNERS].to_numpy().reshape(-1, 1, 2, 2).mean(axis=2), own[1:]
+        holds = ((middles >= others[["x0", "y0"]].to_numpy()) & (middles <= others[["x1", "y1"]].to_numpy())).all(2)
+        shares.append((holds & (found["page"].to_numpy(str)[:, None] == others["page"].to_numpy(str))).any(0).mean())
+    print(f"Of the other places of {len(repeated)} words, {np.mean(shares):.1%} are among the first ten matches")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=["real", "simulated", "glagolitic", "search"])
+    parser.add_argument("parts", nargs="*", default=["real", "simulated", "glagolitic", "search", "words"])
     parser.add_argument("--sheets", type=Path)
     parser.add_argument("--every", type=int, default=1, help="Ask only every so many of the queries.")
     arguments = parser.parse_args()
@@ -150,6 +165,7 @@ def main():
             "simulated": simulated,
             "glagolitic": lambda: glagolitic_alignment(truth),
             "search": lambda: by_example(truth, Path(folder), arguments.every),
+            "words": lambda: words_by_example(medieval_store(Path(folder)), arguments.every),
         }
         for name in arguments.parts:
             parts[name]()

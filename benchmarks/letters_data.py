@@ -2,6 +2,7 @@
 
 import cv2
 
+import gpustroke
 from benchmarks.common import SHARED
 from gpustroke.io.read.transcriptions import read_lines
 from gpustroke.records import Scan
@@ -29,3 +30,8 @@ def transcribed_page(image):
     """Its grey image and its lines."""
     grey, alto = cv2.imread(str(image), cv2.IMREAD_GRAYSCALE), alto_of(image)
     return grey, read_lines(alto.read_bytes(), str(alto), Scan(grey, grey, 1))
+
+
+def medieval_store(folder):
+    options = {"analyses": "letters", "zones": DATA / "hands/medieval-alto", "workers": 1}
+    return gpustroke.analyze_collection(DATA / "hands/medieval", folder / "medieval.store", **options).store

@@ -14,7 +14,7 @@ import pandas as pd
 
 import gpustroke
 from benchmarks.common import best_seconds, use_one_core
-from benchmarks.letters_data import DATA, alto_of, manuscripts
+from benchmarks.letters_data import DATA, alto_of, manuscripts, medieval_store
 from gpustroke.collection import letters
 from gpustroke.io.read.guidance import GuidanceFiles
 from gpustroke.io.read.reading import read_source
@@ -76,8 +76,7 @@ def command_seconds(*arguments):
 
 
 def questions(folder):
-    options = {"analyses": "letters", "zones": DATA / "hands/medieval-alto", "workers": 1}
-    store = gpustroke.analyze_collection(DATA / "hands/medieval", folder / "store", **options).store
+    store = medieval_store(folder)
     page, root = "bnf-nal-632/btv1b525060135-f75.jpg", store.folder.root
     words, found = (
         store.table(name).query("page == @page", local_dict={"page": page}) for name in ("words", "letters")

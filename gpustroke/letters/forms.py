@@ -19,7 +19,7 @@ _LEAST_INSTANCES, _LEAST_SHARE = 5, 0.05  # of a form
 _APART = 3.5
 _DISTINCT = 0.21  # that, times the cosine distance of the two means: a steady hand parts even trifles cleanly
 _CONTAINED = 0.985
-_AVERAGED = 40
+_AVERAGED = 24
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,10 @@ from gpustroke.letters.search_maps import CELL, SearchMap
 from gpustroke.letters.tones import DIRECTIONS, edge_cells
 
 _CELL = 2  # px
-_CANDIDATES = dict(zip(2 ** (np.arange(-3, 4) / 3), (30, 40, 110, 340, 110, 40, 30), strict=True))  # by their size
+# Against the query's. For each, how many candidates it gives, and by how many cells they are chosen.
+_SIZES = 2 ** (np.arange(-3, 4) / 3)
+_CANDIDATES = (30, 40, 110, 340, 110, 40, 30)
+_COMPARED_CELLS = (16, 24, 36, 84, 36, 24, 24)
 _FINALISTS = 50
 # Sizes, and shifts x, y in px: the steps that are left between the sizes of the candidates, and between cells.
 _FINE_STEPS = np.array([(1, 0, 0), (1, 1, 1), (1.09, 0, 1), (1.09, 1, 0), (0.92, 0, 1), (0.92, 1, 0)])
@@ -87,15 +90,15 @@ class Query:
 
     def _candidates(self, top: int) -> Places:
         scanners, own = [], self._maps[self._own.pages[0]]
-        for size, count in _CANDIDATES.items():
+        for size, count, cells in zip(_SIZES, _CANDIDATES, _COMPARED_CELLS, strict=True):
             shape = np.maximum(np.rint(self._sides[::-1] * size / CELL), 1).astype(int) * CELL
             tones = own.window(self._own.middles[0], 1 / size, tuple(shape))
-            scanners.append(Scanner(tones, int(count * max(top / _FINALISTS, 1))))
+            scanners.append(Scanner(tones, int(count * max(top / _FINALISTS, 1)), cells))
         for page, reduced in enumerate(self._maps):
             for scanner in scanners:
                 scanner.scan(page, reduced)
         pages, middles = zip(*(scanner.places() for scanner in scanners), strict=True)
-        sizes = np.repeat(list(_CANDIDATES), [len(each) for each in pages])
+        sizes = np.repeat(_SIZES, [len(each) for each in pages])
         return Places(np.concatenate(pages), np.vstack(middles), sizes, np.zeros(len(sizes)))
 
     def _edges(self, places: Places, slack: np.ndarray) -> np.ndarray:

@@ -9,18 +9,22 @@ from gpustroke.backend.jit import jit, jit_views
 from gpustroke.letters.search_maps import CELL, SearchMap, edge_codes
 
 _PART_CELLS = 5  # columns: each such part of a word may slip by a cell against the one before
-_CELLS_A_PART, _MOST_CELLS = 28, 96  # that are compared. The bits of a part must fit in a byte.
+_MOST_PARTS = 3
+_CELLS_A_PART = 28  # that are compared at most, since its bits must fit in a byte
 _AT_ONCE, _BLOCK = 4, 8192
 _STRETCH = 256
 
 
 class Scanner:
-    """Keeps the `count` places whose edges are most like those of these tones, as it is shown page after page."""
+    """Keeps the `count` places whose edges are most like those of these tones, as it is shown page after page.
 
-    def __init__(self, tones: np.ndarray, count: int) -> None:
+    It compares at most `cells` of their cells, and takes time in proportion.
+    """
+
+    def __init__(self, tones: np.ndarray, count: int, cells: int) -> None:
         codes = edge_codes(tones)
         self._shape, self._count = codes.shape, count
-        self._cells, self._parts = _sampled(codes)
+        self._cells, self._parts = _sampled(codes, cells)
         self._to_middle = (np.array(tones.shape[::-1]) - 1) / 2
         self._found, self._filled = np.empty((4 * count, 4), np.int64), 0
         # Blank paper differs by all the query's bits, and is no match.
@@ -38,10 +42,10 @@ class Scanner:
         return found[:, 0], found[:, 1:3] * CELL + self._to_middle
 
 
-def _sampled(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _sampled(codes: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
     """The row, column and code of the cells that are compared, and where each part of them starts."""
-    parts = np.array_split(np.arange(codes.shape[1]), max(round(codes.shape[1] / _PART_CELLS), 1))
-    each = max(min(_CELLS_A_PART, _MOST_CELLS // len(parts)) // _AT_ONCE, 1) * _AT_ONCE
+    parts = np.array_split(np.arange(codes.shape[1]), np.clip(round(codes.shape[1] / _PART_CELLS), 1, _MOST_PARTS))
+    each = max(min(_CELLS_A_PART, most // len(parts)) // _AT_ONCE, 1) * _AT_ONCE
     cells = []
     for columns in parts:
         # The golden ratio spreads few cells evenly over the part.

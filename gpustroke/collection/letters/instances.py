@@ -13,7 +13,7 @@ from gpustroke.letters.tones import darkness_of, resized, stretched
 from gpustroke.pictures.overlay import enlarged
 from gpustroke.records import CORNERS
 
-MOST_PAGES, MOST_INSTANCES = 20, 300  # of a group; of a letter in a group
+MOST_PAGES, MOST_INSTANCES = 20, 200  # of a group; of a letter in a group
 _ROOM = 1.25  # of a picture's side, against the longer side of a large instance
 _LEAST_FOR_SIZE = 30  # letters of a page
 _LARGEST_SCRIPT = 60  # px: a page with larger letters is reduced before they are cut
