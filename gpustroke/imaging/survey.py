@@ -78,10 +78,15 @@ def _quantile(counts: np.ndarray, share: float) -> float:
 
 def stroke_width_of(mask: Array) -> float:
     """The stroke width of ink that has been found, or 0 if no scan line crosses any."""
-    runs = (find_runs(image[beside(mask, _scan_rows(len(image)))])[0] for image in (mask, mask.T))
-    chords = np.concatenate([to_host(part[:, 2] - part[:, 1]) for part in runs])
+    chords, areas = [], []
+    for image in (mask, mask.T):
+        rows = _scan_rows(len(image))
+        runs = find_runs(image[beside(mask, rows)])[0]
+        chords.append(to_host(runs[:, 2] - runs[:, 1]))
+        areas.append(chords[-1] * len(image) / len(rows))
+    lengths = np.concatenate(chords)
     # Specks are many, but make up little of the ink.
-    return float(np.quantile(chords, 0.2, weights=chords, method="inverted_cdf")) if len(chords) else 0
+    return float(np.quantile(lengths, 0.2, weights=np.concatenate(areas), method="inverted_cdf")) if len(lengths) else 0
 
 
 def _scan_rows(height: int) -> np.ndarray:

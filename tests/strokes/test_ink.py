@@ -221,3 +221,10 @@ def test_close_letters_in_a_corroding_ink_keep_their_eyes(folio):
     alto = (gpustroke.sample_folder() / f"{folio}.xml").read_text("utf-8")
     eyes = sum(letter in "abdegopq" for letter in "".join(re.findall('CONTENT="(.*?)"', alto)))
     assert page.formations.holes.sum() > eyes
+
+
+@pytest.mark.parametrize("shape", [(160, 3200), (400, 3200)])
+def test_a_stroke_along_a_long_strip_is_ink(shape):
+    ink = np.zeros(shape)
+    ink[50:62, 100:300] = 1
+    assert f_measure(ink_of(page_of(ink)), ink > 0.5) > 90
