@@ -31,6 +31,7 @@ NOT_RUN = {
     ("docs/development.md", "pip install"): "It installs the package and runs these tests, as .ci/run does.",
     ("docs/development.md", "sphinx-build"): ".ci/run runs it.",
     ("docs/collections.md", "#SBATCH"): "tests/collection/test_processes.py runs it.",
+    ("docs/models/hands.md", "training.hands"): "It analyzes and fits for eight minutes.",
     ("docs/models/ink.md", "training.ink"): "It trains for an hour, with PyTorch.",
     ("docs/models/marks.md", "training.marks"): "It trains for 20 minutes, with PyTorch.",
     ("docs/models/zones.md", "training.zones"): "It trains for 40 minutes, with PyTorch.",
