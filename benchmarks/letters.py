@@ -6,6 +6,7 @@
 import argparse
 import tempfile
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -22,7 +23,7 @@ from gpustroke.letters.transcribed import LEAST_CONFIDENCE, box_transcription, p
 from gpustroke.records import CORNERS, TranscribedLine, box_corners
 from gpustroke.synthetic.cursive import CursiveScribe, with_errors
 
-COMMONEST, CROP = 15, 32
+COMMONEST, CROP, ASKED = 15, 32, 25
 GLAGOLITIC = DATA / "glagolitic"
 SIZES = {"vrbnik-statute-1.png": 1, "vrbnik-statute-2.png": 2.3, "vrbnik-statute-3.png": 0.8}
 
@@ -104,19 +105,34 @@ def glagolitic_alignment(truth):
         print(f"{name}: {right:.1%} of {len(boxes)} centres lie in the true box")
 
 
-def precision(store, truth, queries, sizes):
-    """Of the first ten: the share that is right, and the share that lies in no true box."""
+def template_matches(folder, page, box):
+    """The plain way: normalised correlation with the box's own pixels."""
+    x0, y0, x1, y1 = box.astype(int)
+    template, found = cv2.imread(str(folder / page), cv2.IMREAD_GRAYSCALE)[y0 : y1 + 1, x0 : x1 + 1], []
+    for name in SIZES:
+        fits = cv2.matchTemplate(cv2.imread(str(folder / name), cv2.IMREAD_GRAYSCALE), template, cv2.TM_CCOEFF_NORMED)
+        for y, x in np.argwhere((fits == cv2.dilate(fits, np.ones(template.shape, np.uint8))) & (fits > 0.2)):
+            if name != page or abs(x - x0) + abs(y - y0) > 6:
+                found.append((-fits[y, x], name, x, y, x + x1 - x0, y + y1 - y0))
+    return pd.DataFrame(sorted(found)[:ASKED], columns=["distance", "page", *CORNERS])
+
+
+def precision(search, truth, queries, sizes):
+    """Of the first ten matches. The last six lines of the third page have no true boxes, so there are two figures."""
     boxes = truth[CORNERS].to_numpy() * truth["page"].map(sizes).to_numpy()[:, None]
-    labels = []
+    last_page = truth["page"].iloc[-1]
+    last_row = boxes[truth["page"] == last_page, 3].max()
+    shares = []
     for row in queries.itertuples():
-        found = letters.search(store, row.page, boxes[row.Index])
+        found = search(row.page, boxes[row.Index])
         middles = found[CORNERS].to_numpy().reshape(-1, 1, 2, 2).mean(axis=2)
         holds = ((middles >= boxes[:, :2]) & (middles <= boxes[:, 2:])).all(axis=2)
         holds &= found["page"].to_numpy(str)[:, None] == truth["page"].to_numpy(str)
         nearest = np.where(holds, np.abs(middles - boxes.reshape(-1, 2, 2).mean(axis=1)).sum(axis=2), np.inf).argmin(1)
-        labels.append(np.where(holds.any(axis=1), truth["label"].to_numpy(str)[nearest], ""))
-    labels = np.array(labels)
-    return np.mean(labels == queries["label"].to_numpy(str)[:, None]), np.mean(labels == "")
+        is_right = holds.any(axis=1) & (truth["label"].to_numpy(str)[nearest] == row.label)
+        is_judged = (found["page"].to_numpy(str) != last_page) | (middles[:, 0, 1] < last_row)
+        shares.append([is_right[is_judged][:10].sum() / 10, is_right[:10].sum() / 10])
+    return "{:.1%} in the boxed lines, {:.1%} if all else is wrong".format(*np.mean(shares, axis=0))
 
 
 def by_example(truth, folder, every):
@@ -129,8 +145,12 @@ def by_example(truth, folder, every):
             image = cv2.resize(cv2.imread(str(path)), None, fx=size, fy=size, interpolation=cv2.INTER_CUBIC)
             cv2.imwrite(str(folder / title / path.name), image)
         store = gpustroke.analyze_collection(folder / title, folder / f"{title}.store", analyses="letters", workers=1)
-        right, unboxed = precision(store.store, truth, queries[::step], sizes)
-        print(f"By example, {title}, {len(queries[::step])} queries: {right:.1%} right, {unboxed:.1%} in no true box")
+        searches = {"gpustroke": partial(letters.search, store.store, top=ASKED)}
+        searches["template matching"] = partial(template_matches, folder / title)
+        for name, search in searches.items():
+            print(
+                f"{title}, {len(queries[::step])} queries, {name}: {precision(search, truth, queries[::step], sizes)}"
+            )
 
 
 def words_by_example(store, every):
