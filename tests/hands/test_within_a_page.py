@@ -1,6 +1,7 @@
 """The commands about lines and boxes: on simulated pages, and on a codex in which the scribe changes in mid-page."""
 
 import shutil
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -145,3 +146,11 @@ def test_three_glossators_are_told_apart_on_pages_without_labels(codex, data, tm
         )
     is_right = pd.concat(found)["nearest_label"].sort_index() == truth["label"]
     assert is_right.groupby(truth["label"]).mean().mean() > 0.72
+
+
+def test_printed_lines_have_no_hand(data, tmp_path, scheduler, caplog):
+    (tmp_path / "scans").mkdir()
+    printed = shutil.copy(next((data / "faults/pages").glob("stranger-print*")), tmp_path / "scans")
+    cv2.imwrite(str(tmp_path / "scans/written.png"), SCRIBES["anna"].write(0))
+    table = hands.segment(analyze(tmp_path / "scans", tmp_path / "store", scheduler=scheduler), per="line")
+    assert set(table["page"]) == {"written.png"} and f"Left out, print: {Path(printed).name}" in caplog.text
