@@ -32,6 +32,7 @@ NOT_RUN = {
     ("docs/development.md", "sphinx-build"): ".ci/run runs it.",
     ("docs/collections.md", "#SBATCH"): "tests/collection/test_processes.py runs it.",
     ("docs/models/ink.md", "training.ink"): "It trains for an hour, with PyTorch.",
+    ("docs/models/lines.md", "training.lines"): "It fits for two minutes, on the sample data.",
     ("docs/models/marks.md", "training.marks"): "It trains for 20 minutes, with PyTorch.",
     ("docs/models/zones.md", "training.zones"): "It trains for 40 minutes, with PyTorch.",
 }

@@ -91,7 +91,7 @@ def _difference(trait: Trait, rows: list[Columns]) -> dict[str, object]:
     first, second = (float(row[trait.column][0]) for row in rows)
     errors = [float(row.get(f"{trait.column}_error", [np.nan])[0]) for row in rows]
     change = trait.change(first, second)
-    strength = abs(change) / np.fmax(trait.tolerance, 2 * np.hypot(*errors))
+    strength = abs(change) / np.fmax(trait.tolerance, 2 * np.linalg.norm(errors))
     values = f"A {trait.show(first, errors[0])}, B {trait.show(second, errors[1])}"
     finding = f"B {trait.finding(first, second)}"
     verdict = finding if strength > 1 else f"perhaps: {finding}" if strength > _HINT else "alike"
