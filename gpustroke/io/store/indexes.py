@@ -5,6 +5,7 @@ import json
 import logging
 import uuid
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -59,9 +60,17 @@ def _write(folder: Folder, root: str, state: Mapping[str, Any], arrays: Arrays) 
     """Each build has its own folder and the manifest comes last, so no reader mixes two builds."""
     build, earlier = uuid.uuid4().hex, set(folder.names(root)) - {_MANIFEST}
     for key, array in arrays.items():
-        content = io.BytesIO()
-        np.save(content, array, allow_pickle=False)
-        folder.write(f"{root}/{build}/{key}.npy", content.getbuffer())
+        _save(folder, f"{root}/{build}/{key}.npy", array)
     folder.write_json(f"{root}/{_MANIFEST}", {"state": state, "build": build, "arrays": list(arrays)})
     for name in earlier:
         folder.remove(f"{root}/{name}")
+
+
+def _save(folder: Folder, name: str, array: np.ndarray) -> None:
+    """On a disk without a copy in memory, which for a large index would be its peak."""
+    if folder.is_local:
+        (path := Path(folder.path(name))).parent.mkdir(parents=True, exist_ok=True)
+        np.save(path, array, allow_pickle=False)
+    else:
+        np.save(content := io.BytesIO(), array, allow_pickle=False)
+        folder.write(name, content.getbuffer())
