@@ -108,7 +108,8 @@ def _merge(profiles: Profiles, sizes: np.ndarray, links: np.ndarray, judge: Judg
 
     In each round, groups that are each other's best join, and small groups join a much larger one that stays.
     """
-    groups, means, weights = np.arange(len(profiles)), profiles, sizes
+    groups: np.ndarray = np.arange(len(profiles))
+    means, weights = profiles, sizes
     while True:
         own, links = np.arange(len(means)), _distinct(links, len(means))
         best, evidence = _best_links(links, judge.evidence(means, links[:, 0], means, links[:, 1]), len(own))

@@ -43,7 +43,7 @@ class HandModel:
 
     def save(self, path: Path) -> None:
         parts = vars(self.embedding) | self.curves
-        arrays = {name: part for name, part in parts.items() if isinstance(part, np.ndarray)}
+        arrays: dict[str, Any] = {name: part for name, part in parts.items() if isinstance(part, np.ndarray)}
         for name in parts.keys() - arrays.keys():
             arrays |= {f"{name}.{field.name}": getattr(parts[name], field.name) for field in fields(parts[name])}
         np.savez(path, **dict(sorted(arrays.items())))

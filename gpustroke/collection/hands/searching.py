@@ -47,7 +47,7 @@ def _matches(
 ) -> pd.DataFrame:
     stored, asking = index.atlas.profiles, np.repeat(np.arange(len(names)), numbers.shape[1])
     chances = index.atlas.judge.chances(profiles, asking, stored, numbers.ravel()).reshape(numbers.shape)
-    is_stranger, numbers = (chances < 0.5).all(axis=1), numbers[:, :top]
+    is_stranger, numbers = chances.max(axis=1, initial=0) < 0.5, numbers[:, :top]
     asking, matched = np.repeat(np.arange(len(names)), numbers.shape[1]), numbers.ravel()
     is_print = profiles.is_print[asking] | (stored.is_print[matched] & ~is_stranger[asking])
     matches = index.pages[matched] if len(names) == 1 else pd.Index(index.pages).take(matched)
