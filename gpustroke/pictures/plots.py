@@ -30,6 +30,8 @@ class _LetteredFigure(Figure):
             if not text.get_text().isascii():
                 fonts = [usual_font(), *(font for _, font in font_runs(text.get_text()))]
                 text.set_fontfamily(list(dict.fromkeys([*text.get_fontfamily(), *map(_family, fonts)])))
+                if len(set(fonts)) > 1:  # The further fonts have no bold, and Matplotlib would warn of that.
+                    text.set_fontweight("normal")
                 # Matplotlib embeds any font in a PDF as TrueType. The letters of other kinds go in as outlines.
                 if not text.get_path_effects() and not all(font.lower().endswith(".ttf") for font in fonts):
                     text.set_path_effects([Normal()])

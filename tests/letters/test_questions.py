@@ -13,11 +13,15 @@ import gpustroke
 from gpustroke.cli import main
 from gpustroke.collection import letters
 from gpustroke.collection.letters.drawing import printed_label
+from gpustroke.collection.letters.groups import StoredLetters
 from gpustroke.errors import UsageError
 from gpustroke.io.edits.places import REJECTED, label_row
 from gpustroke.io.export.dictionary import dictionary
 from gpustroke.letters.forms import SIDE, describe, difference, find_forms
 from gpustroke.records import CORNERS
+from gpustroke.viewer.report.content import Section
+from gpustroke.viewer.report.letters import letters as report_letters
+from gpustroke.viewer.report.subject import Subject
 from tests.drawing import save
 from tests.letters.pages import ANNA, LABELS, true_labels, write_page
 
@@ -51,6 +55,7 @@ def test_the_letter_that_differs_comes_first_and_one_hand_hardly_differs_from_it
     )
     table = pd.read_csv(tmp_path / "t.csv")
     assert result.exit_code == 0 and (tmp_path / "p.pdf").read_bytes().startswith(b"%PDF")
+    assert b"/Type3" not in (tmp_path / "p.pdf").read_bytes()
     assert table.columns.tolist() == described("letters compare")
     assert table["label"][0] == "t" and table["difference"][0] > 1 and table["difference"][1] < 0.5
     assert letters.compare(store, "anna/1.png", "anna/2.png", label=["t", "e"]).table["difference"].max() < 0.5
@@ -76,6 +81,16 @@ def test_the_report_has_the_plates(lettered, tmp_path):
     html = gpustroke.report(lettered[0], tmp_path / "report").read_text("utf-8")
     assert "The letters of anna, from 2 pages" in html and "anna beside bede" in html
     assert pd.read_csv(tmp_path / "report/tables/letters-comparison.csv")["label"][0] == "t"
+
+
+def test_a_hand_of_the_margin_alone_is_not_offered_and_unnamed_pages_are_owned_up_to(lettered, tmp_path):
+    store = gpustroke.open_store(shutil.copytree(lettered[0].folder.root, tmp_path / "store"))
+    store.edits.add({"hand": [label_row("anna/1.png", "gloss", box=(0, 0, 3, 3))]})
+    assert StoredLetters(store).names["hand"] == []
+    store.edits.add({"hand": [label_row("anna/1.png", "A")]})
+    assert StoredLetters(store).names["hand"] == ["A"]
+    report_letters(section := Section(tmp_path, "letters", "Letters"), Subject(store), None)
+    assert "No plate shows the 2 pages whose hand is not named" in section.blocks[1]["text"]
 
 
 def test_the_mean_is_sharper_than_the_plain_mean_of_wavering_strokes():

@@ -209,3 +209,23 @@ def test_a_users_own_file_is_never_replaced(run, tmp_path):
     store.folder.remove(f"{store.page_folder('a.png')}/zones.xml")
     with pytest.raises(StoreError, match=r"zones\.xml of a\.png is missing"):
         gpustroke.export(store, "alto", tmp_path / "out")
+
+
+@pytest.mark.parametrize("what", ["page-xml", "alto"])
+def test_an_export_is_replaced_only_until_it_is_corrected(run, tmp_path, what):
+    store, out = run(save(tmp_path / "a.png", bars(2))).store, tmp_path / "out"
+    gpustroke.export(store, what, out)
+    gpustroke.export(store, what, out, zones=out)
+    corrected = (out / "a.png.xml").read_bytes().replace(b"stroke_0", b"my_own_0")
+    (out / "a.png.xml").write_bytes(corrected)
+    with pytest.raises(UsageError, match="has been changed since"):
+        gpustroke.export(store, what, out)
+    assert (out / "a.png.xml").read_bytes() == corrected
+
+
+def test_a_users_own_manifest_is_never_replaced(run, tmp_path):
+    store, out = run(save(tmp_path / "a.png", bars(2))).store, tmp_path / "out"
+    assert gpustroke.export(store, "iiif", out) == gpustroke.export(store, "iiif", out) == 1
+    (out / "manifest.json").write_text('{"type": "Manifest"}')
+    with pytest.raises(UsageError, match="not written by gpustroke"):
+        gpustroke.export(store, "iiif", out)

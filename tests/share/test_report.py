@@ -21,6 +21,7 @@ from gpustroke.io.store.lease import Lease
 from gpustroke.io.stored_labels import StoredLabels
 from gpustroke.viewer.report import report
 from gpustroke.viewer.report.content import Section
+from gpustroke.viewer.report.subject import Subject
 from tests.conftest import require
 from tests.drawing import bars, save
 from tests.share.conftest import FORMULA, MARKUP
@@ -235,3 +236,8 @@ def test_a_full_disk_leaves_the_earlier_report_whole(small, tmp_path, monkeypatc
     with pytest.raises(OSError, match="No space left"):
         report(small, folder, title="Another", pictures=0)
     assert {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()} == earlier
+
+
+def test_pages_are_chosen_by_their_folder_as_in_an_export(made):
+    pictured = Subject(made).pictured(["print"], 0)
+    assert pictured and pictured == Subject(made).pictured(["print/*"], 0)

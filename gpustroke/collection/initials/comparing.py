@@ -14,6 +14,7 @@ from gpustroke.initials.blocks import Alignment
 from gpustroke.initials.finding import map_text_page
 from gpustroke.initials.picture import has_ink, standard_picture
 from gpustroke.initials.wear import Overlay, lay_over
+from gpustroke.io.export.plot_files import save_figure
 from gpustroke.io.folder import replacing
 from gpustroke.pictures.initials import comparison_figure, difference_picture
 
@@ -88,5 +89,5 @@ def compare(first: Image, second: Image, output: str | PathLike[str] | None = No
         if path.exists() and any(Path(source).exists() and path.samefile(source) for source in sources):
             raise UsageError(f"{path} is one of the two images. Name another file for the picture.")
         with replacing(path) as partial:
-            comparison.figure().savefig(partial, format=path.suffix[1:].lower())
+            save_figure(comparison.figure(), partial, path.suffix[1:].lower(), "figure")
     return comparison

@@ -41,8 +41,7 @@ class StoredLetters:
     def names(self) -> dict[str, list[str]]:
         """Of the hands, folders and pages that `named` takes."""
         pages = [page for page in self.all_pages if page in self._lettered]
-        rows = (row for page in pages for row in self._hands.by_page.get(page, ()))
-        hands = sorted({row.label for row in rows if row.is_known}, key=natural_key)
+        hands = sorted({hand for page in pages for hand in self._hands_on(page)}, key=natural_key)
         folders = dict.fromkeys(page.rpartition("/")[0] for page in pages if "/" in page)
         return {"hand": hands, "folder": list(folders), "page": pages}
 
@@ -72,6 +71,13 @@ class StoredLetters:
         if letters.empty:
             raise UsageError(f"{name} has no letters in its main text. It needs a transcription or boxes.")
         return letters
+
+    def _hands_on(self, page: str) -> set[str]:
+        """Those that wrote some of its letters, which that of a gloss has not. Only a box makes it read the page."""
+        rows = self._hands.by_page.get(page, ())
+        if any(row.box for row in rows):
+            return set(self._of_page(page)["hand"]) - {""}
+        return {row.label for row in rows[-1:] if row.is_known}
 
     def _chosen(self, pattern: str) -> set[str]:
         if chosen := PageNames(self.all_pages).choose(pattern):

@@ -16,11 +16,12 @@ from gpustroke.errors import UsageError
 from gpustroke.io.edits.corrections import Corrections
 from gpustroke.io.export.dictionary import dictionary, dictionary_markdown
 from gpustroke.io.export.findings import Findings, read_findings
-from gpustroke.io.export.iiif.site import BASE_URL, Site, checked_base
+from gpustroke.io.export.iiif.site import BASE_URL, MANIFEST, Site, checked_base
 from gpustroke.io.export.layouts.adding import layout_file
 from gpustroke.io.export.layouts.alto import Alto
 from gpustroke.io.export.layouts.document import Document
 from gpustroke.io.export.layouts.page_xml import PageXml
+from gpustroke.io.export.own_files import is_own_manifest, is_sealed, sealed
 from gpustroke.io.export.page_pictures import page_overlay
 from gpustroke.io.export.svg import page_svg
 from gpustroke.io.export.table_files import write_batches
@@ -89,7 +90,8 @@ def export(
     store = open_store(store)
     if what != "dictionary" and (notice := unfinished(store)):
         log.warning("The export is incomplete. %s", notice)
-    wanted = _chosen_pages(store, [pages] if isinstance(pages, str) else list(pages))
+    patterns = [pages] if isinstance(pages, str) else list(pages)
+    wanted = PageNames(store.pages()).choose_all(patterns) if patterns else None
     if what not in PAGE_EXPORTS:
         return _export_table(store, what, output, wanted)
     if Path(output).is_file():
@@ -104,8 +106,11 @@ def export(
     suffix, content = PAGE_EXPORTS[what]
     names = distinct_names(record.page for record in analyzed)
     job = _Export(store, store.corrections(), Site(store, Path(output), base), names, chosen, zones_files, legend)
-    if taken := _zones_in_the_way(job, records) if what in _LAYOUTS else None:
-        raise UsageError(f"{taken} was not written by gpustroke, and would be replaced. Choose another `output`.")
+    if taken := _file_in_the_way(job, what, records):
+        raise UsageError(
+            f"{taken} was not written by gpustroke or has been changed since, and would be replaced. "
+            "Delete it, or choose another `output`."
+        )
 
     def write_page(record: PageRecord) -> None:
         write_whole(job.path(record, suffix), content(job, record))
@@ -126,15 +131,6 @@ def _export_table(store: Store, name: str, output: Location, pages: set[str] | N
     if not Path(output).suffix:
         raise UsageError(f"A table goes to a .csv, .parquet or .xlsx file; a folder takes {', '.join(PAGE_EXPORTS)}.")
     return write_batches(store.batches(name, pages=pages), output, name)
-
-
-def _chosen_pages(store: Store, patterns: list[str]) -> set[str] | None:
-    if not patterns:
-        return None
-    chosen = dict(zip(patterns, map(PageNames(store.pages()).choose, patterns), strict=True))
-    if unmatched := [pattern for pattern, pages in chosen.items() if not pages]:
-        raise UsageError(f"No page matches {unmatched[0]!r}. `gpustroke export STORE pages` lists them.")
-    return set().union(*chosen.values())
 
 
 def _chosen_tables(what: str, tables: str | Iterable[str] | None) -> list[str]:
@@ -161,10 +157,13 @@ def _zones_files(records: list[PageRecord], folder: Location | None) -> dict[str
     return files
 
 
-def _zones_in_the_way(job: "_Export", records: list[PageRecord]) -> Path | None:
+def _file_in_the_way(job: "_Export", what: str, records: list[PageRecord]) -> Path | None:
     """A user's own file may have the very name of an export, and hold hours of work."""
-    paths = (job.path(record, ".xml") for record in records)
-    return next((path for path in paths if path.is_file() and b"gpustroke" not in path.read_bytes()), None)
+    if what == "iiif":
+        paths, is_ours = [job.site.folder / MANIFEST], is_own_manifest
+    else:
+        paths, is_ours = [job.path(record, ".xml") for record in records if what in _LAYOUTS], is_sealed
+    return next((path for path in paths if path.is_file() and not is_ours(path.read_bytes())), None)
 
 
 @dataclass(frozen=True)
@@ -192,7 +191,7 @@ class _Export:
     def layout(self, record: PageRecord, kind: type[Document]) -> bytes:
         file = self.zones_files.get(record.page)
         given = Path(file).read_bytes() if file else self.store.zones_file(record)
-        return layout_file(kind, record, given, self._findings(record), self.tables)
+        return sealed(layout_file(kind, record, given, self._findings(record), self.tables))
 
     def annotations(self, record: PageRecord) -> str:
         return self.site.add_page(record, self._findings(record), self.path(record, ".json"))

@@ -2,7 +2,7 @@
 
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, BinaryIO
 
 from gpustroke.errors import UsageError
 from gpustroke.io.folder import replacing
@@ -21,4 +21,12 @@ def plot_format(path: str | PathLike[str]) -> str:
 
 def write_plot(figure: "Figure", path: str | PathLike[str]) -> None:
     with replacing(Path(path)) as partial:
-        figure.savefig(partial, format=plot_format(path), dpi=_DPI)
+        save_figure(figure, partial, plot_format(path))
+
+
+def save_figure(figure: "Figure", target: Path | BinaryIO, format: str, dpi: float | str = _DPI) -> None:
+    import matplotlib  # slow to import
+
+    # Publishers refuse Type 3 fonts, which are Matplotlib's default.
+    with matplotlib.rc_context({"pdf.fonttype": 42}):
+        figure.savefig(target, format=format, dpi=dpi)

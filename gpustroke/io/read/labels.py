@@ -168,6 +168,13 @@ class PageNames:
         inside = self._beginning(_folded(pattern).removeprefix("./").rstrip("/") + "/")
         return {page for name in inside for page in self._spellings[name]} or set(self.match(pattern))
 
+    def choose_all(self, patterns: Iterable[str], noun: str = "page") -> set[str]:
+        """Each pattern must choose something."""
+        chosen = {pattern: self.choose(pattern) for pattern in patterns}
+        if unmatched := [pattern for pattern, pages in chosen.items() if not pages]:
+            raise UsageError(f"No {noun} matches {unmatched[0]!r}. `gpustroke export STORE pages` lists them.")
+        return set().union(*chosen.values())
+
     @cached_property
     def _sorted(self) -> list[tuple[str, int]]:
         return sorted((name, place) for place, name in enumerate(self._spellings))

@@ -53,7 +53,7 @@ def report(
     title : str, optional
         Else the store's name.
     pages : str or list of str
-        The names or globs of the pages to picture.
+        The names, globs or folders of the pages to picture.
     pictures : int
         Without `pages`, so many are chosen at even steps.
     model : ToolModel or path, optional

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 import cv2
-import matplotlib
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from gpustroke.io.export.plot_files import save_figure
 from gpustroke.io.export.table_files import write_table
 from gpustroke.io.names import export_path
 from gpustroke.pictures.overlay import encoded
@@ -73,10 +73,8 @@ class Section:
             figure.supxlabel(stamp, x=0.99, ha="right", fontsize=8, style="italic")
         figure.savefig(self._path(f"{stem}.png"), dpi=_PRINT_DPI, pil_kwargs={"compress_level": 3})
         figure.set_layout_engine("none")
-        # Publishers refuse Type 3 fonts, which are Matplotlib's default.
-        with matplotlib.rc_context({"pdf.fonttype": 42}):
-            figure.savefig(self._path(f"{stem}.pdf"))
-        self.add("figure", stem=stem, caption=f"{caption} {stamp}".strip())
+        save_figure(figure, self._path(f"{stem}.pdf"), "pdf")
+        self.add("figure", stem=stem, caption=f"{caption} {stamp}".strip(), inches=round(figure.get_figwidth(), 1))
 
     def table(
         self,

@@ -58,10 +58,12 @@ def _introduce(section: Section, written: pd.DataFrame, labels: str | PathLike[s
         doubt = " unless the estimated chance of its being that hand was under one half" * bool(has_chances)
         if boxes:
             known = listed([known] * bool(len(given)) + [counted(boxes, "labelled region")])
-        finding = f"The unlabelled ones were compared with {known}."
-        section.methods.append(
-            f"Each unlabelled page was compared with {known}, and was given to the nearest hand{doubt}."
-        )
+        if len(given) == len(written):
+            finding, method = "All of them are labelled.", f"We named the hands ourselves, on {known}."
+        else:
+            finding = f"The unlabelled ones were compared with {known}."
+            method = f"Each unlabelled page was compared with {known}, and was given to the nearest hand{doubt}."
+        section.methods.append(method)
     else:
         finding = f"Without labels they fall into {counted(written['label'].nunique(), 'hand')}."
         section.methods.append(

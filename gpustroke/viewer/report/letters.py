@@ -21,14 +21,18 @@ def letters(section: Section, subject: Subject, labels: Location | None) -> None
     section.table(
         means.sort_values("boxes", ascending=False, kind="stable"), caption, "counts", words="letters", is_folded=True
     )
-    if "line" in table and (table["line"] >= 0).any():
-        section.methods.append("The variant forms of each letter were found by clustering the directions of its edges.")
     stored = StoredLetters(subject.store, labels)
     by = "hand" if stored.names["hand"] else "folder"
     groups = stored.by(by)
     largest = sorted(groups, key=lambda name: -len(groups[name]))[:_MOST_PLATES]
+    unnamed = set(stored.names["page"]).difference(*(group["page"] for group in groups.values()))
+    if "line" in table and (table["line"] >= 0).any():
+        section.methods.append("The variant forms of each letter were found by clustering the directions of its edges.")
     section.text(
         "Each plate has a letter's mean forms with their shares, and typical and unusual instances.",
+        "It leaves out the margins and the doubtful boxes, which the table above counts.",
+        f"No plate shows the {counted(len(unnamed), 'page')} whose hand is not named."
+        * (by == "hand" and bool(unnamed)),
         f"These are the {len(largest)} {by}s with most letters, of {len(groups):,}." * (len(groups) > len(largest)),
     )
     for number, name in enumerate(largest, 1):
@@ -45,5 +49,9 @@ def _comparison(section: Section, subject: Subject, first: str, second: str, lab
         plate = compare(subject.store, first, second, labels=labels)
     except UsageError as error:
         return section.text(str(error))
-    section.figure("comparison", plate.figure(), f"{first} beside {second}, with the most different letters first.")
+    caption = (
+        f"{first} beside {second}, with the most different letters first. Both are cut to one scale here, so a rare "
+        "form of the plates above may be counted with a commoner one."
+    )
+    section.figure("comparison", plate.figure(), caption)
     section.table(plate.table, "How much each letter differs.", "comparison", is_folded=True)

@@ -74,22 +74,23 @@ def _ending_tile(subject: Subject, row: pd.Series) -> Tile:
 def tool_evaluation(section: Section, subject: Subject, labels: str | PathLike[str], device: str) -> None:
     evaluation = tools.evaluate(subject.store, labels, device)
     figures = evaluation.figures
+    folds = "though these split what belongs together" if figures["leaks"] else "holding out whole groups of pages"
     section.caution(" ".join(cautions(figures)))
     section.text(
         f"{figures['endings']:,} labelled endings of {len(figures['classes'])} tools were tested in",
-        f"{figures['folds']} folds, each holding out whole groups of pages:",
+        f"{figures['folds']} folds, {folds}:",
         f"{headline(figures, 'balanced_accuracy')}.",
         f"{figures['unknown']:.1%} were called unknown, which counts as wrong.",
     )
-    folds = "though its folds split what belongs together" if figures["leaks"] else "holding out whole groups of pages"
     accuracy = headline(figures, "balanced_accuracy").replace("accuracy", "accuracy was")
     section.methods.append(
         f"To tell {len(figures['classes'])} tools apart, a support vector machine was trained on the shape and texture "
-        f"of {figures['endings']:,} labelled endings. It was tested by {figures['folds']}-fold cross-validation, "
+        f"of {figures['endings']:,} labelled endings. It was tested by cross-validation in {figures['folds']} folds, "
         f"{folds}. Its {accuracy}."
     )
     section.figure("confusion", tools.confusion_plot(evaluation), "Each ending's true tool against the answer.")
-    section.table(evaluation.ranking, "The features that tell the tools apart best.", "features", 10)
+    caption = "The features that differ most between the tools, and the share of the folds that used each."
+    section.table(evaluation.ranking, caption, "features", 10)
 
 
 def tool_predictions(section: Section, subject: Subject, model: ToolModel, pictured: list[str]) -> None:
@@ -112,7 +113,9 @@ def tool_predictions(section: Section, subject: Subject, model: ToolModel, pictu
     )
     table["trained_on"] = table["page"].isin([row["page"] for row in model.facts["pages"]])
     table = table.sort_values("trained_on", kind="stable")
-    section.table(table, f"The tool of each of {subject.scope('endings')}, by the vote of its endings.", "pages", 25)
+    caption = f"The tool of each of {subject.scope('endings')}, by the vote of its endings."
+    caption += " A page that the model was trained on is no test of it." * bool(table["trained_on"].any())
+    section.table(table, caption, "pages", 25)
     maps = {}
     for page in spread([page for page in pictured if subject.counts[page].get("endings")], _MAPS):
         if (picture := subject.unless_damaged(page, partial(tools.tool_map, subject.store, model, page))) is not None:

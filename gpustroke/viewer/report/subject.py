@@ -8,7 +8,7 @@ from typing import TypeVar
 import pandas as pd
 
 from gpustroke.errors import StoreError, UsageError
-from gpustroke.io.read.labels import LabelRow, match_rows
+from gpustroke.io.read.labels import PageNames
 from gpustroke.io.store.page_record import PageRecord
 from gpustroke.io.store.reader import Store
 from gpustroke.records import Curves, flat_columns
@@ -89,14 +89,10 @@ class Subject:
         return page + " (simulated)" * self.records[page].simulated
 
     def pictured(self, patterns: Iterable[str], most: int) -> list[PageRecord]:
-        """The pages that the names or globs match, or else some from all through the collection."""
+        """The pages that the names, globs or folders match, or else some from all through the collection."""
         analyzed = [page for page, record in self.records.items() if record.analyses]
-        if rows := [LabelRow(0, pattern, "", "", None, {}) for pattern in patterns]:
-            found = match_rows(rows, analyzed)
-            if found.unmatched:
-                missing = found.unmatched[0].page
-                raise UsageError(f"No analyzed page matches {missing!r}. `gpustroke export STORE pages` lists them.")
-            return [self.records[page] for page in analyzed if page in found.by_page]
+        if chosen := PageNames(analyzed).choose_all(patterns, "analyzed page"):
+            return [self.records[page] for page in analyzed if page in chosen]
         return [self.records[page] for page in spread([p for p in analyzed if self.records[p].status == "done"], most)]
 
     def crop(self, page: str, box: Sequence[float], side: int, lines: Curves | None = None) -> bytes | None:

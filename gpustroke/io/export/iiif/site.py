@@ -19,6 +19,7 @@ from gpustroke.io.store.reader import Store
 from gpustroke.pictures.overlay import encoded
 
 BASE_URL = "http://localhost:8000"
+MANIFEST = "manifest.json"
 
 
 def checked_base(url: str) -> str:
@@ -43,7 +44,7 @@ class Site:
         """Writes what its canvas needs, and returns the page of all its annotations, which is to go to `path`."""
         key, details = digest(record.page), record.details
         name = details.get("canvas") or f"{self.base}/canvas/{key}"
-        canvas = Canvas(record, name, details.get("manifest") or f"{self.base}/manifest.json")
+        canvas = Canvas(record, name, details.get("manifest") or f"{self.base}/{MANIFEST}")
         url = f"{self.base}/{quote(path.relative_to(self.folder).as_posix())}"
         links: dict[str, Any] = {"annotations": [{"id": url, "type": "AnnotationPage"}]}
         if grouped := too_many(findings):
@@ -94,6 +95,6 @@ class Site:
             first = merged.setdefault(canvas["id"] if "target" in record.details else place, canvas)
             for key in canvas.keys() & {"items", "annotations", "seeAlso"} if first is not canvas else ():
                 first[key] = first.get(key, []) + canvas[key]
-        head = {"@context": CONTEXT, "id": f"{self.base}/manifest.json", "type": "Manifest"}
+        head = {"@context": CONTEXT, "id": f"{self.base}/{MANIFEST}", "type": "Manifest"}
         content = {"label": words(PurePosixPath(self.store.folder.root).name), "items": list(merged.values())}
-        write_whole(self.folder / "manifest.json", json.dumps(head | content, indent=1))
+        write_whole(self.folder / MANIFEST, json.dumps(head | content, indent=1))
