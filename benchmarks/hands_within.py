@@ -47,14 +47,21 @@ def _runs(lines):
     return lines.loc[lines["label"] != lines["label"].shift(), ["line", "label"]].to_numpy()
 
 
-def glosses():
+def _named(asked, known):
     """Each page's glosses are named from those of the other pages."""
-    store, truth, found = analyzed(DATA / "codex", "codex"), pd.read_csv(DATA / "codex/glosses.csv"), []
-    for page, own in truth.groupby("page"):
-        truth[truth["page"] != page].to_csv(BUILD / "labels.csv", index=False)
+    store, found = analyzed(DATA / "codex", "codex"), []
+    for page, own in asked.groupby("page"):
+        known[known["page"] != page].to_csv(BUILD / "labels.csv", index=False)
         own[["page", *CORNERS]].to_csv(BUILD / "regions.csv", index=False)
         found.append(hands.identify(store, BUILD / "labels.csv", regions=BUILD / "regions.csv").set_index(own.index))
-    table = pd.concat(found).sort_index().fillna({"nearest_label": "unknown"})
+    return pd.concat(found).sort_index().fillna({"nearest_label": "unknown"})
+
+
+def glosses():
+    truth = pd.read_csv(DATA / "codex/glosses.csv")
+    strangers = pd.concat(_named(own, truth.drop(own.index)) for _, own in truth.groupby("label"))
+    print(f"a glossator without labels: {(strangers['label'] != 'unknown').sum()} of {len(truth)} get another's name")
+    table = _named(truth, truth)
     for column in ("nearest_label", "label"):
         recalls = (table[column] == truth["label"]).groupby(truth["label"]).mean()
         print(f"{column}: balanced accuracy {recalls.mean():.1%}", recalls.round(2).to_dict())

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _LINES_SHOWN = 20
+_ONE_WORKSHOP = "By pages, scribes who share one book and one script may pass for one hand. --per line is keener."
 _VERDICTS = {
     "print": "Print has no scribe's hand, so these chances are low.",
     "not in this collection": "This hand is probably not in this collection: no match has a chance of a half.",
@@ -54,7 +55,7 @@ def search(box: str | None, output: str | None, **choices: Any) -> None:
     choices["box"] = None if box is None else box.replace(",", " ").split()
     table = hands.search(**choices)
     options.answer(table, output, "The store has no other page with enough writing." if table.empty else None)
-    if choices["query"] and box is None and len(table) and table["note"].notna().all():
+    if choices["query"] and len(table) and table["note"].notna().all():
         click.echo(_VERDICTS[table["note"].iloc[0]])
 
 
@@ -114,7 +115,8 @@ def segment(plot: str | None, output: str | None, **choices: Any) -> None:
         lines = [f"{row.page}: {row.label} ({row.change_chance:.0%})" for row in changes]
     counted = f"{choices['per'].capitalize()}s: {table['label'].count():,}"
     heading = f"Hands: {table['label'].nunique():,}. {counted}. Changes: {len(lines):,}."
-    options.answer(table, output, _summary(table, heading, lines))
+    advice = f"\n{_ONE_WORKSHOP}" * (choices["per"] == "page" and table["label"].count() > 1)
+    options.answer(table, output, _summary(table, heading, lines) + advice)
     if plot:
         from gpustroke.pictures.hands import codex_figure
 

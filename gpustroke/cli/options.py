@@ -56,7 +56,10 @@ def write(table: "pd.DataFrame", output: str, as_json: bool = False) -> None:
 
 def answer(table: "pd.DataFrame", output: str | None, summary: str | None = None) -> None:
     """Print a summary, or else the table's first rows, and write the table if a file is named."""
-    click.echo(summary or table.head(_ROWS_SHOWN).to_string(index=False, float_format="{:.3f}".format, na_rep=""))
+    shown = table.head(_ROWS_SHOWN)
+    # `na_rep` does not reach these columns.
+    shown = shown.fillna(dict.fromkeys(shown.select_dtypes("string"), ""))
+    click.echo(summary or shown.to_string(index=False, float_format="{:.3f}".format, na_rep=""))
     if output:
         write(table, output)
     elif len(table) > (0 if summary else _ROWS_SHOWN):

@@ -9,4 +9,4 @@ LEAST_CHANCE, MOST_CHANCE = 0.01, 0.99
 
 def chance(log_odds: np.ndarray | float, share: np.ndarray | float = 1.0) -> np.ndarray:
     """`share` is the chance of whatever the odds take for granted."""
-    return np.clip(expit(log_odds) * share, LEAST_CHANCE, MOST_CHANCE)
+    return np.clip(expit(log_odds, dtype=float) * share, LEAST_CHANCE, MOST_CHANCE)

@@ -117,7 +117,7 @@ ANSWERS = (
             *BOX,
             *HAND_OF_PART,
             *NAMED_PART,
-            ("note", "", "Why the region has no hand: too little writing, not analyzed or no such page"),
+            ("note", "", "Why the region has no hand: too little writing, not analyzed, print or no such page"),
         ),
     ),
     Table(
@@ -127,7 +127,11 @@ ANSWERS = (
             *MATCH,
             *BOX,
             ("same_hand", "share", "The estimated chance that one scribe wrote both"),
-            ("note", "", "Says not in this collection if no match has a chance of a half"),
+            (
+                "note",
+                "",
+                "Says print if the box is printed, or not in this collection if no match has a chance of a half",
+            ),
         ),
     ),
     Table(

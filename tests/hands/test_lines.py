@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import gpustroke
 from gpustroke.hands.within.linking import link_parts
-from gpustroke.hands.within.model import line_model
+from gpustroke.hands.within.model import LineModel, line_model
 from gpustroke.hands.within.parting import part_page
 from gpustroke.hands.within.samples import INK, Samples, Sums
 from gpustroke.synthetic.scribes import SCRIBES
@@ -59,7 +59,7 @@ def test_a_page_on_its_side_has_the_same_lines(data):
 def written(hands, seed):
     """Lines by these hands, whose styles lie as far apart as those of two manuscripts."""
     axes, random = len(line_model().spreads), np.random.default_rng(seed)
-    styles = np.random.default_rng(0).normal(0, (2.5 / axes) ** 0.5, (9, axes))[hands]
+    styles = np.random.default_rng(0).normal(0, (2.5 / axes) ** 0.5, (hands.max() + 1, axes))[hands]
     noise = random.normal(0, (0.7 / axes) ** 0.5, styles.shape)
     return Samples.of_lines(styles + noise, np.zeros((len(hands), len(INK))), np.full(len(hands), 150))
 
@@ -82,3 +82,21 @@ def test_a_hand_keeps_its_number_through_a_book(pages):
     turns = np.column_stack([counts.cumsum() - counts, counts.cumsum() - 1])
     found, chances = link_parts(parts, np.repeat(np.arange(len(pages)), counts), turns, line_model(), 0)
     assert ((found[:, None] == found) == (hands[:, None] == hands)).all() and (chances > 0.5).all()
+
+
+def test_among_many_hands_the_work_grows_only_with_the_pages(monkeypatch):
+    pairs, odds_across = [], LineModel.odds_across
+
+    def counted(model, first, second):
+        pairs[-1] += (odds := odds_across(model, first, second)).size
+        return odds
+
+    monkeypatch.setattr(LineModel, "odds_across", counted)
+    for count in (60, 240):
+        hands = np.tile(np.arange(count), 2)  # each returns once, long after
+        parts = Sums.stack([written(np.full(8, hand), seed).summed() for seed, hand in enumerate(hands)])
+        pairs.append(0)
+        pages = np.arange(len(hands))
+        found = link_parts(parts, pages, np.column_stack([pages, pages]), line_model(), 0)[0]
+        assert found.tolist() == hands.tolist()
+    assert pairs[1] < 6 * pairs[0]

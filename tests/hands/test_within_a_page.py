@@ -1,13 +1,13 @@
 """The commands about lines and boxes: on simulated pages, and on a codex in which the scribe changes in mid-page."""
 
 import shutil
-from pathlib import Path
 
 import cv2
 import numpy as np
 import pandas as pd
 import pytest
 
+import gpustroke
 from gpustroke.collection import hands
 from gpustroke.errors import UsageError
 from gpustroke.records import CORNERS
@@ -103,6 +103,12 @@ def test_a_search_from_a_box_finds_that_hand_and_not_itself(store, tmp_path):
     assert table[:2].set_index("match_page")["y1"][["1.png", "2.png"]].gt(HALF).tolist() == [True, False]
 
 
+def test_a_box_may_be_on_a_page_that_is_named_by_its_scan(store, tmp_path):
+    scan, box = gpustroke.open_store(store).record("4.png").source, LOWER.split(",")
+    assert hands.search(store, query=scan, box=box).equals(hands.search(store, query="4.png", box=box))
+    assert "<NA>" not in run("search", store, "--query", "4.png", "--box", LOWER).output
+
+
 def test_what_cannot_be_answered_is_explained(store, labels, table_file):
     empty = table_file("empty.csv", "page,label,x0,y0,x1,y1", "5.png,Anna,10,10,200,90")
     sizes = table_file("sizes.csv", "page,x,y,width,height", "1.png,10,10,200,90")
@@ -148,9 +154,25 @@ def test_three_glossators_are_told_apart_on_pages_without_labels(codex, data, tm
     assert is_right.groupby(truth["label"]).mean().mean() > 0.72
 
 
-def test_printed_lines_have_no_hand(data, tmp_path, scheduler, caplog):
-    (tmp_path / "scans").mkdir()
-    printed = shutil.copy(next((data / "faults/pages").glob("stranger-print*")), tmp_path / "scans")
-    cv2.imwrite(str(tmp_path / "scans/written.png"), SCRIBES["anna"].write(0))
-    table = hands.segment(analyze(tmp_path / "scans", tmp_path / "store", scheduler=scheduler), per="line")
-    assert set(table["page"]) == {"written.png"} and f"Left out, print: {Path(printed).name}" in caplog.text
+@pytest.fixture(scope="module")
+def with_print(data, tmp_path_factory, scheduler):
+    folder = tmp_path_factory.mktemp("print")
+    (folder / "scans").mkdir()
+    shutil.copy(data / "faults/pages/stranger-print-1762.webp", folder / "scans/print.webp")
+    cv2.imwrite(str(folder / "scans/written.png"), SCRIBES["anna"].write(0))
+    return analyze(folder / "scans", folder / "store", scheduler=scheduler)
+
+
+def test_printed_lines_have_no_hand(with_print, caplog):
+    table = hands.segment(with_print, per="line")
+    assert set(table["page"]) == {"written.png"} and "Left out, print: print.webp" in caplog.text
+
+
+def test_a_box_of_print_has_no_hand_unless_the_user_names_one(with_print, table_file):
+    found = hands.search(with_print, query="print.webp", box=(100, 200, 900, 600))
+    assert found[["match_page", "same_hand", "note"]].values.tolist() == [["written.png", 0.01, "print"]]
+    regions = table_file("regions.csv", "page,x0,y0,x1,y1", "print.webp,100,200,900,600")
+    row = hands.identify(with_print, table_file("a.csv", "page,label", "written.png,A"), regions=regions).iloc[0]
+    assert (row["label"], row["note"]) == ("unknown", "print") and np.isnan(row["confidence"])
+    row = hands.identify(with_print, table_file("b.csv", "page,label", "print.webp,B"), regions=regions).iloc[0]
+    assert row["label"] == "B"

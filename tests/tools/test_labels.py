@@ -72,6 +72,8 @@ def test_a_group_holds_whatever_the_order_of_the_rows(write_labels):
         (b"page,label,label\na/1.png,x,y", "two columns named 'label'"),
         (b"page,label\na/1.png,chalk, red", "line 2: more cells"),
         (b"page,label,x0,y0,x1,y1\na/1.png,x,1,2,3,", "line 2: a box needs four numbers"),
+        (b"page,label,X,Y,W,H\na/1.png,x,1,2,3,4", "no columns x0, y0, x1 and y1, but x, y, w, h"),
+        (b"page,label,x_min,y_min,x_max,y_max\na/1.png,x,1,2,3,4", "but xmin"),
         (b"page;label;x0;y0;x1;y1\na/1.png;x;1,200;2;3;4", "thousands separator"),
         (b"page;label;x0;y0;x1;y1\na/1.png;x;10;20;1.200;400", "x1 is '1.200'"),
         (b'page,label\na/1.png,"brush\na/2.png,reed\n', "line 2: .* quot"),

@@ -114,7 +114,7 @@ def analyzed_pages(store: Store) -> dict[str, int | None]:
     raise UsageError("No page of the store was analyzed for hands. Analyze them with `analyses='hands'`.")
 
 
-def _printed_pages(store: Store) -> set[str]:
+def printed_pages(store: Store) -> set[str]:
     try:
         index = open_index(store, "cpu")
     except UsageError:  # No page has enough writing to be judged as a whole.
@@ -125,7 +125,7 @@ def _printed_pages(store: Store) -> set[str]:
 def _build(store: Store, pattern: str | None, level: float) -> Arrays:
     counts = analyzed_pages(store)
     wanted = PageNames(counts).choose(pattern) if pattern else counts.keys()
-    printed = _printed_pages(store) & set(wanted)
+    printed = printed_pages(store) & set(wanted)
     pages = [page for page, count in counts.items() if count and page in wanted and page not in printed]
     if not pages:
         where = f"in or matching {pattern!r}" if pattern else "of the store"

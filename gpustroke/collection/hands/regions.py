@@ -12,6 +12,7 @@ from gpustroke.collection.hands.lines import PartedPages, analyzed_pages, parted
 from gpustroke.collection.hands.scribes import UNKNOWN
 from gpustroke.collection.hands.searching import NOT_HERE
 from gpustroke.collection.hands.specimens import Box, LinedPage, NamedHands
+from gpustroke.collection.known_scans import page_made_from
 from gpustroke.errors import UsageError
 from gpustroke.hands.certainty import chance
 from gpustroke.hands.within.model import line_model
@@ -38,16 +39,19 @@ def identify_regions(store: Store, labels_file: Location, regions_file: Location
         if counts.get(name) is not None:
             lined = LinedPage(store, name)
             found |= {number: specimen for number in numbers if (specimen := lined.specimen(regions[number][1].box))}
+    notes = [
+        NO_SUCH_PAGE if page not in counts else NOT_ANALYZED if counts[page] is None else TOO_LITTLE
+        for page, _ in regions
+    ]
+    for number in [number for number, specimen in found.items() if named.is_print(regions[number][0], specimen)]:
+        notes[number] = PRINT
+        del found[number]
     nearest, confidence = np.full(len(regions), None, object), np.full(len(regions), np.nan)
     if found:
         hands, chances = named.likeliest(Specimens.join(list(found.values())))
         nearest[list(found)], confidence[list(found)] = named.names[hands], stated(chances)
     labelled = {(page, row.box): row.label for page, row in named.rows}
     given = np.array([labelled.get((page, row.box), "") for page, row in regions], object)
-    notes = [
-        NO_SUCH_PAGE if page not in counts else NOT_ANALYZED if counts[page] is None else TOO_LITTLE
-        for page, _ in regions
-    ]
     corners = pd.DataFrame([row.box or [np.nan] * 4 for _, row in regions], columns=CORNERS).convert_dtypes()
     table = pd.DataFrame(
         {"page": [page for page, _ in regions], **corners, **_verdicts(nearest, confidence, given, threshold)}
@@ -156,6 +160,8 @@ def _largest_hands(parted: PartedPages, named: NamedHands) -> pd.DataFrame:
 def search_box(store: Store, page: str, box: Box, top: int) -> pd.DataFrame:
     """The parts of pages whose hand is nearest to that in the box, less those that the box lies in."""
     parted = parted_pages(store)
+    if page not in (pages := np.concatenate([parted.pages, parted.printed, parted.unlined])):
+        page = page_made_from(page, store, pages) or page
     if "lines" not in store.record(page).rows:
         raise UsageError(f"The hand of {page} cannot be compared: {NOT_ANALYZED}.")
     lined = LinedPage(store, page)
@@ -167,9 +173,9 @@ def search_box(store: Store, page: str, box: Box, top: int) -> pd.DataFrame:
         line_model().odds_across(query.sums, sums) for sums in (candidates, candidates.by_group(parted.part_hands))
     )
     odds = (to_parts + to_hands[parted.part_hands]) / 2 - np.log1p(parted.part_hands.max() / 2)
-    own = parted.lines_of(page)
-    if np.array_equal(query.page_inks, query.sums.ink):  # the box is main text, and no gloss on it
-        odds[parted.line_parts[own][lined.lines_in(box, share=1e-3)]] = -np.inf
+    is_print = bool(query.is_main_text[0]) and page in parted.printed
+    if query.is_main_text[0] and not is_print:
+        odds[parted.line_parts[parted.lines_of(page)][lined.lines_in(box, share=1e-3)]] = -np.inf
     best = np.argsort(-odds, kind="stable")[: min(top, np.isfinite(odds).sum())]
     boxes = [parted.line_boxes[parted.line_parts == part] for part in best]
     corners = np.array([[*each[:, :2].min(axis=0), *each[:, 2:].max(axis=0)] for each in boxes], int).reshape(-1, 4)
@@ -180,7 +186,7 @@ def search_box(store: Store, page: str, box: Box, top: int) -> pd.DataFrame:
             **dict(zip(CORNERS, corners.T, strict=True)),
             "rank": np.arange(len(best)) + 1,
             "distance": np.linalg.norm(candidates[best].style - query.sums.style, axis=1),
-            "same_hand": chance(odds[best]),
-            "note": pd.array([NOT_HERE if odds.max() < 0 else None] * len(best), "string"),
+            "same_hand": chance(odds[best], not is_print),
+            "note": pd.array([PRINT if is_print else NOT_HERE if odds.max() < 0 else None] * len(best), "string"),
         }
     )

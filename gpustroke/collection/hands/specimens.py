@@ -4,9 +4,11 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
+from gpustroke.collection.hands.lines import printed_pages
 from gpustroke.errors import UsageError
 from gpustroke.hands.within.boxes import MANY, MOSTLY, WrittenPage, part_inside
 from gpustroke.hands.within.model import line_model
@@ -75,12 +77,16 @@ class LinedPage:
 
 @dataclass(frozen=True)
 class NamedHands:
-    """`hands` gives each example's place among the `names`, and `rows` the page and the row that it comes from."""
+    """`hands` gives each example's place among the `names`, and `rows` the page and the row that it comes from.
+
+    `printed` are the pages whose main text has no hand.
+    """
 
     names: np.ndarray
     hands: np.ndarray
     examples: Specimens
     rows: list[tuple[str, LabelRow]]
+    printed: set[str]
 
     @classmethod
     def of(cls, store: Store, labels: Labels, line_counts: dict[str, int | None]) -> "NamedHands | None":
@@ -104,12 +110,18 @@ class NamedHands:
         if not examples:
             return None
         names, hands = np.unique(np.array([row.label for _, row in rows], object), return_inverse=True)
-        return cls(names, hands, Specimens.join(examples), rows)
+        joined, printed = Specimens.join(examples), printed_pages(store)
+        # A hand that the user has named is one, however much it looks like print.
+        is_vouched = any(page in printed for page, _ in compress(rows, joined.is_main_text))
+        return cls(names, hands, joined, rows, set() if is_vouched else printed)
+
+    def is_print(self, page: str, specimen: Specimens) -> bool:
+        """A note in the margin of a printed page is not."""
+        return page in self.printed and bool(specimen.is_main_text.all())
 
     def likeliest(self, asked: Specimens) -> tuple[np.ndarray, np.ndarray]:
         """The place among the `names` of each one's likeliest hand, and the chance of that hand."""
-        chances = name_specimens(asked, self.examples, self.hands, line_model())
-        return chances.argmax(axis=1), chances.max(axis=1)
+        return name_specimens(asked, self.examples, self.hands, line_model())
 
 
 def covers(outer: Box | None, inner: Box | None) -> bool:

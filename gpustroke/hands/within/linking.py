@@ -1,6 +1,6 @@
 """Follows the hands of the pages' parts through a book.
 
-Time grows with the parts times the hands, and memory with the parts.
+Among many hands only the near ones are weighed, so that time and memory grow with the parts.
 """
 
 import numpy as np
@@ -10,9 +10,12 @@ from scipy.special import softmax
 from gpustroke.backend.arrays import numbered_in_order
 from gpustroke.hands.within.model import LineModel
 from gpustroke.hands.within.samples import Sums
+from gpustroke.learning.neighbours import near_neighbours
+from gpustroke.learning.retrieval import unit_rows
 
 _GOING_ON = 1.5  # log odds that a page begins in the hand in which the last one ended
 _SWEEPS = 3
+_FEW_HANDS, _NEAR_PARTS = 32, 16
 _NEVER = -1e9
 
 
@@ -24,19 +27,23 @@ def link_parts(
     `pages` numbers the page of each part, in rising order. `turns` is (pages, 2): the parts that begin and end each.
     """
     hands, chances = np.full(len(pages), -1), np.empty(len(pages))
+    near, starts = _near(parts, _NEAR_PARTS), np.searchsorted(pages, np.arange(-1, len(turns) + 2))
     for sweep in range(_SWEEPS):
         totals = np.zeros_like(parts.columns, shape=(2 * len(pages), parts.columns.shape[1]))
         if sweep:
             hands = _merged(hands, parts, pages, model, level)
             np.add.at(totals, hands, parts.columns)
         sizes = np.bincount(hands[hands >= 0], minlength=len(totals))
-        count = hands.max() + 1
-        for page, own in enumerate(np.split(np.arange(len(pages)), np.flatnonzero(np.diff(pages)) + 1)):
+        count = at_work = hands.max() + 1
+        for page in range(len(turns)):
+            own, around = np.arange(starts[page + 1], starts[page + 2]), slice(starts[page], starts[page + 3])
             if sweep:
                 totals[hands[own]] -= parts.columns[own]
                 sizes[hands[own]] -= 1
-            known = np.flatnonzero(sizes[:count])
-            odds = model.odds_across(Sums(parts.columns[own, None]), Sums(totals[known])) - np.log1p(len(known) / 2)
+                at_work -= (sizes[hands[own]] == 0).sum()
+            known = np.arange(count) if count <= _FEW_HANDS else np.union1d(hands[near[own]], hands[around])
+            known = known[(known >= 0) & (sizes[known] > 0)]
+            odds = model.odds_across(Sums(parts.columns[own, None]), Sums(totals[known])) - np.log1p(at_work / 2)
             for end, neighbour in enumerate((page - 1, page + 1)):
                 if 0 <= neighbour < len(turns):
                     odds[turns[page, end] - own[0], known == hands[turns[neighbour, 1 - end]]] += _GOING_ON
@@ -47,8 +54,16 @@ def link_parts(
             chances[own] = _chances(odds, chosen)
             count = max(count, hands[own].max() + 1)
             totals[hands[own]] += parts.columns[own]
+            at_work += (sizes[hands[own]] == 0).sum()
             sizes[hands[own]] += 1
     return numbered_in_order(hands), chances
+
+
+def _near(sums: Sums, count: int) -> np.ndarray:
+    """For each a row of the others whose style is nearest."""
+    styles = sums.style.astype(np.float32, copy=False)
+    styles = unit_rows(styles - styles.mean(axis=0))
+    return near_neighbours(styles, styles, count, np.arange(len(styles)))[0]
 
 
 def _chances(odds: np.ndarray, chosen: np.ndarray) -> np.ndarray:
@@ -66,14 +81,21 @@ def _merged(hands: np.ndarray, parts: Sums, pages: np.ndarray, model: LineModel,
     written: list[set[int]] = [set() for _ in totals.weight]
     for hand, page in zip(hands.tolist(), pages.tolist(), strict=True):
         written[hand].add(page)
-    into = np.arange(len(written))
+    into, near, left = np.arange(len(written)), _near(totals, _FEW_HANDS), len(written)
     for hand in np.argsort(totals.weight, kind="stable").tolist():
-        others = np.flatnonzero((into == np.arange(len(into))) & (into != hand))
-        odds = model.odds_across(totals[hand], totals[others]) - np.log1p(len(others))
+        others = np.setdiff1d(_heirs(near[hand], into), hand)
+        odds = model.odds_across(totals[hand], totals[others]) - np.log(left)
         for other in others[np.argsort(-odds)[: (odds > level).sum()]].tolist():
             if written[hand].isdisjoint(written[other]):
                 totals.columns[other] += totals.columns[hand]
                 written[other] |= written[hand]
-                into[into == hand] = other
+                into[hand], left = other, left - 1
                 break
-    return numbered_in_order(into[hands])
+    return numbered_in_order(_heirs(hands, into))
+
+
+def _heirs(hands: np.ndarray, into: np.ndarray) -> np.ndarray:
+    """The hands that these have become part of."""
+    while (into[hands] != hands).any():
+        hands = into[hands]
+    return hands

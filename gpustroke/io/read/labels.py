@@ -22,6 +22,8 @@ from gpustroke.records import CORNERS
 log = logging.getLogger("gpustroke")
 # #N/A, #REF!, #NAME? and the like, also as a CSV has them in other languages or from LibreOffice.
 _FORMULA_ERROR = re.compile(r"#([^\W\d]/[^\W\d]|NV|N\.A\.|[^\s\da-z]{3,}0?[!?])|Err:\d{3}")
+# As other programs head a box.
+_OTHER_BOXES = ("x y w h", "x y width height", "left top right bottom", "left top width height", "xmin ymin xmax ymax")
 
 
 @dataclass(frozen=True)
@@ -101,6 +103,8 @@ def read_label_rows(
             for column in ("label", "group")
         )
         rows.append(LabelRow(line, cells["page"], label, group, _box(f"{path}, line {line}", cells), cells))
+    if rows:
+        _refuse_other_boxes(path, rows[0].cells)
     for (column, text), lines in () if quiet else errors.items():
         log.warning(
             "%s, line%s %s: %s is no %s, and counts as empty.",
@@ -212,6 +216,17 @@ def _box(place: str, cells: Mapping[str, str]) -> tuple[float, ...] | None:
     if not math.isfinite(x0 + y0 + x1 + y1):
         raise UsageError(f"{place}: a box needs four numbers x0, y0, x1, y1, not {texts}.")
     return min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)
+
+
+def _refuse_other_boxes(path: str | PathLike[str], columns: Iterable[str]) -> None:
+    """Each row would else label its whole page."""
+    headings = {re.sub("[ _]", "", column) for column in columns}
+    for box in map(str.split, _OTHER_BOXES):
+        if headings.issuperset(box) and headings.isdisjoint(CORNERS):
+            raise UsageError(
+                f"{path} has no columns x0, y0, x1 and y1, but {', '.join(box)}. "
+                "Give the corners of each box under those four names, or take the columns out to mean whole pages."
+            )
 
 
 def _refuse_ambiguous(place: str, texts: list[str]) -> None:

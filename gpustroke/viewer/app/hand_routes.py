@@ -43,12 +43,14 @@ def line_hands() -> Any:
 
 @routes.get("/region-hand")
 def region_hand() -> Any:
-    """The likeliest of the named hands, if there are any and the region holds writing."""
+    """The likeliest of the named hands, if there are any and the region holds handwriting."""
     from gpustroke.collection.hands.lines import stated
     from gpustroke.collection.hands.specimens import LinedPage
 
     space, page = arguments.space(), arguments.page()
     if not (named := _named_hands(space)) or not (specimen := LinedPage(space.store, page.name).specimen(_box())):
+        return {}
+    if named.is_print(page.name, specimen):
         return {}
     hands, chances = named.likeliest(specimen)
     return {"nearest_label": named.names[hands[0]], "confidence": float(stated(chances)[0])}
