@@ -49,6 +49,7 @@ class Table:
     is_rejectable: bool = False  # and then its kinds can be corrected too
     measure: str | None = None  # `module:function` that measures boxes which users draw in, if they can
     parent: str | None = None  # the table whose rows these are parts of, and are shown and rejected with
+    made_of: str | None = None  # a table whose rows name these by number, and are rejected and restored with them
     is_dense: bool = False  # thousands to a page, and so drawn finely and plotted from fewer pages
     is_find: bool = False  # looked for in its own right, and so counted, numbered and shown at once
 

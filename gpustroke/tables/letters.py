@@ -20,6 +20,7 @@ WORDS = Table(
     summary=("text", "confidence"),
     exports=(),
     is_rejectable=True,
+    made_of="letters",
 )
 
 SEARCH_MAPS = Table(

@@ -215,3 +215,12 @@ def test_a_wrong_row_of_a_file_of_edits_saves_nothing(books, tmp_path, row):
     with pytest.raises(UsageError, match="line 3"):
         StoredLabels(books).add_file("all", path)
     assert not books.edits.names()
+
+
+def test_training_speaks_of_no_file_that_the_user_never_gave(books):
+    api = Api(books)
+    api.label("anna", [{"page": "anna/0.png", "box": [0, 0, 5000, 5000]}], "hand")
+    api.post("training/hand")
+    wait_until(lambda: not api.get("training/hand")["job"]["is_running"], 600)
+    state = api.get("training/hand")
+    assert state["result"]["untested"].startswith("The labelling gives") and "labels.csv" not in str(state)

@@ -42,5 +42,18 @@ def test_the_plate_has_one_letter_at_length_and_comes_as_a_pdf(lettered, api):
         ]
         == "a"
     )
-    assert api.get("letter-plate.pdf", first="anna", label="a").startswith(b"%PDF")
+    pdf = api.get("letter-plate.pdf", first="anna", label="a")
+    assert pdf.startswith(b"%PDF") and b"/Type3" not in pdf
     assert "no page, folder or named hand" in api.response("letter-plate", first="cuno").json["error"]
+
+
+def test_a_word_is_rejected_and_restored_with_its_letters_in_one_action(lettered, tmp_path):
+    store = open_store(shutil.copytree(lettered[0].folder.root, tmp_path / "store"))
+    api, before = Api(store), store.table("letters")
+    word = {"table": "words", "targets": [{"page": "anna/1.png", "table": "words", "number": 2}]}
+    others = before[(before["page"] != "anna/1.png") | (before["word"] != 2)]
+    answer = api.post("reject", rejected=True, **word)
+    assert answer["title"] == f"Rejected 1 word, with {len(before) - len(others)} letters"
+    assert store.table("letters")["letter"].tolist() == others["letter"].tolist()
+    api.post("reject", rejected=False, **word)
+    assert len(store.table("letters")) == len(before) and api.get("history")["total"] == 2

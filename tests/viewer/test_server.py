@@ -68,6 +68,8 @@ def test_nothing_is_answered_without_the_stores_own_key(store, books, tmp_path):
         assert client.get("/", query_string={"key": wrong}).status_code == 403
     for rule in (rule for rule in app.url_map.iter_rules() if not rule.arguments):
         assert {client.open(rule.rule, method=m, headers=ORIGIN).status_code for m in rule.methods} == {403}
+    pasted = f" http://127.0.0.1:8400/?key={key}#page?page=a.png "
+    assert app.test_client().get("/", query_string={"key": pasted}).location == "/"
     assert client.get("/", query_string={"key": key}).location == "/" and client.get("/api/pages").json["total"]
     if sys.platform == "linux":
         assert (tmp_path / "state/gpustroke/viewer-secret").stat().st_mode & 0o077 == 0

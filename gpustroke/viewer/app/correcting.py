@@ -12,6 +12,7 @@ from gpustroke.io.edits.places import inside, label_row
 from gpustroke.records import box_corners
 from gpustroke.tables import declared_tables
 from gpustroke.tables.declarations import Table
+from gpustroke.viewer.app.pages import StoredPage
 from gpustroke.viewer.app.targets import Target, by_page, in_words
 from gpustroke.viewer.app.workspace import Edit, Workspace
 
@@ -19,22 +20,32 @@ _LEAST_SIDE = 3  # px
 
 
 def reject(space: Workspace, name: str, targets: Sequence[Target], is_wrong: bool) -> Edit:
-    """Reject the chosen finds, or restore them."""
-    table, entries, count, drawn = _rejectable(name), [], 0, 0
-    for finds, numbers in _meant(space, table, targets):
+    """Reject the chosen finds and what they are made of, or restore them."""
+    table, entries, count, drawn, parts = _rejectable(name), [], 0, 0, 0
+
+    def judge(finds: Finds, numbers: list[int]) -> list[int]:
+        """Returns those whose verdict changes."""
         numbers = [number for number in numbers if finds.rejected[number] != is_wrong]
         entries.append(finds.rejecting(numbers) if is_wrong else finds.restoring(numbers))
+        return numbers
+
+    for page, finds, meant in _meant(space, table, targets):
+        numbers = judge(finds, meant)
         count += len(numbers)
         drawn += sum(number >= finds.found for number in numbers)
+        if table.made_of and numbers:
+            own = np.flatnonzero(np.isin(page.table(table.made_of)[table.noun], numbers))
+            parts += len(judge(space.store.corrections().finds(page.name, table.made_of), own.tolist()))
     verb = "Restored" if not is_wrong else "Removed" if drawn == count else "Rejected"
-    return Edit(joined(entries), f"{verb} {in_words(count, table.noun)}")
+    with_parts = f", with {in_words(parts, _rejectable(table.made_of).noun)}" if table.made_of and parts else ""
+    return Edit(joined(entries), f"{verb} {in_words(count, table.noun)}{with_parts}")
 
 
 def set_kind(space: Workspace, targets: Sequence[Target], kind: str) -> Edit:
     table, entries, count = _rejectable(next((target.table for target in targets if target.table), "")), [], 0
     if kind not in table.kinds:
         raise UsageError(f"The selection holds nothing whose kind can be {kind!r}.")
-    for finds, numbers in _meant(space, table, targets):
+    for _, finds, numbers in _meant(space, table, targets):
         numbers = [number for number in numbers if finds.kinds[number] != kind]
         entries.append(finds.giving_kind(numbers, kind))
         count += len(numbers)
@@ -65,11 +76,11 @@ def _rejectable(name: str) -> Table:
     return tables[name]
 
 
-def _meant(space: Workspace, table: Table, targets: Sequence[Target]) -> Iterator[tuple[Finds, list[int]]]:
+def _meant(space: Workspace, table: Table, targets: Sequence[Target]) -> Iterator[tuple[StoredPage, Finds, list[int]]]:
     """For each page, the numbers of the chosen items and of those in the chosen regions."""
     corrections = space.store.corrections()
     for page, chosen in by_page(space, targets):
         places, numbers = page.places(table.name), {target.row(page) for target in chosen if target.table == table.name}
         for box in (target.box for target in chosen if target.box):
             numbers.update(np.flatnonzero(inside(places, box)).tolist())
-        yield corrections.finds(page.name, table.name), sorted(numbers)
+        yield page, corrections.finds(page.name, table.name), sorted(numbers)

@@ -60,7 +60,8 @@ def require_key() -> Any:
     key = current_app.config["KEY"]
     # A cookie holds for every port, so each store's has a name of its own.
     cookie = f"gpustroke-{digest(key)[:12]}"
-    if request.path == "/" and _is_same(request.args.get("key", "").strip().rpartition("=")[2], key):
+    given = request.args.get("key", "").partition("#")[0].strip().rpartition("=")[2]
+    if request.path == "/" and _is_same(given, key):
         response = redirect("/")
         response.set_cookie(cookie, key, _COOKIE_AGE, httponly=True, samesite="Lax")
         return response

@@ -11,6 +11,7 @@ from flask import Blueprint, Response, request
 
 from gpustroke.collection import letters
 from gpustroke.errors import UsageError
+from gpustroke.io.export.plot_files import save_figure
 from gpustroke.viewer.app import arguments
 from gpustroke.viewer.app.routes import crop_answer
 from gpustroke.viewer.app.targets import Target
@@ -50,7 +51,7 @@ def plate() -> Any:
 
 @routes.get("/letter-plate.pdf")
 def plate_file() -> Response:
-    _plate().figure().savefig(content := BytesIO(), format="pdf")
+    save_figure(_plate().figure(), content := BytesIO(), "pdf")
     headers = {"Content-Disposition": "attachment; filename=letters.pdf"}
     return Response(content.getvalue(), mimetype="application/pdf", headers=headers)
 

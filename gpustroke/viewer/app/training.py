@@ -43,10 +43,17 @@ def start(space: Workspace, question: str) -> None:
             try:
                 result = learn(space, labels, job)
             except UsageError as error:
-                raise UsageError(str(error).replace(str(labels), "The labelling")) from None
+                raise UsageError(_without_file(error, labels)) from None
+            finally:
+                job.notes[:] = [_without_file(note, labels) for note in job.notes]
         space.store.folder.write_json(f"{_FOLDER}/{question}.json", plain(head | result | {"notes": job.notes}))
 
     space.jobs.start(question, work)
+
+
+def _without_file(message: object, labels: Path) -> str:
+    """The user gave labels, and knows of no file."""
+    return str(message).replace(str(labels), "The labelling")
 
 
 def state(space: Workspace, question: str) -> dict[str, Any]:
@@ -119,7 +126,7 @@ def _learn_tools(space: Workspace, labels: Path, job: Job) -> dict[str, Any]:
         hardest = _least_certain(evaluation.cases)[[*_CASE_COLUMNS, "truth"]]
         result |= {"figures": evaluation.figures, "held_out": records(hardest)}
     except UsageError as error:
-        result["untested"] = str(error)
+        result["untested"] = _without_file(error, labels)
     job.step = "Looking for the least certain endings"
     result["unlabelled"] = _unlabelled_cases(space, model)
     space.store.folder.write(MODEL_FILE, content := path.read_bytes())
@@ -165,7 +172,7 @@ def _learn_hands(space: Workspace, labels: Path, job: Job) -> dict[str, Any]:
     try:
         result["figures"] = hands.evaluate(space.store, labels, device=space.device)
     except UsageError as error:
-        result["untested"] = str(error)
+        result["untested"] = _without_file(error, labels)
     asked = table[~table["given"]].dropna(subset="nearest_page")
     least_certain = asked.loc[(asked["confidence"] - 0.5).abs().sort_values().index[:_CASES]]
     counts = asked["label"].value_counts().to_dict()
