@@ -138,6 +138,15 @@ def test_a_word_is_found_at_other_resolutions_and_sizes_without_a_transcription(
         letters.search(store, "blank.png", (5, 5, 30, 30))
 
 
+def test_a_negative_that_is_traced_in_tiles_gives_black_letters_on_white(run, tmp_path):
+    page = ANNA.write(0, lines=5, length=24)
+    write_page(tmp_path / "in", "a.png", replace(page, grey=255 - page.grey))
+    store = run(tmp_path / "in", analyses="letters", zones=tmp_path / "in", overrides={"run.largest_task": 0.2}).store
+    (entry,) = letters.show(store, label="e").entries
+    assert entry.count == (page.labels == "e").sum()
+    assert np.median(entry.forms[0].typical[0].picture) > 200 and entry.forms[0].mean.min() < 80
+
+
 def test_given_boxes_make_a_plate_without_the_stored_image_and_a_wrong_transcription_is_named(run, tmp_path, caplog):
     page = ANNA.write(0, lines=10)
     write_page(tmp_path / "in", "a.png", replace(page, lines=ANNA.write(1, lines=10).lines))

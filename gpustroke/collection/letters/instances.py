@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 import pandas as pd
 
+from gpustroke.imaging.negatives import is_negative
 from gpustroke.io.store.reader import Store, has_image
 from gpustroke.letters.boxing import GRID
 from gpustroke.letters.forms import ALL, OWN, SIDE
@@ -79,13 +80,14 @@ class _PageTones:
         shape = np.array([record.height, record.width])
         top, left = (boxes[:, 1::-1].min(axis=0) - 3 * size).clip(0, shape - 1).astype(int)
         bottom, right = np.maximum(boxes[:, :1:-1].max(axis=0) + 3 * size, (top + 1, left + 1)).astype(int)
-        if has_image(record, "grey"):
-            grey = store.array(record, "grey")[top:bottom, left:right]
-        else:
-            grey = enlarged(store.read_image(page, "preview"), record.preview_factor, tuple(shape))[
-                top:bottom, left:right
-            ]
-        if "negative" in (record.note or ""):
+        preview = store.read_image(page, "preview")
+        whole = (
+            store.array(record, "grey")
+            if has_image(record, "grey")
+            else enlarged(preview, record.preview_factor, tuple(shape))
+        )
+        grey = whole[top:bottom, left:right]
+        if is_negative(cv2.cvtColor(preview, cv2.COLOR_RGB2GRAY)):
             grey = cv2.bitwise_not(grey)
         self._scale = 0.5 ** max(np.ceil(np.log2(size / _LARGEST_SCRIPT)), 0)
         darkness = darkness_of(resized(np.ascontiguousarray(grey), self._scale), size * self._scale)
