@@ -87,7 +87,7 @@ def _words(letters: Columns, lines: Sequence[TranscribedLine]) -> tuple[np.ndarr
     boxes = np.hstack([np.minimum.reduceat(corners[:, :2], firsts), np.maximum.reduceat(corners[:, 2:], firsts)])
     words = {
         "word": np.arange(is_kept.sum()),
-        "text": np.array([lines[line].text.split()[word] for line, word in places[is_kept]], str),
+        "text": np.array([lines[line].text.split()[word] for line, word in places[is_kept].tolist()], str),
         **dict(zip(CORNERS, boxes[is_kept].T, strict=True)),
         "line": places[is_kept, 0],
         "word_in_line": places[is_kept, 1],

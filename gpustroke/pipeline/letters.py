@@ -33,7 +33,10 @@ def run(work: PageWork) -> Tables:
     places = {name: letters[name] for name in ("line", "word", "word_in_line", "confidence", "own_cells")}
     band = _band(work)
     reduced = search_map(work.scan.grey, work.formations.boxes, band, work.layout.quarter_turns)
-    counts = {"band_px": np.float32([band]), "transcribed": np.array([sum(len(spell(line.text)) for line in lines)])}
+    counts = {
+        "band_px": np.array([band], np.float32),
+        "transcribed": np.array([sum(len(spell(line.text)) for line in lines)]),
+    }
     return {"letters": head | {"role": roles} | places | features, "words": words, "search_maps": counts | reduced}
 
 

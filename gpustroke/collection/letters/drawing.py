@@ -183,7 +183,8 @@ class _Sheet:
         axes.set_axis_off()
         for lines, colour, thickness in ((self._rules, _RULE, 0.4), (self._bars, _BLUE, 3)):
             if lines:
-                axes.hlines(*np.transpose(lines), colors=colour, linewidths=thickness)
+                levels, lefts, rights = np.transpose(lines)
+                axes.hlines(levels, lefts, rights, colors=colour, linewidths=thickness)
         for x, y, text, style in self._texts:
             axes.text(x, y, text, parse_math=False, **style)
         return figure
