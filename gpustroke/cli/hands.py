@@ -115,7 +115,7 @@ def segment(plot: str | None, output: str | None, **choices: Any) -> None:
         lines = [f"{row.page}: {row.label} ({row.change_chance:.0%})" for row in changes]
     counted = f"{choices['per'].capitalize()}s: {table['label'].count():,}"
     heading = f"Hands: {table['label'].nunique():,}. {counted}. Changes: {len(lines):,}."
-    advice = f"\n{_ONE_WORKSHOP}" * (choices["per"] == "page" and table["label"].count() > 1)
+    advice = f"\n{_ONE_WORKSHOP}" * (choices["per"] == "page" and len(table) > 1)
     options.answer(table, output, _summary(table, heading, lines) + advice)
     if plot:
         from gpustroke.pictures.hands import codex_figure
