@@ -1,5 +1,7 @@
 """`gpustroke letters`."""
 
+import atexit
+import gc
 from typing import Any
 
 import click
@@ -76,4 +78,11 @@ def search(store: str, query: str, box: str, top: int, output: str | None) -> No
     Example: gpustroke letters search scans.store --query ms12/001r.tif --box 412,380,440,421 --top 50 -o found.csv
     """
     corners: Any = box.replace(",", " ").split()
-    options.answer(letters.search(store, query, corners, top), output)
+    # Collecting garbage while the libraries load, and again at the exit, took a fifth of a search's time.
+    atexit.register(gc.freeze)
+    gc.disable()
+    try:
+        found = letters.search(store, query, corners, top)
+    finally:
+        gc.enable()
+    options.answer(found, output)
