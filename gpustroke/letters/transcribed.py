@@ -107,7 +107,7 @@ def _lines_of_script(lines: Sequence[TranscribedLine], lengths: np.ndarray, widt
     if not len(numbers):
         return numbers
     lengths, widths = lengths[numbers], widths[numbers]
-    heights = np.array([_area(lines[number].outline) for number in numbers]) / lengths
+    heights = np.array([_area(lines[number].outline) for number in numbers.tolist()]) / lengths
     advances = lengths / widths
     usual_height, usual_advance = np.quantile([heights, advances], 0.5, axis=1, weights=widths, method="inverted_cdf")
     is_initial = (widths < 2) & (heights > _INITIAL_HEIGHT * usual_height)
