@@ -12,7 +12,7 @@ from gpustroke.records import Columns, Curves, Tables
 
 STEPS_A_SIZE = 10
 # Past the first, contours are left out, and a page's patches are no longer quite those of a fragment of it.
-_MOST_POINTS, _POINTS_FOR_SIZE, _POINTS_OF_PATH = 160_000, 8_000, 40_000
+_MOST_POINTS, _POINTS_FOR_SIZE, _POINTS_OF_PATH = 160_000, 40_000, 40_000
 _DOT, _SMALL_LETTER = 8, 20  # steps round
 _TALLEST = 5  # usual heights of a formation
 _WORD = 50  # stroke widths

@@ -176,6 +176,8 @@ def _outline(
     area = cv2.morphologyEx(area, cv2.MORPH_CLOSE, np.ones((gap, gap), np.uint8))
     corner = CELL * left - gap, CELL * top - gap
     parts = cv2.findContours(area, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE, offset=corner)[0]
+    if not parts:  # The ink of another zone lies over all of it.
+        return box_outline(box)
     areas = [cv2.contourArea(part) for part in parts]
     is_whole = max(areas) > 0.98 * sum(areas)
     whole = parts[areas.index(max(areas))] if is_whole else cv2.convexHull(np.concatenate(parts))

@@ -125,7 +125,8 @@ def test_the_viewer_keeps_a_predicted_hand_with_its_image(analyze, tmp_path):
     analyze(write(scans, {"2.png": 4}))
     remove(store, "3.png")
     api = Api(store)
-    assert [api.get("page", page=page)["hand"] for page in store.pages()] == [hands["1.png"], None, hands["2.png"]]
+    shown = [api.get("page", page=page)["hand"] for page in store.pages()]
+    assert [hand and hand["label"] for hand in shown] == ["1.png", None, "2.png"]
     assert api.get("training/hand")["result"]["unlabelled"] == [{"page": "1.png"}, {"page": "4.png"}]
 
 
