@@ -123,7 +123,7 @@ class TranscribedLine:
 class Guidance:
     """What the user gave beside the image: its ink, its zones, and (n, 4) letter boxes with their labels.
 
-    `read_lines` gives the lines of the zones file. Only an analysis that calls it can fail on them.
+    `read_lines` gives the lines of the zones file. Only the analysis of letters can fail on them.
     """
 
     mask: np.ndarray | None = None

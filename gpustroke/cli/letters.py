@@ -76,4 +76,7 @@ def search(store: str, query: str, box: str, top: int, output: str | None) -> No
     Example: gpustroke letters search scans.store --query ms12/001r.tif --box 412,380,440,421 --top 50 -o found.csv
     """
     corners: Any = box.replace(",", " ").split()
-    options.answer(letters.search(store, query, corners, top), output)
+    found = letters.search(store, query, corners, top)
+    options.answer(
+        found, output, None if len(found) else "Nothing like it was found. The box should fit a letter or a word."
+    )

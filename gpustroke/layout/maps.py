@@ -102,17 +102,13 @@ class PageMaps:
         return heights
 
 
-def map_page(scan: Scan, device: str = "cpu") -> PageMaps:
-    """A page that is found to be turned is looked at again upright, where the network knows best."""
+def map_page(scan: Scan, device: str = "cpu", quarter_turns: int | None = None) -> PageMaps:
+    """The page is looked at upright, where the network knows best. Its turn is found, unless it is given."""
     picture = _network_picture(scan)
-    maps, turns = _look(picture, device)
-    quarter_turns, likeliest = 0, int(turns.argmax())
-    if likeliest and maps.shares[TEXT].sum() > _LEAST_TURNED_TEXT:
-        again, turns_again = _look(np.rot90(picture, -likeliest), device)
-        # The network leans towards some turn in each script, which cancels over the two looks.
-        quarter_turns = _sure_turns((turns + np.roll(turns_again, likeliest)) / 2)
-        if quarter_turns:
-            maps = again if quarter_turns == likeliest else _look(np.rot90(picture, -quarter_turns), device)[0]
+    if quarter_turns is None:
+        maps, quarter_turns = _look_for_turn(picture, device)
+    else:
+        maps = _look(np.rot90(picture, -quarter_turns), device)[0]
     maps = _turned(_with_wider_look(maps, device), quarter_turns)
     maps = replace(maps, picture=picture, step=np.divide(scan.grey.shape, maps.shares.shape[1:])[::-1])
     initials = initial_boxes(maps.boxes(INITIAL), scan.grey)
@@ -142,6 +138,19 @@ def _begins_lines(box: np.ndarray, maps: PageMaps) -> bool:
         if cells.size and tones.size and cells.mean() > _TEXT_BESIDE and tones.std() > _BARE * tones.mean():
             return True
     return False
+
+
+def _look_for_turn(picture: np.ndarray, device: str) -> tuple[PageMaps, int]:
+    """The maps of the upright page, and by how many quarters it is turned."""
+    maps, turns = _look(picture, device)
+    quarter_turns, likeliest = 0, int(turns.argmax())
+    if likeliest and maps.shares[TEXT].sum() > _LEAST_TURNED_TEXT:
+        again, turns_again = _look(np.rot90(picture, -likeliest), device)
+        # The network leans towards some turn in each script, which cancels over the two looks.
+        quarter_turns = _sure_turns((turns + np.roll(turns_again, likeliest)) / 2)
+        if quarter_turns:
+            maps = again if quarter_turns == likeliest else _look(np.rot90(picture, -quarter_turns), device)[0]
+    return maps, quarter_turns
 
 
 def _sure_turns(logits: np.ndarray) -> int:

@@ -24,6 +24,8 @@ _WIDE_SEARCH, _NARROW_SEARCH = 112, 40  # states
 _LEAST_LIKELIHOOD = 3e-3  # so that a blot or a wrong letter costs only so much
 _UNTRANSCRIBED = 0.02  # the likelihood of a frame of ink in a gap
 _FITTING = 0.6  # the mean confidence
+_LEAST_LINE_FIT, _OF_GOOD_LINES = 0.5, 0.6  # as it stands, and against the page's upper quartile
+_UNPROVEN = 0.45  # a confidence that is enough for the table, but not for a plate
 _CLEAR_PAGE, _ENOUGH_LETTERS = 1.5, 300
 # Of a logistic regression, fitted by `python -m benchmarks.letters_confidence`.
 _CONFIDENCE_WEIGHTS, _CONFIDENCE_BIAS = np.array([2.73, -1.05, 0.35, 2.48, 8.11]), 1.19
@@ -43,7 +45,11 @@ class Alignment:
 
     @property
     def confidences(self) -> np.ndarray:
-        return 1 / (1 + np.exp(-(self.evidence @ _CONFIDENCE_WEIGHTS + _CONFIDENCE_BIAS)))
+        """A line that the others do not bear out has no sure letters, however well some of them fit by chance."""
+        chances = 1 / (1 + np.exp(-(self.evidence @ _CONFIDENCE_WEIGHTS + _CONFIDENCE_BIAS)))
+        line_fits = self.evidence[:, 3]
+        least = max(_LEAST_LINE_FIT, _OF_GOOD_LINES * np.quantile(line_fits, 0.75)) if len(line_fits) else 0
+        return np.where(line_fits < least, chances.clip(max=_UNPROVEN), chances)
 
 
 def align(strips: Strips, spellings: Sequence[Sequence[Letter]]) -> Alignment:
@@ -68,8 +74,9 @@ def _align(frames: Frames, offsets: np.ndarray, spellings: Sequence[Sequence[Let
     _learn(lines, shapes)
     owners = [np.where(line.owners < 0, -1, line.owners + first) for line, first in zip(lines, firsts, strict=False)]
     evidence = np.vstack([line.evidence() for line in lines])
-    # With the text of another page no shapes emerge. With very few letters none could.
-    misfit = min(evidence[:, 1].mean() - _CLEAR_PAGE, 0) * min(len(letters) / _ENOUGH_LETTERS, 1)
+    # With the text of another page no shapes emerge. With very few letters, or a single line, none could.
+    taught = len(letters) if len(lines) > 1 else 0
+    misfit = min(evidence[:, 1].mean() - _CLEAR_PAGE, 0) * min(taught / _ENOUGH_LETTERS, 1)
     return Alignment(letters, np.concatenate(owners), np.column_stack([evidence, np.full(len(letters), misfit)]))
 
 

@@ -6,6 +6,7 @@ from functools import cache
 from itertools import groupby, pairwise
 
 _NARROW, _WIDE = "iıjlſfrt1Iاו", "mwæœMWшщжюسشصض"  # noqa: RUF001
+_EDITORIAL = "[]⟦⟧〚〛⟨⟩{}"  # around what is lost, struck out, supplied or superfluous
 _TATWEEL = "\u0640"
 
 
@@ -45,13 +46,13 @@ def likely_width(shape: str) -> float:
 
 
 def _labels(word: str) -> list[str]:
-    """A mark goes with the letter before it. Joiners and marks of direction have no ink."""
+    """A mark goes with the letter before it. Joiners, marks of direction and an editor's brackets have no ink."""
     labels: list[str] = []
     for character in word:
         kind = unicodedata.category(character)
         if kind[0] == "M" and labels:
             labels[-1] += character
-        elif kind not in ("Cf", "Cc") and kind[0] != "M":
+        elif kind not in ("Cf", "Cc") and kind[0] != "M" and character not in _EDITORIAL:
             labels.append(character)
     return [unicodedata.normalize("NFC", label) for label in labels]
 

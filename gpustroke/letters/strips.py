@@ -7,8 +7,8 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
+from gpustroke.geometry.courses import length_of
 from gpustroke.letters.tones import darkness_of, resized, stretched
-from gpustroke.records import TranscribedLine
 
 # The strip's rows: ascenders, the band of the small letters, and descenders.
 HEADLINE, BAND, ROWS = 24, 14, 62
@@ -35,27 +35,6 @@ class Strips:
     offsets: np.ndarray
     tops: np.ndarray
     downs: np.ndarray
-
-
-def course_of(line: TranscribedLine, shape: tuple[int, ...]) -> np.ndarray:
-    """Points x + iy along the line, so that its letters stand upright on the left hand. None if it has no place."""
-    limits = np.array(shape[::-1])
-    outline, baseline = (points.clip(-limits, 2 * limits) @ [1, 1j] for points in (line.outline, line.baseline))
-    if len(baseline) < 2 or baseline[0] == baseline[-1]:
-        return _middle_of(outline)
-    direction = baseline[-1] - baseline[0]
-    if direction.real > abs(direction.imag):
-        return baseline
-    if len(outline) < 3:
-        return baseline[::-1] if -direction.real > abs(direction.imag) else baseline
-    # The line stands on its side or its head, or its baseline was drawn from the right. Most ink is above a baseline.
-    depths = ((outline - baseline[0]) / direction).imag
-    own = ((baseline - baseline[0]) / direction).imag
-    return baseline[::-1] if depths.max() + depths.min() > own.max() + own.min() else baseline
-
-
-def length_of(course: np.ndarray) -> float:
-    return float(np.abs(np.diff(course)).sum())
 
 
 def straighten(grey: np.ndarray, courses: Sequence[np.ndarray], widths: np.ndarray) -> Strips:
@@ -111,16 +90,6 @@ class _Darkness:
             x, y = tops.real[part] + steps * downs.real[part], tops.imag[part] + steps * downs.imag[part]
             parts.append(cv2.remap(self.image, x, y, cv2.INTER_LINEAR))
         return np.hstack(parts)
-
-
-def _middle_of(outline: np.ndarray) -> np.ndarray:
-    """The long axis of an outline that came without a baseline."""
-    if len(outline) < 3:
-        return outline[:0]
-    centre, sides, degrees = cv2.minAreaRect(np.column_stack([outline.real, outline.imag]).astype(np.float32))
-    half = np.exp(1j * np.radians(degrees)) * np.array([sides[0], 1j * sides[1]]) / 2
-    half = half[np.argmax(np.abs(half.real))]
-    return complex(*centre) + np.array([-half, half]) * np.sign(half.real)
 
 
 def _survey(page: _Darkness, courses: Sequence[np.ndarray], advance: float) -> tuple[list[np.ndarray], np.ndarray]:

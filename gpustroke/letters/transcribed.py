@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gpustroke.geometry.courses import course_of, length_of
 from gpustroke.letters.alignment import EVIDENCE, Alignment, align
 from gpustroke.letters.boxing import letter_boxes, whole_boxes
 from gpustroke.letters.claims import claim_ink
 from gpustroke.letters.spelling import Letter, likely_width, spell
-from gpustroke.letters.strips import course_of, length_of, straighten
+from gpustroke.letters.strips import straighten
 from gpustroke.records import CORNERS, Columns, TranscribedLine, box_corners
 
 LEAST_CONFIDENCE = 0.2

@@ -28,9 +28,10 @@ def further_fonts() -> list[str]:
     ]
 
 
-def own_font(character: str) -> str | None:
-    """The first that has it, of the fonts that are on every computer with gpustroke."""
-    return next((font for font in (usual_font(), *further_fonts()) if has_character(font, character)), None)
+def any_font(character: str) -> str | None:
+    """The fonts that come with gpustroke cover most scripts. For the others, those of this computer are asked."""
+    own = next((font for font in (usual_font(), *further_fonts()) if has_character(font, character)), None)
+    return own or next((font for font in _installed_fonts() if has_character(font, character)), None)
 
 
 def typeface(size: int, name: str = "DejaVuSans") -> ImageFont.FreeTypeFont:
@@ -74,10 +75,9 @@ def _sized(font: str, size: int) -> ImageFont.FreeTypeFont:
 
 @cache
 def _font_for(character: str) -> str:
-    """The fonts that come with gpustroke cover most scripts. For the others, those of this computer are asked."""
     if character.isascii() or unicodedata.category(character) in ("Cc", "Cf", "Cs"):
         return usual_font()
-    if font := own_font(character) or next((f for f in _installed_fonts() if has_character(f, character)), None):
+    if font := any_font(character):
         return font
     _warn_once(unicodedata.name(character, "unnamed").split()[0].title())
     return usual_font()

@@ -17,8 +17,7 @@ _LEAST_BAND = 3.5  # pen widths. Arabic has a thinner band, which its letters re
 
 
 def run(work: PageWork) -> Tables:
-    guidance = work.guidance
-    lines = guidance.read_lines()
+    guidance, lines = work.guidance, work.lines
     letters, words = box_transcription(work.scan.grey, lines)
     if guidance.boxes is not None and guidance.box_labels is not None:
         letters = with_given_boxes(letters, guidance.boxes, guidance.box_labels)
@@ -32,9 +31,18 @@ def run(work: PageWork) -> Tables:
     head = {name: features[name] for name in ("letter", "label", "x0", "y0", "x1", "y1")}
     places = {name: letters[name] for name in ("line", "word", "word_in_line", "confidence", "own_cells")}
     band = _band(work)
-    reduced = search_map(work.scan.grey, work.formations.boxes, band, work.layout.quarter_turns)
+    reduced = search_map(work.scan.grey, _written_parts(work, boxes), band, work.layout.quarter_turns)
     counts = {"band_px": np.float32([band]), "transcribed": np.array([sum(len(spell(line.text)) for line in lines)])}
     return {"letters": head | {"role": roles} | places | features, "words": words, "search_maps": counts | reduced}
+
+
+def _written_parts(work: PageWork, letters: np.ndarray) -> np.ndarray:
+    """Boxes around all that is to be searched. With zones, the page's ink leaves out the margins."""
+    if not len(work.formations.boxes):
+        return work.formations.boxes
+    margins = [zone.polygon for zone in work.zones or () if zone.kind == "MarginTextZone"]
+    boxes = np.vstack([work.formations.boxes, letters, *([*each.min(axis=0), *each.max(axis=0)] for each in margins)])
+    return boxes.clip(0, np.tile(work.scan.grey.shape[::-1], 2) - 1)
 
 
 def _features_without_ink(work: PageWork, boxes: np.ndarray) -> Columns:

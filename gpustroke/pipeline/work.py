@@ -8,6 +8,8 @@ import numpy as np
 
 from gpustroke.backend.arrays import Array, namespace, to_device
 from gpustroke.config import Settings
+from gpustroke.errors import UsageError
+from gpustroke.geometry.courses import quarter_turns_of
 from gpustroke.geometry.turning import Turn
 from gpustroke.geometry.zones import lies_in_zones
 from gpustroke.imaging.bits import mask_on_host
@@ -17,7 +19,7 @@ from gpustroke.imaging.negatives import inverted, is_negative
 from gpustroke.layout.maps import PageMaps, map_page
 from gpustroke.layout.page_layout import Layout, lay_out
 from gpustroke.pipeline.rounding import rounded
-from gpustroke.records import Columns, Guidance, Scan, Tables, Zone
+from gpustroke.records import Columns, Guidance, Scan, Tables, TranscribedLine, Zone
 from gpustroke.strokes.analysis import analyze_strokes
 from gpustroke.strokes.letters.upright import UprightPage
 from gpustroke.tables import declared_tables
@@ -43,6 +45,10 @@ class PageWork:
     @property
     def zones(self) -> tuple[Zone, ...] | None:
         return self.guidance.zones
+
+    @cached_property
+    def lines(self) -> tuple[TranscribedLine, ...]:
+        return self.guidance.read_lines()
 
     @cached_property
     def is_negative(self) -> bool:
@@ -95,7 +101,14 @@ class PageWork:
     @cached_property
     def maps(self) -> PageMaps:
         """The part of `layout` that needs no ink."""
-        return map_page(self.scan, self.device)
+        return map_page(self.scan, self.device, self._given_turns())
+
+    def _given_turns(self) -> int | None:
+        """A transcription is surer of which way is up than the network, which takes some cursives for reversed."""
+        try:
+            return quarter_turns_of(self.lines, self.scan.grey.shape)
+        except UsageError:  # A faulty line stops only the analysis that needs the lines.
+            return None
 
     @cached_property
     def layout(self) -> Layout:

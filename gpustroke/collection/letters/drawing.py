@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from gpustroke.collection.letters.alphabets import TYPICAL, UNUSUAL, Entry
 from gpustroke.letters.forms import SIDE
-from gpustroke.pictures.lettering import own_font, shortened
+from gpustroke.pictures.lettering import any_font, shortened
 from gpustroke.pictures.plots import new_figure
 
 _INCHES = 0.4
@@ -39,14 +39,12 @@ class _Slots:
 
 
 def printed_label(label: str) -> str:
-    """A few Latin signs are in none of our fonts, and private signs in no common one. They get their code."""
-    return "".join(f" U+{ord(each):04X}" if _is_rare(each) else each for each in label).strip() or "?"
+    """A sign that no font has gets its code. So does a private one, which each font draws as it likes."""
+    return "".join(each if _is_printable(each) else f" U+{ord(each):04X}" for each in label).strip() or "?"
 
 
-def _is_rare(character: str) -> bool:
-    script = unicodedata.name(character, "UNNAMED").split()[0]
-    is_western = script in ("LATIN", "MODIFIER", "COMBINING", "TIRONIAN")
-    return script == "UNNAMED" or (is_western and not own_font(character))
+def _is_printable(character: str) -> bool:
+    return bool(unicodedata.name(character, "") and any_font(character))
 
 
 def plate_figure(
@@ -152,7 +150,7 @@ class _Sheet:
     def row(self, left: float, top: float, width: float, label: str, count: str) -> None:
         printed = printed_label(label)
         self.rule(left, top, width)
-        self.text(left + 0.4, top + 0.65, printed, 12 if len(printed) < 3 else 5.5, ha="center")
+        self.text(left + 0.4, top + 0.65, printed, 12 if len(printed) < 3 else min(5.5, 55 / len(printed)), ha="center")
         self.text(left + 0.4, top + _ROW - 0.08, count, 5, ha="center", color=_GREY)
 
     def entry(self, left: float, top: float, entry: Entry, slots: _Slots, has_count: bool = False) -> None:

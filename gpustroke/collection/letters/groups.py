@@ -17,6 +17,7 @@ log = logging.getLogger("gpustroke")
 GROUPINGS = ("folder", "hand", "page")
 _LEAST_CONFIDENCE = 0.5
 _FEW_LETTERS = 200
+_NEEDS = "A plate needs boxes, or a transcription of several lines that fits the page."
 _OF_GIVEN_BOXES = {"line": -1, "role": "main", "confidence": 1.0, "own_cells": whole_boxes(1).tobytes()}
 
 
@@ -51,7 +52,7 @@ class StoredLetters:
             raise UsageError(f"`by` is one of {', '.join(GROUPINGS)}, not {grouping!r}.")
         letters = self._of_pages(set(self.all_pages) if pages is None else self._chosen(pages))
         if letters.empty:
-            raise UsageError(f"No letters were found in the main text of {pages or 'the store'}.")
+            raise UsageError(f"No letters were found in the main text of {pages or 'the store'}. {_NEEDS}")
         if grouping == "hand":
             letters = letters[letters["hand"] != ""]
             if letters.empty:
@@ -69,7 +70,7 @@ class StoredLetters:
         else:
             letters = self._of_pages(self._chosen(name))
         if letters.empty:
-            raise UsageError(f"{name} has no letters in its main text. It needs a transcription or boxes.")
+            raise UsageError(f"{name} has no letters in its main text. {_NEEDS}")
         return letters
 
     def _hands_on(self, page: str) -> set[str]:

@@ -220,8 +220,10 @@ def _commonest(counts: pd.Series, least: int) -> list[str]:
 
 
 def _is_punctuation(label: str) -> bool:
-    """The ampersand and the Tironian et are letters to a palaeographer."""
-    return len(label) == 1 and label not in "&⁊" and unicodedata.category(label) in ("Po", "Pd", "Ps", "Pe", "Pi", "Pf")
+    """The ampersand and the Tironian et are letters to a palaeographer, and ¬ is a transcriber's hyphen."""
+    if len(label) != 1 or label in "&⁊":
+        return False
+    return label == "¬" or unicodedata.category(label) in ("Po", "Pd", "Ps", "Pe", "Pi", "Pf")
 
 
 def _asked_for(label: str | Sequence[str], counts: pd.DataFrame) -> list[str]:
