@@ -78,12 +78,6 @@ def search(store: str, query: str, box: str, top: int, output: str | None) -> No
     Example: gpustroke letters search scans.store --query ms12/001r.tif --box 412,380,440,421 --top 50 -o found.csv
     """
     corners: Any = box.replace(",", " ").split()
-<<<<<<< HEAD
-    found = letters.search(store, query, corners, top)
-    options.answer(
-        found, output, None if len(found) else "Nothing like it was found. The box should fit a letter or a word."
-    )
-=======
     # Collecting garbage while the libraries load, and again at the exit, took a fifth of a search's time.
     atexit.register(gc.freeze)
     gc.disable()
@@ -91,5 +85,5 @@ def search(store: str, query: str, box: str, top: int, output: str | None) -> No
         found = letters.search(store, query, corners, top)
     finally:
         gc.enable()
-    options.answer(found, output)
->>>>>>> main
+    advice = "Nothing like it was found. The box should fit a letter or a word."
+    options.answer(found, output, None if len(found) else advice)
