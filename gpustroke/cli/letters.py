@@ -85,4 +85,5 @@ def search(store: str, query: str, box: str, top: int, output: str | None) -> No
         found = letters.search(store, query, corners, top)
     finally:
         gc.enable()
-    options.answer(found, output)
+    advice = "Nothing like it was found. The box should fit a letter or a word."
+    options.answer(found, output, None if len(found) else advice)
