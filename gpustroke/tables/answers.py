@@ -258,7 +258,7 @@ ANSWERS = (
     ),
     Table(
         "letters compare",
-        "A row for each letter that both sides have, the most different first.",
+        "A row for each letter that both sides have at least five times, the most different first.",
         (
             ("label", "", "The letter"),
             (

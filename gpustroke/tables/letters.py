@@ -13,7 +13,7 @@ WORDS = Table(
         *BOX,
         ("line", "", "The number of its line among all TextLine elements of the zones file"),
         ("word_in_line", "", "Its number in the text of that line"),
-        ("confidence", "0 to 1", "The mean confidence of its letters"),
+        ("confidence", "0 to 1", "The mean confidence of its letters, the doubtful ones too; at least 0.2"),
     ),
     geometry="box",
     colour=ORANGE,
@@ -28,7 +28,7 @@ SEARCH_MAPS = Table(
     "A row for each page analyzed `--with letters`. It holds the reduced page in which `letters search` looks.",
     (
         PAGE,
-        ("band_px", "px", "The height of the page's small letters, by which it is reduced; empty without ink"),
+        ("band_px", "px", "The height of its small letters, but at least 3.5 pen widths; empty without ink"),
         ("transcribed", "count", "Letters in the page's transcription, found or not"),
     ),
 )

@@ -210,7 +210,7 @@ LETTERS = Table(
         ("line", "", "The number of its line among all TextLine elements of the zones file; -1 for a given box"),
         ("word", "", "The number of its word in the table words; -1 for a given box"),
         ("word_in_line", "", "The number of that word in the text of its line; -1 for a given box"),
-        ("confidence", "0 to 1", "The estimated chance that the box holds this letter; 1 for a given box"),
+        ("confidence", "0 to 1", "The estimated chance that the box holds this letter, from 0.2; 1 for a given box"),
         *COUNTS,
         *PALAEOGRAPHIC,
     ),
