@@ -18,7 +18,7 @@ from gpustroke.records import Scan
 _STRIDE = 32  # px: the network's sides are multiples of this
 _LEAST_SIDE, _LONGEST_SIDE = 160, 2048  # px
 # By how much a logit must lead. Most pages are upright.
-_SURE_SIDEWAYS, _SURE_REVERSED = 4.0, 2.0
+_SURE_SIDEWAYS, _SURE_REVERSED = 4.0, 1.2
 _LEAST_TURNED_TEXT = 600  # cells: a few letters may look like others on their side
 _WIDE = 19  # cells: paint so wide gets a look at half the size
 _LEAST_PAINT, _LEAST_HALVED = 0.5, 256

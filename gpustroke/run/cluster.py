@@ -2,6 +2,7 @@
 
 import logging
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -13,6 +14,7 @@ import dask.config
 from dask.system import CPU_COUNT
 from distributed import Client, Nanny, Security, SpecCluster
 from distributed.system import MEMORY_LIMIT
+from distributed.utils import LoopRunner
 
 from gpustroke.backend.devices import choose_device
 from gpustroke.errors import UsageError
@@ -29,6 +31,9 @@ _LOCAL_CONFIG = {
     # Dask would have every freed image go back to the system, and the next page would pay for it again.
     "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
 }
+
+# The garbage collector may end an earlier run's client while Dask holds this lock, and that client takes it too.
+LoopRunner._lock = threading.RLock()
 
 
 def count_workers(workers: int | None) -> int:

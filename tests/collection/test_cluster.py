@@ -13,6 +13,7 @@ import psutil
 import pytest
 import requests
 from distributed import Security, rpc
+from distributed.utils import LoopRunner
 
 import gpustroke
 from gpustroke.backend.devices import Device
@@ -100,6 +101,19 @@ def test_the_token_is_printed_and_not_stored(tmp_path, monkeypatch):
     monkeypatch.setattr(batch.log, "info", lambda message, *values: said.append(message % values))
     gpustroke.analyze_collection(save(tmp_path / "a.png", bars(1)), tmp_path / "s", device="cpu")
     assert "/status?token=" in "".join(said) and "/status" in leases[0] and "token" not in leases[0]
+
+
+def test_an_earlier_client_may_be_collected_while_a_cluster_starts(scheduler):
+    with cluster.connect(1, scheduler) as earlier:
+        pass
+
+    def start():
+        with LoopRunner._lock:
+            earlier.__del__()
+
+    (starting := threading.Thread(target=start, daemon=True)).start()
+    starting.join(20)
+    assert not starting.is_alive()
 
 
 def test_a_missing_scheduler_file_or_key_is_named(local, tmp_path):
