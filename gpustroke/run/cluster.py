@@ -21,7 +21,7 @@ from gpustroke.errors import UsageError
 from gpustroke.run.gpu_turns import threads_a_worker
 from gpustroke.run.guarded import GuardedScheduler, GuardedWorker
 
-_MEMORY_A_WORKER = 1 << 30
+_MEMORY_A_WORKER = 3 << 29  # 1.5 GB: a page of 24 MP takes 1.1
 _OPEN_FILES = 10_240  # the most that macOS grants
 _LOCAL_CONFIG = {
     "distributed.worker.profile.enabled": False,
