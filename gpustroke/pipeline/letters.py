@@ -9,10 +9,11 @@ from gpustroke.letters.search_maps import search_map
 from gpustroke.letters.spelling import spell
 from gpustroke.letters.transcribed import box_transcription, with_given_boxes
 from gpustroke.pipeline.work import PageWork
-from gpustroke.records import Columns, Tables, box_corners
+from gpustroke.records import CORNERS, Columns, Tables, box_corners
 from gpustroke.strokes.analysis import analyze_strokes
 from gpustroke.strokes.letters.upright import UprightPage
 
+_HEAD = ("letter", "label", *CORNERS)
 _LEAST_BAND = 3.5  # pen widths. Arabic has a thinner band, which its letters reach far beyond.
 
 
@@ -28,7 +29,7 @@ def run(work: PageWork) -> Tables:
     if (is_outside := np.isnan(features["centered"]) & (letters["line"] >= 0)).any():
         for name, column in _features_without_ink(work, boxes[is_outside]).items():
             features[name][is_outside] = column
-    head = {name: features[name] for name in ("letter", "label", "x0", "y0", "x1", "y1")}
+    head = {name: features[name] for name in _HEAD}
     places = {name: letters[name] for name in ("line", "word", "word_in_line", "confidence", "own_cells")}
     band = _band(work)
     reduced = search_map(work.scan.grey, _written_parts(work, boxes), band, work.layout.quarter_turns)
@@ -53,9 +54,7 @@ def _features_without_ink(work: PageWork, boxes: np.ndarray) -> Columns:
     ink = given_ink(to_device(grey, work.device), to_device(mask, work.device))
     page = UprightPage.of(analyze_strokes(ink, work.settings), mask, quarter_turns=work.layout.quarter_turns)
     features = page.describe_letters(moved, np.full(len(boxes), ""))
-    return {
-        name: column for name, column in features.items() if name not in ("letter", "label", "x0", "y0", "x1", "y1")
-    }
+    return {name: column for name, column in features.items() if name not in _HEAD}
 
 
 def _band(work: PageWork) -> float:

@@ -34,6 +34,10 @@ def start() -> int:
     return max(0, int(number("start", 0)))
 
 
+def box() -> tuple[float, ...]:
+    return Target.parse({"page": "", "box": request.args["box"].split(",")}).box or ()
+
+
 def item() -> tuple[StoredPage, str, int]:
     """Its page, its table and its present number."""
     found = page()

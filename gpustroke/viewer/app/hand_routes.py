@@ -3,12 +3,11 @@
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from flask import Blueprint, Response, request
+from flask import Blueprint, Response
 
 from gpustroke.errors import UsageError
 from gpustroke.viewer.app import arguments
 from gpustroke.viewer.app.routes import crop_answer
-from gpustroke.viewer.app.targets import Target
 from gpustroke.viewer.app.workspace import Workspace, records
 
 if TYPE_CHECKING:
@@ -48,7 +47,9 @@ def region_hand() -> Any:
     from gpustroke.collection.hands.specimens import LinedPage
 
     space, page = arguments.space(), arguments.page()
-    if not (named := _named_hands(space)) or not (specimen := LinedPage(space.store, page.name).specimen(_box())):
+    if not (named := _named_hands(space)) or not (
+        specimen := LinedPage(space.store, page.name).specimen(arguments.box())
+    ):
         return {}
     if named.is_print(page.name, specimen):
         return {}
@@ -60,21 +61,17 @@ def region_hand() -> Any:
 def region_matches() -> Any:
     from gpustroke.collection.hands.regions import search_box
 
-    return records(search_box(arguments.space().store, arguments.page().name, _box(), _MATCHES))
+    return records(search_box(arguments.space().store, arguments.page().name, arguments.box(), _MATCHES))
 
 
 @routes.get("/region-crop")
 def region_crop() -> Response:
-    page, (x0, y0, x1, y1) = arguments.page(), _box()
+    page, (x0, y0, x1, y1) = arguments.page(), arguments.box()
     width, height = page.size
     if x1 < 0 or y1 < 0 or x0 >= width or y0 >= height:
         raise UsageError("That region lies outside the page.")
     box = max(x0, 0), max(y0, 0), min(x1, width - 1), min(y1, height - 1)
     return crop_answer(page, box, _CROP_SIDE)
-
-
-def _box() -> tuple[float, ...]:
-    return Target.parse({"page": "", "box": request.args["box"].split(",")}).box or ()
 
 
 def _named_hands(space: Workspace) -> "NamedHands | None":

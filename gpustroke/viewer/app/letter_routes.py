@@ -14,7 +14,6 @@ from gpustroke.errors import UsageError
 from gpustroke.io.export.plot_files import save_figure
 from gpustroke.viewer.app import arguments
 from gpustroke.viewer.app.routes import crop_answer
-from gpustroke.viewer.app.targets import Target
 from gpustroke.viewer.app.workspace import Workspace, records
 
 if TYPE_CHECKING:
@@ -58,18 +57,14 @@ def plate_file() -> Response:
 
 @routes.get("/letter-matches")
 def matches() -> Any:
-    return records(letters.search(arguments.space().store, arguments.page().name, _box(), arguments.SHOWN))
+    return records(letters.search(arguments.space().store, arguments.page().name, arguments.box(), arguments.SHOWN))
 
 
 @routes.get("/letter-crop")
 def crop() -> Response:
-    box = np.array(_box())
+    box = np.array(arguments.box())
     border = 0.2 * (box[3] - box[1]) * np.array([-1, -1, 1, 1])
     return crop_answer(arguments.page(), (box + border).tolist(), _CROP_SIDE)
-
-
-def _box() -> tuple[float, ...]:
-    return Target.parse({"page": "", "box": request.args["box"].split(",")}).box or ()
 
 
 def _plate() -> "Plate":
